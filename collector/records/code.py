@@ -1,0 +1,117 @@
+"""What git and the check found in the code."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Verdict(StrEnum):
+    OLD = "old"
+    FIXED = "fixed"
+    NOT_APPLICABLE = "not_applicable"
+    UNKNOWN = "unknown"
+
+
+class Note(Struct, frozen=True):
+    """Something worth knowing that does not change the verdict."""
+
+    code: str
+    """A stable name, such as `stale_warning_check`."""
+    text: str
+    line: int | None = None
+
+
+class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A check's answer for one version of one file. Its sentences quote no source code."""
+
+    verdict: Verdict
+    reason: str
+    line: int | None = None
+    lines: tuple[int, ...] = ()
+    """Every line that decides the verdict, ascending."""
+    notes: tuple[Note, ...] = ()
+    severity: str | None = None
+    """How bad an old file is, in a sentence."""
+    fix: str | None = None
+    """The right fix for this file, in a sentence."""
+    partial: bool = False
+    """The verdict is `fixed`, but a note names a part of the same fix that is still missing."""
+    relevant: bool = True
+    """False when the file has nothing to do with the check: it is then shown only where someone names it."""
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    """One simulated training run: enough to plot its learning rate under any schedule without the source."""
+
+    processes: int
+    accumulation: int
+    warmup: int
+    """The warm-up that the user asked for, in optimizer steps."""
+    scheduler_total: int
+    scheduler_warmup: int
+    positions: tuple[int, ...]
+    """How far the scheduler has moved after each optimizer step."""
+
+
+class CheckedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    path: str
+    blob: str
+    finding: Finding
+    excerpt: tuple[tuple[int, str], ...] = ()
+    """The deciding lines, as number and text. The bundled snapshot has none."""
+    runs: tuple[Run, ...] = ()
+
+
+class HeadCheck(Struct, frozen=True, kw_only=True):
+    """A checked file as an open pull request leaves it."""
+
+    pull: int
+    commit: str
+    path: str
+    finding: Finding
+
+
+class HistoryPoint(Struct, frozen=True, kw_only=True):
+    date: datetime
+    commit: str
+    old: int
+    fixed: int
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    """A commit that added or removed a checked file, or changed its verdict."""
+
+    date: datetime
+    commit: str
+    path: str
+    """The file's latest path, renames followed."""
+    before: Verdict | None
+    """None when the commit added the file."""
+    after: Verdict | None
+    """None when the commit removed the file."""
+    pull: int | None
+    author: str | None
+    """The author's login, where the commit shows one."""
+
+
+class Code(Struct, frozen=True, kw_only=True):
+    """The repository at one commit."""
+
+    commit: str
+    committed_at: datetime
+    paths: tuple[str, ...]
+    """Every file in the tree, sorted."""
+    check: str | None = None
+    """The `Check.id` behind the findings; None for a tracker without a check."""
+    files: tuple[CheckedFile, ...] = ()
+    """Every file that the check's globs match, relevant or not, sorted by path."""
+    heads: tuple[HeadCheck, ...] = ()
+    history: tuple[HistoryPoint, ...] = ()
+    """Oldest first, from the commit at which the tracker opened."""
+    changes: tuple[Change, ...] = ()
+    """Oldest first. Includes the fix of a file that was already fixed when the tracker opened."""
+    moves: tuple[tuple[str, str], ...] = ()
+    """Former path and latest path of each file that moved."""
+    resume: str = ""
+    """The survey's own notes for the next refresh, as JSON."""

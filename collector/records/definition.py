@@ -1,0 +1,93 @@
+"""A tracker definition. Each field is a key of the TOML file, and docs/definition.md describes it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from collector.records.thread import MAINTAINER_ASSOCIATIONS, is_bot
+
+Days = Annotated[int, Meta(ge=1, le=36500)]
+Text = Annotated[str, Meta(min_length=1)]
+Number = Annotated[int, Meta(ge=1, le=2**63 - 1)]
+
+
+class CheckSettings(Struct, frozen=True, kw_only=True):
+    kind: Literal["scheduler", "pattern"] = "pattern"
+    files: tuple[Text, ...] = ()
+    """Globs from the repository's root. Empty means every file under `root` that the check can read."""
+    exclude: tuple[Text, ...] = ()
+    pattern: Text | None = None
+    """An ast-grep pattern that marks a file as old."""
+    language: Text | None = None
+    regex: Text | None = None
+    """A regular expression that marks a file as old."""
+    fix: str | None = None
+
+
+class AutoClose(Struct, frozen=True, kw_only=True):
+    """A bot that closes pull requests which have no closing reference."""
+
+    bot: Text = "github-actions[bot]"
+    notice: Text = "automatically closed"
+    """Text in the bot's comment that starts the clock."""
+    days: Days = 10
+    scan_days: Days | None = None
+    """The bot looks only at pull requests opened within this many days."""
+    bypass_label: Text | None = None
+    exempt_drafts: bool = True
+    exempt_bots: bool = True
+    exempt_associations: tuple[Text, ...] = ("OWNER", "MEMBER", "COLLABORATOR")
+    exempt_checkboxes: tuple[Text, ...] = ()
+    """A pull request is exempt if its description has a ticked box whose line holds one of these texts."""
+
+
+class Contributors(Struct, frozen=True, kw_only=True):
+    text: str = ""
+    reference_pull: Number | None = None
+    title: Text = "{name}: part of {tracker}"
+    """A pull request's title. `{name}`, `{path}` and `{tracker}` (the issue's title) are filled in."""
+    requests: tuple[Text, ...] = ()
+    mention: tuple[Text, ...] = ()
+
+
+class Place(Struct, frozen=True, kw_only=True):
+    """Read this comment as a claim on these items, or this pull request as covering them."""
+
+    comment: Number | None = None
+    pull: Number | None = None
+    items: tuple[Text, ...]
+    login: Text | None = None
+    """Who claims; the comment's author by default."""
+    reason: str = ""
+
+
+class Ignore(Struct, frozen=True, kw_only=True):
+    comment: Number | None = None
+    pull: Number | None = None
+    reason: str = ""
+
+
+class Exempt(Struct, frozen=True, kw_only=True):
+    """This file counts as `not_applicable`, whatever the check says."""
+
+    path: Text
+    reason: Text
+
+
+class Definition(Struct, frozen=True, kw_only=True):
+    issue: Text | None = None
+    root: str = ""
+    """The folder that the checklist's paths start from, without slashes at its ends."""
+    claim_days: Days = 21
+    maintainers: tuple[Text, ...] = ()
+    check: CheckSettings | None = None
+    auto_close: AutoClose | None = None
+    contributors: Contributors = Contributors()
+    place: tuple[Place, ...] = ()
+    ignore: tuple[Ignore, ...] = ()
+    exempt: tuple[Exempt, ...] = ()
+
+    def is_maintainer(self, login: str, association: str) -> bool:
+        """GitHub shows a private member as a contributor, hence the list of names."""
+        named = any(login.lower() == name.lower() for name in self.maintainers)
+        return named or (association in MAINTAINER_ASSOCIATIONS and not is_bot(login))

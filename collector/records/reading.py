@@ -1,0 +1,100 @@
+"""What the thread means. Nothing here depends on the current time."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from collector.records.thread import Ref
+
+STATUS_MARKER = "<!-- partof:status -->"
+"""Starts the comment that `partof apply` keeps, which is never read as a claim or a checklist."""
+
+
+class Item(Struct, frozen=True, kw_only=True):
+    """A line of the checklist, or a file that the check applies to and the checklist omits."""
+
+    key: str
+    """Unique in the tracker, and unchanged when the list is reordered or a file's name is corrected."""
+    label: str
+    url: str
+    """The issue or comment that holds the line; the tracker for an unlisted file."""
+    listed: bool = True
+    source: str | None = None
+    """The Markdown line as written, without its line ending."""
+    comment_id: int | None = None
+    """The comment that holds the line; None for the issue's body."""
+    line: int | None = None
+    """The line's index from 0 in that text, where CRLF, CR and LF each end a line."""
+    group: str = ""
+    """The heading or bullet that it stands under; the folder, for an unlisted file."""
+    path: str | None = None
+    """Its file or folder today, from the repository's root, with no trailing slash."""
+    problem: Literal["misspelt", "moved", "gone"] | None = None
+    checked: bool | None = None
+    """None when unlisted."""
+    struck: bool = False
+    parent: bool = False
+    """A checkbox that only groups other items."""
+    issue: Ref | None = None
+    """The issue that the item is."""
+    claim_name: str = ""
+    """A name that means this item and no other in a comment: its full path, if it has one of its own."""
+
+
+class Claim(Struct, frozen=True, kw_only=True):
+    """A claim that stands: one for each person and item."""
+
+    item: str
+    login: str
+    at: datetime
+    url: str
+    asks_approval: bool = False
+    """It asks for a go-ahead, and no maintainer has answered."""
+    acknowledged_by: str | None = None
+    acknowledged_at: datetime | None = None
+    acknowledged_url: str | None = None
+
+
+class Cover(Struct, frozen=True, kw_only=True):
+    """A pull request that does an item's work."""
+
+    item: str
+    pull: Ref
+    how: Literal["files", "name", "line", "issue", "history"]
+    """By the files it changes, the item it names, the item's line, the item's issue, or git history.
+
+    The pull request is missing from `Thread.pulls` if only git history or an unreadable link knows it.
+    """
+
+
+class Unplaced(Struct, frozen=True, kw_only=True):
+    """A claim that names no item, or could mean several."""
+
+    login: str
+    at: datetime
+    url: str
+    comment_id: int
+    text: str
+    reason: str
+    candidates: tuple[str, ...] = ()
+    """Keys of the items that it could mean."""
+
+
+class Caution(Struct, frozen=True, kw_only=True):
+    """A comment that names an item in words that the rules do not understand. It may be a claim."""
+
+    item: str
+    login: str
+    at: datetime
+    url: str
+    text: str
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    items: tuple[Item, ...] = ()
+    """Listed items in the checklist's order, then unlisted files by path."""
+    claims: tuple[Claim, ...] = ()
+    covers: tuple[Cover, ...] = ()
+    unplaced: tuple[Unplaced, ...] = ()
+    cautions: tuple[Caution, ...] = ()

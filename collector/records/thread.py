@@ -1,0 +1,125 @@
+"""What GitHub said. The GraphQL and the REST reader both fill these records."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+GHOST = "ghost"
+"""The login of a deleted account. Bots are always spelt `name[bot]`."""
+
+MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
+
+PullState = Literal["open", "merged", "closed"]
+
+
+class Ref(Struct, frozen=True, order=True):
+    """An issue or a pull request. `repo` is `owner/name` in lower case, so that references compare."""
+
+    repo: str
+    number: int
+
+    @classmethod
+    def of(cls, repo: str, number: int) -> "Ref":
+        return cls(repo.lower(), number)
+
+    def __str__(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+
+class Comment(Struct, frozen=True, kw_only=True):
+    id: int
+    author: str
+    association: str
+    body: str
+    url: str
+    created_at: datetime
+    updated_at: datetime
+    minimized: bool = False
+
+
+class Review(Struct, frozen=True, kw_only=True):
+    id: int
+    author: str
+    association: str
+    state: str
+    """`APPROVED`, `CHANGES_REQUESTED`, `COMMENTED` or `DISMISSED`."""
+    url: str
+    submitted_at: datetime
+
+
+class Issue(Struct, frozen=True, kw_only=True):
+    repo: str
+    """`owner/name` as GitHub spells it today."""
+    number: int
+    title: str
+    body: str
+    author: str
+    association: str
+    state: Literal["open", "closed"]
+    url: str
+    created_at: datetime
+    updated_at: datetime
+    assignees: tuple[str, ...] = ()
+
+    @property
+    def ref(self) -> Ref:
+        return Ref.of(self.repo, self.number)
+
+
+class Pull(Struct, frozen=True, kw_only=True):
+    repo: str
+    number: int
+    title: str
+    body: str
+    author: str
+    association: str
+    state: PullState
+    url: str
+    created_at: datetime
+    updated_at: datetime
+    draft: bool = False
+    closed_at: datetime | None = None
+    """When it merged or was closed."""
+    closed_by: str | None = None
+    """Who closed it without merging."""
+    landed: bool = False
+    """GitHub shows it as closed, but a commit closed it: a bot landed the change."""
+    head_sha: str | None = None
+    """Unknown without a token; git's `refs/pull/N/head` then stands in."""
+    labels: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    closes: tuple[Ref, ...] = ()
+    """The issues that merging it closes."""
+    mentions: tuple[Ref, ...] = ()
+    """Those of the tracker and `Thread.issues` whose timeline shows it."""
+    comments: tuple[Comment, ...] = ()
+    """Empty once it has merged, as are the reviews."""
+    reviews: tuple[Review, ...] = ()
+    complete: bool = True
+    """False while its files, comments or reviews wait for a later hour's allowance."""
+
+    @property
+    def ref(self) -> Ref:
+        return Ref.of(self.repo, self.number)
+
+
+class Thread(Struct, frozen=True, kw_only=True):
+    """A tracker with everything that refers to it. Comments are oldest first; the rest is sorted by `ref`."""
+
+    issue: Issue
+    clone_url: str
+    comments: tuple[Comment, ...] = ()
+    pulls: tuple[Pull, ...] = ()
+    issues: tuple[Issue, ...] = ()
+    """Native sub-issues, and issues that the checklist's lines name."""
+    sub_issues: tuple[Ref, ...] = ()
+    """In the tracker's order."""
+    complete: bool = True
+    """False when the hour's allowance ran out; a later refresh carries on."""
+    resume: str = ""
+    """The reader's own notes for the next refresh, as JSON. It never holds a token."""
+
+
+def is_bot(login: str) -> bool:
+    return login.endswith("[bot]")

@@ -1,0 +1,68 @@
+"""Keeps text from GitHub as text wherever it is shown, and words counts and dates."""
+
+import re
+from datetime import UTC, datetime
+
+# Control characters drive terminals; the bidirectional ones reorder what a reader sees.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$!#@:.{}]|(?<![^\W_])_|_(?![^\W_])")
+_WORD_JOINER = "\u2060"
+
+
+def plain(text: str) -> str:
+    """One line that cannot drive a terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def shorten(text: str, limit: int) -> str:
+    """One plain line of at most `limit` characters."""
+    line = " ".join(plain(text).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def markdown(text: str) -> str:
+    """One line of Markdown that shows `text` as it is: no markup, link, mention or issue reference."""
+    line = _MARKUP.sub(_escape, plain(text).strip())
+    return re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", line)
+
+
+def _escape(match: re.Match[str]) -> str:
+    character, text, at = match[0], match.string, match.start()
+    joined = text[at + 1 : at + 2].strip() != ""
+    # GitHub and Streamlit find mentions, references, addresses and emoji after backslashes are removed,
+    # so those are broken with an invisible character.
+    if character == ".":
+        return "." if text[max(at - 3, 0) : at].lower() != "www" else _WORD_JOINER + "."
+    if character in "@:":
+        return character + _WORD_JOINER * joined
+    return "\\" + character + _WORD_JOINER * (character == "#" and joined)
+
+
+def csv_cell(text: str) -> str:
+    """A cell that a spreadsheet will not run as a formula."""
+    line = plain(text)
+    return "'" + line if line.lstrip().startswith(("=", "+", "-", "@")) else line
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 file`, `2 files`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def timestamp(moment: datetime) -> str:
+    """ISO 8601 in UTC, to the second."""
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def day(moment: datetime) -> str:
+    """The date in UTC."""
+    return moment.astimezone(UTC).date().isoformat()
+
+
+def ago(moment: datetime, now: datetime) -> str:
+    """`3 days ago`, in the largest whole unit up to days."""
+    seconds = (now - moment).total_seconds()
+    for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= size:
+            return f"{count(int(seconds // size), unit)} ago"
+    return "just now"
