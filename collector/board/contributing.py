@@ -1,0 +1,125 @@
+"""What a contributor can take, and the steps and texts for taking it."""
+
+import re
+import shlex
+
+from msgspec import Struct
+
+from collector.records.board import Board, Row, Status
+from collector.records.code import Verdict
+from collector.records.reading import Claim
+from collector.text import count, day, plain
+
+
+class Offer(Struct, frozen=True):
+    row: Row
+    ask_first: bool
+    why: str
+
+
+class Guide(Struct, frozen=True, kw_only=True):
+    """`steps` and the warning are plain text. The comment and the body are Markdown to paste into GitHub."""
+
+    steps: tuple[str, ...]
+    """Claim, wait, fix, check and open, in that order."""
+    claim_comment: str
+    pull_title: str
+    pull_body: str
+    explain_command: str | None
+    auto_close_warning: str | None
+
+
+def offers(board: Board) -> list[Offer]:
+    """Free listed items first, then those to ask about: listed, unlisted, and gone stale."""
+    found = []
+    for row in board.rows:
+        wanted = row.item.listed or row.verdict is Verdict.OLD
+        if row.status in (Status.FREE, Status.STALE) and wanted and not row.item.parent:
+            doubt = _doubt(board, row)
+            found.append(Offer(row, doubt is not None, doubt or row.reason))
+    return sorted(found, key=lambda o: (o.ask_first, o.row.status is Status.STALE, not o.row.item.listed))
+
+
+def _doubt(board: Board, row: Row) -> str | None:
+    if row.status is Status.STALE:
+        return row.reason
+    if row.cautions:
+        return (
+            f"{row.cautions[-1].login} wrote about it on {day(row.cautions[-1].at)}, and may have taken it."
+        )
+    if not row.item.listed:
+        return "The code is old, but the checklist omits it."
+    if row.item.checked or row.item.struck:
+        return "The checklist says that it is finished, but the code is still old."
+    if row.item.problem == "gone":
+        return "Its file is not in the repository."
+    if not board.tracker.thread.complete:
+        return "The tracker has only been read in part, so someone may have it."
+    return None
+
+
+def guide(board: Board, row: Row, login: str | None = None) -> Guide:
+    """With `login`, the description links that person's claim and its acknowledgement."""
+    definition, issue = board.tracker.definition, board.tracker.thread.issue
+    wishes, policy = definition.contributors, definition.auto_close
+    claim = next(
+        (held.claim for held in row.claims if held.claim.login.lower() == (login or "").lower()), None
+    )
+    command = _check_command(board, row)
+    fix = f"Fix it the way #{wishes.reference_pull} does." if wishes.reference_pull else "Do the work."
+    advice = row.file.finding.fix if row.file else None
+    warning = None
+    if policy:
+        warning = (
+            f"A bot closes pull requests that have no closing keyword {count(policy.days, 'day')} after its "
+            "notice, and replying does not stop it. Do not add one, since that would close the whole tracker"
+        )
+        warning += f": ask a maintainer for the {policy.bypass_label} label." if policy.bypass_label else "."
+    values = {"name": row.name.rpartition("/")[2], "path": row.name, "tracker": issue.title}
+    title = re.sub(r"\{(name|path|tracker)\}", lambda match: values[match[1]], wishes.title)
+    return Guide(
+        steps=(
+            f"Claim it in a comment on #{issue.number}.",
+            "Wait for a maintainer to acknowledge your claim.",
+            f"{fix} {advice}" if advice else fix,
+            "Check your change, in your clone." if command else "Test your change.",
+            f'Open a pull request that says "Part of #{issue.number}". {wishes.text}'.strip(),
+        ),
+        claim_comment=f"I would like to take {_code(row.name)}. Could a maintainer confirm?",
+        # A squashed commit takes the title, where "fixes #1" from the tracker's own words would close an issue.
+        pull_title=re.sub(r"#(?=\d)", "", plain(title)),
+        pull_body=_description(board, row, claim, command),
+        explain_command=command,
+        auto_close_warning=warning,
+    )
+
+
+def _code(text: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if len(fence) > 1 else ""
+    return f"{fence}{padding}{plain(text)}{padding}{fence}"
+
+
+def _check_command(board: Board, row: Row) -> str | None:
+    check = board.tracker.definition.check
+    if check is None or row.file is None or check.kind != "scheduler":
+        return None
+    path = plain(row.file.path)
+    return shlex.join(["partof", "explain", f"./{path}" if path.startswith("-") else path, "--base", "main"])
+
+
+def _description(board: Board, row: Row, claim: Claim | None, command: str | None) -> str:
+    wishes = board.tracker.definition.contributors
+    follows = f", following #{wishes.reference_pull}" if wishes.reference_pull else ""
+    claim_url = claim.url if claim else "(link to your comment)"
+    answer_url = (claim and claim.acknowledged_url) or "(link to the maintainer's answer)"
+    parts = [
+        f"Part of #{board.tracker.thread.issue.number}. Covers {_code(row.name)}{follows}.",
+        f"- Claim: {claim_url}\n- Acknowledgement: {answer_url}",
+        *(f"### {request}\n\n(fill in)" for request in wishes.requests),
+    ]
+    if command:
+        parts.append(f"### Before and after\n\n(paste the output of {_code(command)})")
+    if wishes.mention:
+        parts.append("cc " + " ".join(f"@{login}" for login in wishes.mention))
+    return "\n\n".join(parts) + "\n"

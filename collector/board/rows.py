@@ -1,0 +1,154 @@
+"""Gathers the evidence about each item: its file, its pull requests and its claims."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import TypeVar
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from collector.board import auto_close
+from collector.board.status import decide, is_done
+from collector.records.board import CoveringPull, HeldClaim, Row, Status, Tracker
+from collector.records.code import CheckedFile, Finding, Verdict
+from collector.records.reading import Caution, Claim, Item
+from collector.records.thread import Ref
+
+_Key = TypeVar("_Key", bound=Hashable)
+_Value = TypeVar("_Value")
+_WORST_FIRST = (Verdict.OLD, Verdict.UNKNOWN, Verdict.FIXED, Verdict.NOT_APPLICABLE)
+
+
+def build_rows(tracker: Tracker, as_of: datetime) -> tuple[Row, ...]:
+    evidence = _Evidence(tracker, as_of)
+    return tuple(evidence.row(item) for item in tracker.reading.items)
+
+
+def pull_name(tracker: Tracker, ref: Ref) -> str:
+    return f"#{ref.number}" if ref.repo == tracker.thread.issue.ref.repo else str(ref)
+
+
+def _grouped(values: Iterable[_Value], key: Callable[[_Value], _Key]) -> dict[_Key, list[_Value]]:
+    groups: dict[_Key, list[_Value]] = defaultdict(list)
+    for value in values:
+        groups[key(value)].append(value)
+    return groups
+
+
+def _path_and_folders(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+def _rank(finding: Finding) -> tuple[int, bool, bool]:
+    return _WORST_FIRST.index(finding.verdict), not finding.partial, not finding.relevant
+
+
+class _Evidence:
+    """The tracker indexed once, so that a board takes time in proportion to its size."""
+
+    def __init__(self, tracker: Tracker, as_of: datetime) -> None:
+        thread, code, reading = tracker.thread, tracker.code, tracker.reading
+        self.tracker, self.as_of = tracker, as_of
+        self.lifetime = timedelta(days=tracker.definition.claim_days)
+        self.pulls = {pull.ref: pull for pull in thread.pulls}
+        self.closed_issues = {issue.ref: issue for issue in thread.issues if issue.state == "closed"}
+        self.last_comment = {comment.author.lower(): comment.created_at for comment in thread.comments}
+        self.claims = _grouped(reading.claims, lambda claim: claim.item)
+        self.covers = _grouped(reading.covers, lambda cover: cover.item)
+        maybe_meant = (
+            Caution(item=key, login=one.login, at=one.at, url=one.url, text=one.text)
+            for one in reading.unplaced
+            for key in one.candidates
+        )
+        self.cautions = _grouped([*reading.cautions, *maybe_meant], lambda caution: caution.item)
+        self.merges = {change.pull: change for change in code.changes} if code else {}
+        self.heads = {(head.pull, head.path): head.finding for head in code.heads} if code else {}
+        self.files: dict[str, list[CheckedFile]] = defaultdict(list)
+        for file in code.files if code else ():
+            for path in _path_and_folders(file.path):
+                self.files[path].append(file)
+
+    def row(self, item: Item) -> Row:
+        files = self.files.get(item.path or "", [])
+        file = min(files, key=lambda one: _rank(one.finding), default=None)
+        refs = sorted({cover.pull for cover in self.covers.get(item.key, ())})
+        pulls = tuple(pull for ref in refs if (pull := self._covering(ref, files)))
+        recent = (one for one in self.cautions.get(item.key, ()) if self.as_of - one.at <= self.lifetime)
+        row = Row(
+            item=item,
+            status=Status.FREE,
+            reason="",
+            url=item.url,
+            file=file,
+            permalink=self._permalink(item, file),
+            pulls=pulls,
+            cautions=tuple({caution.url: caution for caution in recent}.values()),
+        )
+        closed_issue = self.closed_issues.get(item.issue) if item.issue else None
+        done = is_done(row, closed_issue)
+        claims = tuple(self._held(claim, pulls, done=done) for claim in self.claims.get(item.key, ()))
+        row = replace(row, claims=claims, cautions=() if done else row.cautions)
+        status, reason, url = decide(row, closed_issue, self.as_of, self.lifetime)
+        return replace(row, status=status, reason=reason, url=url)
+
+    def _permalink(self, item: Item, file: CheckedFile | None) -> str | None:
+        path, code = file.path if file else item.path, self.tracker.code
+        if path is None or code is None or item.problem == "gone":
+            return None
+        anchor = f"#L{file.finding.line}" if file and file.finding.line else ""
+        return f"{self.tracker.repo_url}/blob/{code.commit}/{quote(path, errors='replace')}{anchor}"
+
+    def _covering(self, ref: Ref, files: Sequence[CheckedFile]) -> CoveringPull | None:
+        tracker, name = self.tracker, pull_name(self.tracker, ref)
+        at_home = ref.repo == tracker.thread.issue.ref.repo
+        pull = self.pulls.get(ref)
+        if pull is None:
+            merge = self.merges.get(ref.number) if at_home else None
+            if merge is None:
+                return None
+            url = f"{tracker.repo_url}/pull/{ref.number}"
+            return CoveringPull(
+                ref=ref,
+                name=name,
+                state="merged",
+                author=merge.author,
+                url=url,
+                closed_at=merge.date,
+                record=None,
+            )
+        is_open = pull.state == "open"
+        return CoveringPull(
+            ref=ref,
+            name=name,
+            state="merged" if pull.landed and not is_open else pull.state,
+            author=pull.author,
+            url=pull.url,
+            closed_at=pull.closed_at,
+            record=pull,
+            closes_tracker=is_open and tracker.thread.issue.ref in pull.closes,
+            finding=self._at_head(ref.number, files) if is_open and at_home else None,
+            closed_by_bot=at_home and auto_close.closed_by_bot(pull, tracker.definition),
+            auto_close_due=auto_close.due(pull, tracker.definition, self.as_of) if at_home else None,
+        )
+
+    def _at_head(self, number: int, files: Sequence[CheckedFile]) -> Finding | None:
+        """The worst of the item's files once the pull request is in, if its head was checked."""
+        if not any((number, file.path) in self.heads for file in files):
+            return None
+        return min((self.heads.get((number, file.path), file.finding) for file in files), key=_rank)
+
+    def _held(self, claim: Claim, pulls: Sequence[CoveringPull], *, done: bool) -> HeldClaim:
+        login = claim.login.lower()
+        # The wait for an answer is not the claimant's silence, so an acknowledgement restarts the clock.
+        signs = [claim.at, claim.acknowledged_at or claim.at, self.last_comment.get(login, claim.at)]
+        for pull in (one.record for one in pulls if one.record):
+            signs += [pull.created_at] if pull.author.lower() == login else []
+            signs += [one.created_at for one in pull.comments if one.author.lower() == login]
+            signs += [one.submitted_at for one in pull.reviews if one.author.lower() == login]
+        last_active = max(signs)
+        expires = None if done or claim.asks_approval else last_active + self.lifetime
+        stale = expires is not None and self.as_of > expires
+        return HeldClaim(claim=claim, last_active=last_active, stale=stale, expires=expires)

@@ -1,0 +1,91 @@
+"""An item's status: the first rule that holds, with its reason and the link behind it."""
+
+from datetime import datetime, timedelta
+
+from collector.records.board import CoveringPull, HeldClaim, Row, Status
+from collector.records.code import Verdict
+from collector.records.thread import Issue
+from collector.text import ago, day
+
+STATUS_MEANING = {
+    Status.DONE: "The code needs no change. Where the code cannot tell: ticked, struck out or merged.",
+    Status.IN_REVIEW: "A pull request that covers it is open.",
+    Status.CLAIMED: "Someone has claimed it, and is active or waiting for an answer.",
+    Status.STALE: "Every claim on it has gone quiet: ask, then take it.",
+    Status.FREE: "Nobody has it.",
+}
+
+
+def is_done(row: Row, closed_issue: Issue | None) -> bool:
+    return _why_done(row, closed_issue) is not None
+
+
+def decide(
+    row: Row, closed_issue: Issue | None, as_of: datetime, lifetime: timedelta
+) -> tuple[Status, str, str]:
+    if done := _why_done(row, closed_issue):
+        return Status.DONE, *done
+    if open_pulls := [pull for pull in row.pulls if pull.state == "open"]:
+        return Status.IN_REVIEW, " ".join(map(_describe_open, open_pulls)), open_pulls[0].url
+    if live := [held for held in row.claims if not held.stale]:
+        return Status.CLAIMED, " ".join(map(_describe_claim, live)), live[0].claim.url
+    for pull in row.pulls:
+        if pull.closed_by_bot and pull.closed_at and as_of - pull.closed_at <= lifetime:
+            reason = (
+                f"The bot closed {pull.name} by {pull.author} on {day(pull.closed_at)}; it can be reopened."
+            )
+            return Status.CLAIMED, reason, pull.url
+    if row.claims:
+        held = max(row.claims, key=lambda one: one.last_active)
+        reason = f"{held.claim.login} claimed it on {day(held.claim.at)}, and was last active"
+        return Status.STALE, f"{reason} {ago(held.last_active, as_of)}.", held.claim.url
+    return Status.FREE, *_why_free(row)
+
+
+def _why_done(row: Row, closed_issue: Issue | None) -> tuple[str, str] | None:
+    merged = [pull for pull in row.pulls if pull.state == "merged"]
+    last = max(merged, key=lambda pull: pull.closed_at.timestamp() if pull.closed_at else 0, default=None)
+    if row.verdict is Verdict.OLD:
+        return None
+    if row.file and row.verdict is Verdict.NOT_APPLICABLE:
+        return f"Nothing to fix. {row.file.finding.reason}", row.permalink or row.item.url
+    if row.verdict is Verdict.FIXED:
+        if last:
+            return f"The code is fixed; {_describe_merged(last)}.", last.url
+        return "The code is fixed.", row.permalink or row.item.url
+    if row.item.struck:
+        return "The line is struck out.", row.item.url
+    if last:
+        return f"{_describe_merged(last)}.", last.url
+    if row.item.checked:
+        return "The box is ticked.", row.item.url
+    return (f"Its issue, #{closed_issue.number}, is closed.", closed_issue.url) if closed_issue else None
+
+
+def _why_free(row: Row) -> tuple[str, str]:
+    if row.cautions:
+        caution = row.cautions[-1]
+        return f"No claim was read, but {caution.login} may have meant one on {day(caution.at)}.", caution.url
+    if row.verdict is Verdict.OLD:
+        state = "The box is ticked, but the code is still old" if row.item.checked else "The code is old"
+        return f"{state}, and nobody has claimed it.", row.permalink or row.item.url
+    if row.file:
+        return f"Nobody has claimed it. {row.file.finding.reason}", row.permalink or row.item.url
+    return "Nobody has claimed it, and no pull request for it is open.", row.item.url
+
+
+def _describe_merged(pull: CoveringPull) -> str:
+    return f"{pull.name} merged" + (f" on {day(pull.closed_at)}" if pull.closed_at else "")
+
+
+def _describe_open(pull: CoveringPull) -> str:
+    state = "a draft" if pull.record and pull.record.draft else "open"
+    return f"{pull.name} by {pull.author} is {state}" + (f" ({pull.outcome})." if pull.outcome else ".")
+
+
+def _describe_claim(held: HeldClaim) -> str:
+    claim = held.claim
+    if claim.asks_approval:
+        return f"{claim.login} asked for it on {day(claim.at)}, and is waiting for a maintainer's answer."
+    answer = f", and {claim.acknowledged_by} agreed" if claim.acknowledged_by else ""
+    return f"{claim.login} claimed it on {day(claim.at)}{answer}."

@@ -1,0 +1,155 @@
+"""Reads a definition's TOML. Every mistake is reported with its key and a suggestion."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import inspect
+from msgspec.structs import replace
+
+from collector.definition.addresses import parse_address
+from collector.errors import InputError
+from collector.records.definition import CheckSettings, Definition
+
+_ASSOCIATIONS = ("OWNER", "MEMBER", "COLLABORATOR", "CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "NONE")
+
+
+def parse_definition(text: str) -> Definition:
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        raise InputError(f"not valid TOML: {error}.{_toml_hint(text, str(error))}") from None
+    _check(table, inspect.type_info(Definition), "")
+    definition = _tidy(msgspec.convert(table, Definition))
+    _check_meaning(definition)
+    return definition
+
+
+def _toml_hint(text: str, message: str) -> str:
+    if any(quote in text for quote in "“”‘’"):
+        return ' Use straight quotes (") around text.'
+    if "'\\'" in message or "hex value" in message:
+        return " Put text that holds a backslash in single quotes."
+    return " Text needs quotes, and a list needs [brackets]." if "Invalid value" in message else ""
+
+
+def _suggest(word: str, choices: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    options = sorted(choices)
+    close = get_close_matches(word.lower(), [option.lower() for option in options], n=1)
+    if close:
+        return f"Did you mean `{next(option for option in options if option.lower() == close[0])}`?"
+    return f"Choose from: {', '.join(options)}."
+
+
+def _check(value: object, kind: inspect.Type, key: str) -> None:
+    """Compare a value with the record's own types, so that a new field needs no code here."""
+    match kind, value:
+        case inspect.UnionType(), _:
+            _check(value, next(one for one in kind.types if not isinstance(one, inspect.NoneType)), key)
+        case inspect.StructType(), dict():
+            _check_table(value, kind, key)
+        case inspect.VarTupleType(), list():
+            for index, element in enumerate(value, 1):
+                _check(element, kind.item_type, f"{key}[{index}]")
+        case inspect.LiteralType(), _:
+            if value not in kind.values:
+                hint = _suggest(str(value), map(str, kind.values))
+                raise InputError(f"`{key}` cannot be {value!r}. {hint}")
+        case inspect.IntType(), int() if not isinstance(value, bool):
+            if kind.ge is not None and kind.le is not None and not kind.ge <= value <= kind.le:
+                raise InputError(f"`{key}` is {value}. Use a whole number from {kind.ge} to {kind.le}.")
+        case inspect.StrType(), str():
+            if kind.min_length and not value.strip():
+                raise InputError(f"`{key}` is empty. Fill it in, or remove it.")
+        case inspect.BoolType(), bool():
+            pass
+        case _:
+            raise InputError(f"`{key}` cannot be {value!r}. It must be {_expected(kind, key)}.")
+
+
+def _check_table(table: dict[str, object], kind: inspect.StructType, key: str) -> None:
+    prefix = f"{key}." if key else ""
+    fields = {field.name: field for field in kind.fields}
+    for name, value in table.items():
+        if name not in fields:
+            raise InputError(f"`{prefix}{name}` is not a key. {_misplaced(name) or _suggest(name, fields)}")
+        _check(value, fields[name].type, prefix + name)
+    for name, field in fields.items():
+        if field.required and name not in table:
+            raise InputError(f"`{prefix}{name}` is missing. Add it, as {_expected(field.type, name)}.")
+
+
+def _misplaced(name: str) -> str | None:
+    if name in Definition.__struct_fields__:
+        return f"Move `{name}` to the top of the file, above the first [table]."
+    return f"Move `{name}` under [check]." if name in CheckSettings.__struct_fields__ else None
+
+
+def _expected(kind: inspect.Type, key: str) -> str:
+    match kind:
+        case inspect.StructType():
+            return f"a table, under the heading [{key}]"
+        case inspect.VarTupleType(item_type=inspect.StructType()):
+            return f"tables, each under the heading [[{key}]]"
+        case inspect.VarTupleType():
+            return 'a list, such as ["one", "two"]'
+        case inspect.IntType():
+            return "a whole number without quotes"
+        case inspect.BoolType():
+            return "true or false, without quotes"
+    return "text in quotes"
+
+
+def _tidy(definition: Definition) -> Definition:
+    """Accept the spellings that people use for a folder and a login."""
+
+    def path(text: str) -> str:
+        return "/".join(part for part in re.split(r"[/\\]", text.strip()) if part not in ("", "."))
+
+    def logins(names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name.strip().removeprefix("@") for name in names)
+
+    return replace(
+        definition,
+        root=path(definition.root),
+        maintainers=logins(definition.maintainers),
+        contributors=replace(definition.contributors, mention=logins(definition.contributors.mention)),
+        place=tuple(replace(one, login=one.login and logins([one.login])[0]) for one in definition.place),
+        exempt=tuple(replace(one, path=path(one.path)) for one in definition.exempt),
+    )
+
+
+def _check_meaning(definition: Definition) -> None:
+    if definition.issue is not None and parse_address(definition.issue) is None:
+        raise InputError(f"`issue` cannot be {definition.issue!r}. Write its URL, or owner/repo#123.")
+    if ".." in definition.root.split("/"):
+        raise InputError('`root` leaves the repository. Name a folder inside it, such as "src".')
+    for name, overrides in (("place", definition.place), ("ignore", definition.ignore)):
+        for index, override in enumerate(overrides, 1):
+            if (override.comment is None) == (override.pull is None):
+                raise InputError(
+                    f"`{name}[{index}]` needs either `comment` (the number after #issuecomment- in its link)"
+                    " or `pull`, and not both."
+                )
+    for association in definition.auto_close.exempt_associations if definition.auto_close else ():
+        if association not in _ASSOCIATIONS:
+            hint = _suggest(association, _ASSOCIATIONS)
+            raise InputError(f"`auto_close.exempt_associations` cannot hold {association!r}. {hint}")
+    for name in re.findall(r"\{(\w+)\}", definition.contributors.title):
+        if name not in (names := ("name", "path", "tracker")):
+            raise InputError(f"`contributors.title` cannot fill in {{{name}}}. {_suggest(name, names)}")
+    if definition.check:
+        _check_settings(definition.check)
+
+
+def _check_settings(check: CheckSettings) -> None:
+    given = [name for name in ("pattern", "regex") if getattr(check, name) is not None]
+    if check.kind != "pattern" and given:
+        raise InputError(f'`check.{given[0]}` belongs to the pattern check. Set `kind = "pattern"`.')
+    if check.kind == "pattern" and len(given) != 1:
+        raise InputError("`check` needs either `pattern` (ast-grep) or `regex`, and not both.")
+    if check.pattern is not None and check.language is None:
+        raise InputError('`check.language` is missing. An ast-grep pattern needs one, such as "python".')

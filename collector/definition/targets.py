@@ -1,0 +1,85 @@
+"""Finds the tracker and the definition that an ISSUE argument means."""
+
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from collector.definition.addresses import parse_address
+from collector.definition.parse import parse_definition
+from collector.errors import InputError
+from collector.locations import bundled_data
+from collector.records.definition import Definition
+from collector.records.thread import Ref
+
+MAX_DEFINITION_BYTES = 1_000_000
+
+
+class Target(Struct, frozen=True, kw_only=True):
+    ref: Ref
+    host: str | None = None
+    """The web host, when a URL gave it."""
+    definition: Definition | None = None
+    """From the user's file, else the bundled one for this issue."""
+    file: Path | None = None
+    """The user's file."""
+    named: bool = True
+    """False when no ISSUE was given."""
+
+
+def resolve_target(text: str, *, fallback: Ref | None = None) -> Target:
+    """`fallback` is the tracker for a definition that has no `issue` key."""
+    if address := parse_address(text):
+        ref, host = address
+        return Target(ref=ref, host=host, definition=bundled_definition(ref))
+    file = Path(text)
+    definition = _read(file)
+    if address := parse_address(definition.issue or ""):
+        return Target(ref=address[0], host=address[1], definition=definition, file=file.resolve())
+    if fallback is None:
+        raise InputError(f'{text}: `issue` is missing. Add a first line such as issue = "owner/repo#123".')
+    return Target(ref=fallback, definition=definition, file=file.resolve())
+
+
+def load_definition(text: str) -> Definition | None:
+    """The definition alone, for callers that need no tracker."""
+    address = parse_address(text)
+    return bundled_definition(address[0]) if address else _read(Path(text))
+
+
+def bundled_definition(ref: Ref) -> Definition | None:
+    return _bundled().get(ref)
+
+
+def default_ref() -> Ref:
+    """The tracker that partof ships with."""
+    return next(iter(_bundled()))
+
+
+@cache
+def _bundled() -> dict[Ref, Definition]:
+    # The snapshot's tracker comes first: it is the one that a first run can always show.
+    files = sorted(bundled_data().glob("*.toml"), key=lambda f: (not f.with_suffix(".json").exists(), f))
+    definitions = [_read(file) for file in files]
+    return {address[0]: one for one in definitions if (address := parse_address(one.issue or ""))}
+
+
+def _read(file: Path) -> Definition:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MAX_DEFINITION_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        raise InputError(
+            f"{str(file)!r} is neither an issue nor a definition file. "
+            "Give an issue's URL, owner/repo#123, or the path of a TOML file."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    if len(data) > MAX_DEFINITION_BYTES:
+        raise InputError(f"{file} is over {MAX_DEFINITION_BYTES:,} bytes, too large for a definition.")
+    try:
+        return parse_definition(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8, which TOML requires. Save it as UTF-8.") from None
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
