@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 
 from collector.records.definition import AutoClose, Definition
-from collector.records.thread import Comment, Pull, is_bot
+from collector.records.thread import Comment, Pull, Ref, is_bot
 
 _TICKED = re.compile(r"^[ \t]*[-*+][ \t]*\[[ \t]*[xX][ \t]*\](.*)", re.MULTILINE)
 _SAME_RUN = timedelta(minutes=5)
@@ -43,10 +43,12 @@ def closed_by_bot(pull: Pull, definition: Definition) -> bool:
     )
 
 
-def needs_label(pull: Pull, definition: Definition) -> bool:
-    """Whether the bot would close it: as it is, once its closing keyword is gone, or once reopened."""
+def needs_label(pull: Pull, definition: Definition, tracker: Ref) -> bool:
+    """Whether the bot would close it: as it is, once it stops closing the tracker, or once reopened."""
     policy = definition.auto_close
-    if policy is None or _exempt(pull, policy, definition):
+    if policy is None or pull.ref.repo != tracker.repo or _exempt(pull, policy, definition):
+        return False
+    if any(issue != tracker for issue in pull.closes):
         return False
     if pull.state == "open":
         return not (pull.draft and policy.exempt_drafts)

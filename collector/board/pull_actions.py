@@ -93,7 +93,7 @@ class _Triage:
         evidence = f"Merging {self.name} would close the tracker with {count(others, 'other item')} left."
         reword = f'reword its description to "Part of {"" if self.at_home else self.issue.repo}#{self.issue.number}"'
         advice = f"Before merging, {reword}."
-        if self.label and self.at_home and auto_close.needs_label(self.pull, self.definition):
+        if self.label and auto_close.needs_label(self.pull, self.definition, self.issue.ref):
             advice = f"Add the {self.label} label first, so that the bot leaves it open, then {reword}."
         yield self._action(ActionKind.CLOSES_TRACKER, evidence, advice)
 
@@ -115,7 +115,7 @@ class _Triage:
                 f"The bot closed {self.name} on {day(self.pull.closed_at)}, and {row.name} is not done."
             )
             advice = "Reopen it."
-            if self.label and auto_close.needs_label(self.pull, self.definition):
+            if self.label and auto_close.needs_label(self.pull, self.definition, self.issue.ref):
                 advice = (
                     f"Add the {self.label} label first, then reopen it; otherwise the bot closes it again."
                 )

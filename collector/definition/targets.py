@@ -48,7 +48,11 @@ def load_definition(text: str) -> Definition | None:
 
 
 def bundled_definition(ref: Ref) -> Definition | None:
-    return _bundled().get(ref)
+    return _bundled()[ref][1] if ref in _bundled() else None
+
+
+def bundled_file(ref: Ref) -> Path | None:
+    return _bundled()[ref][0] if ref in _bundled() else None
 
 
 def default_ref() -> Ref:
@@ -57,11 +61,11 @@ def default_ref() -> Ref:
 
 
 @cache
-def _bundled() -> dict[Ref, Definition]:
+def _bundled() -> dict[Ref, tuple[Path, Definition]]:
     # The snapshot's tracker comes first: it is the one that a first run can always show.
     files = sorted(bundled_data().glob("*.toml"), key=lambda f: (not f.with_suffix(".json").exists(), f))
-    definitions = [_read(file) for file in files]
-    return {address[0]: one for one in definitions if (address := parse_address(one.issue or ""))}
+    definitions = [(file, _read(file)) for file in files]
+    return {address[0]: pair for pair in definitions if (address := parse_address(pair[1].issue or ""))}
 
 
 def _read(file: Path) -> Definition:

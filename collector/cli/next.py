@@ -1,0 +1,30 @@
+"""`partof next`."""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from collector.cli.options import as_of_option, db_option, issue_argument, json_option, print_json
+from collector.cli.stored import read_board
+
+
+@click.command("next")
+@issue_argument
+@json_option
+@db_option
+@as_of_option
+def command(issue: str | None, as_json: bool, db: Path, as_of: datetime | None) -> None:
+    """List what a contributor can take, and how.
+
+    \b
+    Example: partof next huggingface/diffusers#8384
+    """
+    from collector.board.wire import next_json
+    from collector.cli.terminal import next_lines
+
+    board = read_board(db, issue, as_of)
+    if as_json:
+        print_json(next_json(board))
+    else:
+        click.echo("\n".join(next_lines(board)))

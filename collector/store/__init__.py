@@ -1,0 +1,5 @@
+"""The SQLite file. Reading needs only `sqlite3`; writing, in `collector.store.save`, goes through sqlite-utils."""
+
+from collector.store.load import Entry, Stored, load_entries, load_findings, load_tracker
+
+__all__ = ["Entry", "Stored", "load_entries", "load_findings", "load_tracker"]
