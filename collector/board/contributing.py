@@ -86,7 +86,7 @@ def guide(board: Board, row: Row, login: str | None = None) -> Guide:
             f'Open a pull request that says "Part of #{issue.number}". {wishes.text}'.strip(),
         ),
         claim_comment=f"I would like to take {_code(row.name)}. Could a maintainer confirm?",
-        # A squashed commit takes the title, where "fixes #1" from the tracker's own words would close an issue.
+        # A squashed commit takes the title, where a "fixes #1" from the tracker would close an issue.
         pull_title=re.sub(r"#(?=\d)", "", plain(title)),
         pull_body=_description(board, row, claim, command),
         explain_command=command,

@@ -91,7 +91,8 @@ class _Triage:
         if self.issue.ref not in self.pull.closes or self.issue.state != "open" or not others:
             return
         evidence = f"Merging {self.name} would close the tracker with {count(others, 'other item')} left."
-        reword = f'reword its description to "Part of {"" if self.at_home else self.issue.repo}#{self.issue.number}"'
+        tracker = f"#{self.issue.number}" if self.at_home else self.issue.ref
+        reword = f'reword its description to "Part of {tracker}"'
         advice = f"Before merging, {reword}."
         if self.label and auto_close.needs_label(self.pull, self.definition, self.issue.ref):
             advice = f"Add the {self.label} label first, so that the bot leaves it open, then {reword}."

@@ -32,9 +32,9 @@ def headline(board: Board) -> str:
 def warnings(board: Board) -> Iterator[str]:
     tracker = board.tracker
     if not any(row.item.listed for row in board.rows):
-        yield f"{tracker.thread.issue.ref} has no checklist: no task list, table of items or sub-issues was found."
+        yield f"{tracker.thread.issue.ref} has no checklist: no task list, table of items or sub-issues."
     if not tracker.thread.complete:
-        yield "This tracker is incomplete: the hour's requests ran out. Refresh again later, or set GITHUB_TOKEN."
+        yield "The data is incomplete: the hour's requests ran out. Refresh later, or set GITHUB_TOKEN."
     if tracker.definition.check and not board.has_check:
         yield "The code has not been checked. Run `partof refresh` without --no-code."
 
@@ -115,7 +115,7 @@ def _entry(first: str, advice: str, url: str) -> Sequence[str]:
 
 def _steps(board: Board, row: Row) -> Iterator[str]:
     steps = guide(board, row)
-    details = (
+    details: Sequence[Sequence[str | None]] = (
         [steps.claim_comment, board.tracker.thread.issue.url],
         [],
         [],

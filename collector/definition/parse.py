@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from collector.definition.addresses import parse_address
 from collector.errors import InputError
-from collector.records.definition import CheckSettings, Definition
+from collector.records.definition import CheckSettings, Definition, Ignore, Place
 
 _ASSOCIATIONS = ("OWNER", "MEMBER", "COLLABORATOR", "CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "NONE")
 
@@ -127,7 +127,8 @@ def _check_meaning(definition: Definition) -> None:
         raise InputError(f"`issue` cannot be {definition.issue!r}. Write its URL, or owner/repo#123.")
     if ".." in definition.root.split("/"):
         raise InputError('`root` leaves the repository. Name a folder inside it, such as "src".')
-    for name, overrides in (("place", definition.place), ("ignore", definition.ignore)):
+    tables: dict[str, Iterable[Place | Ignore]] = {"place": definition.place, "ignore": definition.ignore}
+    for name, overrides in tables.items():
         for index, override in enumerate(overrides, 1):
             if (override.comment is None) == (override.pull is None):
                 raise InputError(

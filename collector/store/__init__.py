@@ -1,4 +1,4 @@
-"""The SQLite file. Reading needs only `sqlite3`; writing, in `collector.store.save`, goes through sqlite-utils."""
+"""The SQLite file. Reading needs only `sqlite3`; `collector.store.save` writes through sqlite-utils."""
 
 from collector.store.load import Entry, Stored, load_entries, load_findings, load_tracker
 

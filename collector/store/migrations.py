@@ -37,7 +37,8 @@ def first_schema(db: Database) -> None:
         "issues": issue,
         "comments": _columns(f"pull body {authored}", "id minimized"),
         "pulls": _columns(
-            f"pull repo title body state {authored} closed_at closed_by head_sha labels files closes mentions",
+            f"pull repo title body state {authored} closed_at closed_by head_sha"
+            " labels files closes mentions",
             "number draft landed complete",
         ),
         "reviews": _columns("pull author association state url submitted_at", "id"),
@@ -70,7 +71,8 @@ def first_schema(db: Database) -> None:
 
 _FIRST_VIEWS = {
     "board": """
-        select i.tracker, i.position, i.key, i.label, i.path, i.listed, i.checked, v.verdict, i.status, i.reason,
+        select i.tracker, i.position, i.key, i.label, i.path, i.listed, i.checked,
+            v.verdict, i.status, i.reason,
             (select group_concat(login, ' ') from claims c where c.tracker = i.tracker and c.item = i.key)
                 as claimants,
             (select group_concat(pull, ' ') from coverage c where c.tracker = i.tracker and c.item = i.key)

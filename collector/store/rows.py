@@ -1,4 +1,4 @@
-"""Records as rows and back. A field is the column of the same name; a list is JSON, and a `Ref` is its text."""
+"""Records as rows and back. A field is the column of the same name; a list is JSON, a `Ref` its text."""
 
 import json
 import sqlite3

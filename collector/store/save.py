@@ -56,7 +56,7 @@ def save_board(
     definition_file: Path | None = None,
     findings: Mapping[str, Finding] | None = None,
 ) -> None:
-    """Replace all that is stored of the tracker, so that deleted comments go too. `findings` are the new ones."""
+    """Replace all that is stored of the tracker, so deleted comments go too. `findings` are new ones."""
     tracker, thread, code = board.tracker, board.tracker.thread, board.tracker.code
     name = str(thread.issue.ref)
     former = str(asked_as or name)
@@ -137,7 +137,7 @@ def _code_tables(code: Code | None) -> dict[str, Iterable[Row]]:
 def _reading_tables(board: Board) -> dict[str, Iterable[Row]]:
     reading = board.tracker.reading
     return {
-        # The status serves the views alone: commands compute it afresh, for the time that they are asked about.
+        # The status serves the views alone: commands compute it afresh for the time that they are given.
         "items": (
             {**to_row(row.item), "status": row.status.value, "reason": to_cell(row.reason)}
             for row in board.rows

@@ -1,0 +1,248 @@
+"""The database keeps a tracker whole, and refuses files that are not its own."""
+
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from collector.errors import InputError, StoreError
+from collector.loading import load_board
+from collector.reading.version import RULES_VERSION
+from collector.records.code import Change, Finding, HeadCheck, HistoryPoint, Note, Run, Verdict
+from collector.records.thread import Ref
+from collector.store import connection, load_entries, load_findings, load_tracker, save
+from collector.store.migrations import migrations
+from tests.support.boards import board_of, code_of, write_db
+from tests.support.histories import ALPHA, BETA, comment, on, pull, review, tracker
+from tests.support.scenarios import load
+
+REF = Ref("example/project", 7)
+ROOT = Path(__file__).parents[2]
+FINDING = Finding(verdict=Verdict.OLD, reason="Too long.", line=4, lines=(2, 4), notes=(Note("a", "B.", 2),))
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "odd ?#% name.db"
+
+
+def sql(db, query):
+    with closing(sqlite3.connect(db)) as opened, opened:
+        return opened.execute(query).fetchall()
+
+
+def full_board():
+    said = [comment(3, "user-b", "'); drop table items; -- \x00 ünï")]
+    scenario = tracker(
+        comment(1, "user-a", f"I'll take {ALPHA}."),
+        comment(2, "user-c", "I'll take this one."),
+        pull(
+            2,
+            "user-a",
+            body="Fixes #7",
+            comments=said,
+            reviews=[review(4, "maint-a", "APPROVED")],
+            labels=["x"],
+        ),
+    )
+    code = code_of(
+        scenario,
+        {ALPHA: FINDING, BETA: "fixed"},
+        heads=(HeadCheck(pull=20, commit="b" * 40, path=ALPHA, finding=FINDING),),
+        history=(HistoryPoint(date=on(0), commit="a" * 40, old=2, fixed=0),),
+        changes=(
+            Change(
+                date=on(1),
+                commit="a" * 40,
+                path=BETA,
+                before=Verdict.OLD,
+                after=Verdict.FIXED,
+                pull=5,
+                author=None,
+            ),
+        ),
+        moves=(("old/alpha.py", ALPHA),),
+    )
+    run = Run(processes=2, accumulation=1, warmup=1, scheduler_total=8, scheduler_warmup=2, positions=(2, 4))
+    files = (replace(code.files[0], excerpt=((2, "x = 1"),), runs=(run,)), code.files[1])
+    return board_of(scenario, code=replace(code, files=files))
+
+
+def test_every_record_comes_back_as_it_was_saved(db):
+    board = full_board()
+    save.save_board(db, board, rules=RULES_VERSION, findings={"f" * 40: FINDING})
+    assert load_tracker(db, REF).tracker == board.tracker
+    assert load_findings(db, "test-1") == {"f" * 40: FINDING}
+    assert load_findings(db, "test-2") == {}
+
+
+def test_one_database_holds_many_trackers_and_a_refresh_replaces_only_its_own(db):
+    other = write_db(db, load("issue-references"))
+    write_db(db, tracker(comment(1, "user-a", f"I'll take {ALPHA}.")))
+    write_db(db, tracker())
+    assert load_tracker(db, REF).tracker.thread.comments == ()
+    assert load_tracker(db, other.tracker.thread.issue.ref).tracker == other.tracker
+    with pytest.raises(InputError, match=r"several trackers.*example/project#7"):
+        load_board(db, None)
+
+
+def test_a_renamed_tracker_is_stored_once_and_answers_to_both_names(db):
+    write_db(db, tracker())
+    save.save_board(db, board_of(tracker(repo="example/renamed")), rules=RULES_VERSION, asked_as=REF)
+    assert [str(entry.ref) for entry in load_entries(db)] == ["example/renamed#7"]
+    assert load_tracker(db, REF).tracker.thread.issue.repo == "example/renamed"
+
+
+def test_changed_rules_read_the_stored_thread_again(db):
+    write_db(db, tracker(comment(1, "user-a", f"I'll take {ALPHA}.")))
+    sql(db, "delete from claims")
+    assert load_board(db, None).rows[0].claims == ()
+    sql(db, "update trackers set rules = rules - 1")
+    assert load_board(db, None).rows[0].claims[0].claim.login == "user-a"
+
+
+def test_the_views_answer_the_common_questions(db):
+    save.save_board(db, full_board(), rules=RULES_VERSION)
+    assert sql(db, "select path, verdict, status, claimants, pulls from remaining") == [
+        (ALPHA, "old", "in_review", "user-a", "example/project#20")
+    ]
+    assert sql(db, "select count(*) from board") == [(2,)]
+    assert sorted(sql(db, "select path, state, verdict_at_head from pull_coverage")) == [
+        (ALPHA, "open", "old"),
+        (BETA, "merged", None),
+    ]
+    assert sql(db, "select old, fixed from burn_down") == [(2, 0)]
+
+
+def test_every_table_and_view_is_in_the_manual(db):
+    write_db(db, tracker())
+    manual = (ROOT / "docs/database.md").read_text()
+    names = sql(db, "select name from sqlite_master where type in ('table', 'view')")
+    assert [name for (name,) in names if f"`{name}`" not in manual] == []
+
+
+def test_the_format_counts_the_migrations(db):
+    write_db(db, tracker())
+    assert sql(db, "select count(*) from _sqlite_migrations") == sql(db, "pragma user_version")
+
+
+@pytest.mark.parametrize("dump", sorted((ROOT / "tests/cases/databases").glob("*.sql")), ids=lambda f: f.stem)
+def test_a_database_of_every_released_format_opens_whole(db, dump):
+    with closing(sqlite3.connect(db)) as opened:
+        opened.executescript(dump.read_text())
+    row = load_board(db, None, as_of=on(10)).rows[0]
+    assert (row.status, row.claims[0].claim.login, row.pulls[0].outcome) == (
+        "in_review",
+        "user-a",
+        "still old",
+    )
+    assert row.file.runs[0].positions == (2, 4)
+    write_db(db, tracker(repo="example/other"))
+    assert len(load_entries(db)) == 2
+
+
+def test_an_older_file_is_migrated_in_memory_for_reading_and_on_disk_by_a_refresh(db, monkeypatch):
+    board = write_db(db, tracker())
+    before = db.read_bytes()
+    monkeypatch.setattr(migrations, "_migrations", list(migrations._migrations))
+    migrations(name="later")(lambda later: later.execute("update trackers set title = 'Migrated'"))
+    for module in ("connection", "load", "save"):
+        monkeypatch.setattr(f"collector.store.{module}.FORMAT", len(migrations._migrations))
+    assert load_entries(db)[0].title == "Migrated"
+    assert db.read_bytes() == before
+    save.save_board(db, board, rules=RULES_VERSION)
+    assert sql(db, "pragma user_version") == [(connection.FORMAT,)]
+
+
+def make_foreign(db):
+    db.unlink()
+    sql(db, "create table recipes (name)")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda db: db.write_text("name,age\n" * 50), "corrupt or not a database"),
+        (lambda db: db.write_bytes(db.read_bytes()[:9000]), "corrupt or not a database"),
+        (make_foreign, "not a partof database"),
+        (lambda db: sql(db, "pragma user_version = 99"), "newer release"),
+        (
+            lambda db: sql(db, "insert into _sqlite_migrations values (99, 'partof', 'x', '')"),
+            "newer release",
+        ),
+    ],
+    ids=["text", "truncated", "foreign", "newer format", "unknown migration"],
+)
+def test_a_file_that_is_not_fit_is_refused_and_left_as_it_is(db, spoil, message):
+    write_db(db, tracker())
+    spoil(db)
+    before = db.read_bytes()
+    with pytest.raises(InputError, match=message):
+        load_board(db, None)
+    with pytest.raises(InputError, match=message), save.sole_writer(db, print):
+        pass
+    assert db.read_bytes() == before
+
+
+def test_a_full_disk_keeps_the_last_data(db, monkeypatch):
+    board = write_db(db, tracker())
+    migrate = save._migrate
+
+    def with_no_room(opened):
+        opened.execute("pragma max_page_count = 1")  # SQLite raises this to the file's present size.
+        migrate(opened)
+
+    large = tracker(*(comment(1, "user-a", "word " * 2000) for _ in range(20)))
+    with monkeypatch.context() as patch:
+        patch.setattr(save, "_migrate", with_no_room)
+        with pytest.raises(StoreError, match="is full"):
+            write_db(db, large)
+    assert load_tracker(db, REF).tracker == board.tracker
+    assert write_db(db, large).tracker == load_tracker(db, REF).tracker
+
+
+KILL_AT_STATEMENT = """
+import os, signal, sys
+from pathlib import Path
+from collector.store import save
+from tests.support.boards import board_of
+from tests.support.histories import comment, tracker
+
+board = board_of(tracker(*(comment(1, "user-a", "word " * 2000) for _ in range(20))))
+migrate = save._migrate
+
+def run(limit):
+    seen = iter(range(10**6))
+    def doomed(db):
+        db.execute("pragma cache_size = 1")  # spill to disk before the commit, as a large tracker does
+        db.conn.set_trace_callback(lambda _: next(seen) == limit and os.kill(os.getpid(), signal.SIGKILL))
+        migrate(db)
+    save._migrate = doomed
+    save.save_board(Path(sys.argv[1]), board, rules=0)
+    os._exit(0)
+
+for line in sys.stdin:
+    print(os.waitstatus_to_exitcode(os.waitpid(os.fork() or run(int(line)), 0)[1]), flush=True)
+"""
+
+
+@pytest.mark.parametrize("first_run", [False, True], ids=["over stored data", "on a first run"])
+def test_a_kill_at_any_point_of_the_write_leaves_the_last_data(db, first_run):
+    before = None if first_run else write_db(db, tracker()).tracker
+    command = [sys.executable, "-c", KILL_AT_STATEMENT, str(db)]
+    with subprocess.Popen(
+        command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as killer:
+        for kills, statement in enumerate(range(0, 10_000, 23)):
+            print(statement, file=killer.stdin, flush=True)
+            if int(killer.stdout.readline()) != -signal.SIGKILL:
+                assert kills > 5
+                break
+            stored = load_tracker(db, REF)
+            assert (stored and stored.tracker) == before
+    assert len(load_tracker(db, REF).tracker.thread.comments) == 20
