@@ -1,0 +1,69 @@
+"""The issues that a pull request's description says it closes.
+
+https://docs.github.com/en/issues/tracking-your-work-with-issues/linking-a-pull-request-to-an-issue
+"""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from collector.github.common import REPO, is_possible, ref_at
+from collector.records.thread import Ref
+
+_KEYWORD = r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)"
+_ANY_KEYWORD = re.compile(_KEYWORD, re.I)
+_CLOSING = re.compile(
+    rf"\b{_KEYWORD}:?[ \t]++"
+    rf"(?:https?://(?:www\.)?(?P<host>[^/\s]{{1,260}})/(?P<at>{REPO})/(?:issues|pull)/|(?P<repo>{REPO})?#|GH-)"
+    r"(?P<number>\d{1,10})\b",
+    re.I | re.A,
+)
+_OPENER = re.compile(r"^[ \t>]*+(?P<fence>`{3,}+(?![^`\n]*+`)|~{3,}+)|(?P<comment><!--)|`++", re.M)
+_FENCE = re.compile(r"^[ \t>]*+(`{3,}+|~{3,}+)[ \t\r]*+$", re.M)
+
+
+def closing_refs(body: str, pull_url: str) -> frozenset[Ref]:
+    """What the keywords name, outside code and HTML comments. It takes linear time on any text."""
+    if not _ANY_KEYWORD.search(body):
+        return frozenset()
+    host, home = urlsplit(pull_url).netloc.lower(), ref_at(pull_url).repo
+    refs = (
+        Ref.of(match["at"] or match["repo"] or home, int(match["number"]))
+        for prose in _prose(body)
+        for match in _CLOSING.finditer(prose)
+        if (match["host"] or host).lower() == host
+    )
+    return frozenset(filter(is_possible, refs))
+
+
+def _prose(text: str) -> Iterator[str]:
+    """The stretches of `text` between fenced code, code spans and HTML comments."""
+    span_ends, last_comment_end = _span_ends(text), text.rfind("-->")
+    start = position = 0
+    while opener := _OPENER.search(text, position):
+        position = opener.end()
+        if fence := opener["fence"]:
+            closers = (line.end() for line in _FENCE.finditer(text, position) if line[1].startswith(fence))
+            end = next(closers, len(text))
+        elif opener["comment"]:
+            end = text.index("-->", position) + 3 if position <= last_comment_end else 0
+        else:
+            end = span_ends.get(opener.start(), 0)
+        if end:
+            yield text[start : opener.start()]
+            start = position = end
+    yield text[start:]
+
+
+def _span_ends(text: str) -> dict[int, int]:
+    """For each run of backticks, where the next run of its length in the same paragraph ends."""
+    ends: dict[int, int] = {}
+    waiting: dict[str, int] = {}
+    for match in re.finditer(r"`++|\n[ \t\r]*+\n", text):
+        if match[0][0] == "\n":
+            waiting.clear()
+            continue
+        if match[0] in waiting:
+            ends[waiting[match[0]]] = match.end()
+        waiting[match[0]] = match.start()
+    return ends

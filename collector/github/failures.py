@@ -1,0 +1,195 @@
+"""Turns a reply that went wrong into an error that names the cause and the remedy."""
+
+import json
+import math
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import msgspec
+
+from collector.errors import GitHubError, InputError
+from collector.github import limits
+from collector.github.access import Api
+from collector.records.thread import Ref
+
+GET_A_TOKEN = "set GITHUB_TOKEN or run `gh auth login`"
+_TRY_LATER = "Try again in a few minutes; githubstatus.com lists outages."
+_CHECK_NETWORK = "Check the network, any proxy, and --api-url or GITHUB_API_URL."
+
+
+class Transient(GitHubError):
+    """A failure that another try may get past.
+
+    `wait` is the pause that GitHub asked for, and `heavy` says that a smaller query may help.
+    """
+
+    def __init__(
+        self, cause: str, remedy: str, *, tries: int = 4, wait: float | None = None, heavy: bool = False
+    ) -> None:
+        super().__init__(f"{cause}. {remedy}")
+        self.cause, self.tries, self.wait, self.heavy = cause, tries, wait, heavy
+
+
+class RateLimited(Transient):
+    """The hour's allowance is spent, or requests came too fast."""
+
+
+class Refused(GitHubError):
+    """A refusal that another try would meet again."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def status_failure(api: Api, status: int, headers: Mapping[str, str], body: Any, now: float) -> GitHubError:
+    """The error for a status that is not a success. `headers` are found by their lower-case names."""
+    words = api.quote(body.get("message") or "") if isinstance(body, dict) else ""
+    answer = f"{api.host} answered {status}" + (f" ({words})" if words else "")
+    limited = (
+        headers.get("x-ratelimit-remaining") == "0"
+        or "retry-after" in headers
+        or any(phrase in words.lower() for phrase in ("rate limit", "abuse detection"))
+    )
+    if status == 429 or (status == 403 and limited):
+        return rate_limited(api, headers, now, hourly=words.lower().startswith("api rate limit"))
+    if status >= 500 or status == 408:
+        heavy = status in (502, 504)  # how GitHub ends a query that runs for over ten seconds
+        return Transient(answer, _TRY_LATER, tries=4 + heavy, wait=_retry_after(headers, now), heavy=heavy)
+    if status < 400:
+        return garbled(api)
+    if not api.token and status in (401, 403):
+        return Refused(status, f"{answer}. It may need a token: {GET_A_TOKEN}.")
+    if status == 401:
+        return Refused(
+            status,
+            f"{answer}: the token is wrong or has expired. Replace GITHUB_TOKEN or GH_TOKEN, or run "
+            "`gh auth login`. A public tracker can be read with no token.",
+        )
+    if status == 403:
+        return forbidden(answer)
+    return Refused(status, f"{answer}. Check the issue's address, and --api-url or GITHUB_API_URL.")
+
+
+def forbidden(cause: str) -> Refused:
+    return Refused(
+        403,
+        f"{cause}. Give the token access to the repository's issues and pull requests, and check the "
+        "organisation's single sign-on and IP allow list. A public tracker can be read with no token.",
+    )
+
+
+def rate_limited(api: Api, headers: Mapping[str, str], now: float, *, hourly: bool) -> RateLimited:
+    """https://docs.github.com/en/rest/using-the-rest-api/rate-limits-for-the-rest-api"""
+    wait = _retry_after(headers, now)
+    spent = headers.get("x-ratelimit-remaining") == "0"
+    if not (spent or hourly):
+        wait = 60.0 if wait is None else wait
+        return RateLimited(
+            "GitHub's secondary rate limit was hit (too many requests in a short time)",
+            f"Try again in {_span(wait)}.",
+            wait=wait,
+        )
+    if wait is None and spent and (reset := _seconds(headers.get("x-ratelimit-reset"))) is not None:
+        wait = max(reset - now, 0) + 1
+    when = "within the hour"
+    if wait is not None and wait < 86400:
+        when = f"in {_span(wait)} ({datetime.fromtimestamp(now + wait, UTC):%H:%M} UTC)"
+    return RateLimited(
+        "GitHub's hourly rate limit is used up",
+        f"Try again {when}" + ("." if api.token else f", or {GET_A_TOKEN} for a much higher limit."),
+        wait=math.inf if wait is None else wait,
+    )
+
+
+def unreachable(api: Api, reason: object, *, waited: bool) -> Transient:
+    cause = f"Could not reach {api.host} ({'no answer' if waited else api.quote(reason)})"
+    return Transient(cause, _CHECK_NETWORK, tries=1 if waited else 2)
+
+
+def timed_out(api: Api) -> Transient:
+    return Transient(
+        f"The request to {api.host} timed out after {api.timeout:g} s",
+        "Try again later, or allow more seconds with PARTOF_TIMEOUT.",
+        tries=3,
+        heavy=True,
+    )
+
+
+def dropped(api: Api) -> Transient:
+    return Transient(f"The connection to {api.host} dropped before the reply was whole", _CHECK_NETWORK)
+
+
+def garbled(api: Api) -> Transient:
+    return Transient(f"The reply from {api.host} was cut short, or is not GitHub's JSON", _CHECK_NETWORK)
+
+
+def oversized(api: Api) -> Transient:
+    cause = f"The reply from {api.host} is larger than {limits.REPLY_BYTES >> 20} MiB"
+    return Transient(cause, _CHECK_NETWORK, tries=3, heavy=True)
+
+
+def query_failed(api: Api, words: str, *, heavy: bool) -> Transient:
+    cause = f"GitHub could not answer the GraphQL query ({api.quote(words)})"
+    return Transient(cause, _TRY_LATER, tries=4 + heavy, heavy=heavy)
+
+
+def led_away(api: Api, url: str) -> GitHubError:
+    return GitHubError(
+        f"{api.host} redirected to another host ({api.quote(url.partition('?')[0])}), which partof does not "
+        "follow. If the API is there now, give its address with --api-url."
+    )
+
+
+def redirect_loop(api: Api) -> GitHubError:
+    return GitHubError(f"{api.host} redirects without end. {_CHECK_NETWORK}")
+
+
+def no_such_issue(api: Api, ref: Ref, status: int) -> GitHubError:
+    if status == 410:
+        return GitHubError(f"{ref} was deleted, or its repository has turned issues off. Name another issue.")
+    access = "use a token that can read it" if api.token else GET_A_TOKEN
+    return GitHubError(
+        f"{ref} was not found on {api.host}. Check the name and the number; if it is private, {access}."
+    )
+
+
+def not_an_issue(ref: Ref) -> InputError:
+    return InputError(f"{ref} is a pull request, not an issue. Name the issue that holds the checklist.")
+
+
+def parse_json(body: bytes | str) -> Any:
+    """The value of a reply's body, or None if it is not JSON."""
+    try:
+        try:
+            return msgspec.json.decode(body)
+        except ValueError:
+            # Half of a surrogate pair can be written in JSON, but could be neither stored nor printed.
+            mended = json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace")
+            return msgspec.json.decode(mended)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _retry_after(headers: Mapping[str, str], now: float) -> float | None:
+    value = headers.get("retry-after", "")
+    if (seconds := _seconds(value)) is not None:
+        return seconds
+    try:
+        return max(parsedate_to_datetime(value).timestamp() - now, 0)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _seconds(value: str | None) -> float | None:
+    try:
+        number = float(value or "")
+    except ValueError:
+        return None
+    return number if 0 <= number < math.inf else None
+
+
+def _span(seconds: float) -> str:
+    return f"{math.ceil(seconds)} s" if seconds <= 90 else f"{math.ceil(seconds / 60)} minutes"

@@ -1,0 +1,158 @@
+"""The shapes of REST's replies, checked on arrival, and the records that they become."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from collector.github.closing import closing_refs
+from collector.github.common import Id, ItemUrl, Moment, WebUrl, login_of, ref_at, repo_at
+from collector.records.thread import GHOST, Comment, Issue, Pull, PullState, Ref, Review
+
+
+class Payload(Struct, kw_only=True, omit_defaults=True):
+    pass
+
+
+class User(Payload):
+    login: str
+    type: str = "User"
+
+
+def login(user: User | None) -> str:
+    return login_of(user.login, user.type) if user else GHOST
+
+
+class Post(Payload, kw_only=True):
+    user: User | None = None
+    author_association: str = "NONE"
+    body: str | None = None
+    created_at: Moment
+    updated_at: Moment
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "author": login(self.user),
+            "association": self.author_association,
+            "body": self.body or "",
+            "created_at": self.created_at,
+            "updated_at": self.updated_at,
+        }
+
+
+class CommentRow(Post, kw_only=True):
+    id: Id
+    html_url: WebUrl
+    minimized: Any = None
+
+    def record(self) -> Comment:
+        return Comment(id=self.id, url=self.html_url, minimized=bool(self.minimized), **self.fields())
+
+
+class ReviewRow(Payload, kw_only=True):
+    id: Id
+    user: User | None = None
+    author_association: str = "NONE"
+    state: str
+    html_url: WebUrl
+    submitted_at: Moment | None = None
+
+    def record(self) -> Review | None:
+        if self.submitted_at is None or self.state == "PENDING":
+            return None
+        return Review(
+            id=self.id,
+            author=login(self.user),
+            association=self.author_association,
+            state=self.state,
+            url=self.html_url,
+            submitted_at=self.submitted_at,
+        )
+
+
+class FileRow(Payload):
+    filename: str
+
+
+class Label(Payload):
+    name: str
+
+
+class Merge(Payload):
+    merged_at: Moment | None = None
+
+
+class SubIssueCount(Payload):
+    total: int = 0
+
+
+class IssueRow(Post, kw_only=True):
+    """An issue, or a pull request as the issue routes and timelines show it."""
+
+    html_url: ItemUrl
+    title: str
+    state: Literal["open", "closed"]
+    closed_at: Moment | None = None
+    comments: int = 0
+    draft: bool | None = None
+    labels: list[Label | str] = []
+    assignees: list[User | None] | None = None
+    pull_request: Merge | None = None
+    sub_issues_summary: SubIssueCount | None = None
+
+    @property
+    def ref(self) -> Ref:
+        return ref_at(self.html_url)
+
+    def fields(self) -> dict[str, Any]:
+        place = {"repo": repo_at(self.html_url), "number": self.ref.number, "url": self.html_url}
+        return {**super().fields(), **place, "title": self.title}
+
+    def issue(self) -> Issue:
+        people = sorted(user.login for user in self.assignees or () if user and user.type != "Bot")
+        return Issue(**self.fields(), state=self.state, assignees=tuple(people))
+
+    def pull(self) -> Pull:
+        """The pull request without the details that take requests of their own."""
+        state: PullState = "merged" if self.pull_request and self.pull_request.merged_at else self.state
+        return Pull(
+            **self.fields(),
+            state=state,
+            draft=bool(self.draft),
+            closed_at=None if state == "open" else self.closed_at,
+            labels=tuple(sorted({label if isinstance(label, str) else label.name for label in self.labels})),
+            closes=tuple(sorted(closing_refs(self.body or "", self.html_url))),
+            complete=False,
+        )
+
+
+class BaseRepository(Payload):
+    default_branch: str
+
+
+class Base(Payload):
+    ref: str
+    repo: BaseRepository
+
+
+class PullRow(Payload):
+    base: Base
+
+
+class Commented(CommentRow, tag_field="event", tag="commented"):
+    pass
+
+
+class Source(Payload):
+    issue: IssueRow | None = None
+
+
+class CrossReferenced(Payload, tag_field="event", tag="cross-referenced"):
+    source: Source | None = None
+
+
+class Closed(Payload, tag_field="event", tag="closed"):
+    actor: User | None = None
+    commit_id: str | None = None
+
+
+Event = Commented | CrossReferenced | Closed
