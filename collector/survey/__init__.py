@@ -1,0 +1,5 @@
+"""Git and a check in, `Code` out: verdicts at the newest commit, at pull requests' heads and through history."""
+
+from collector.survey.survey import survey_code
+
+__all__ = ["survey_code"]

@@ -1,0 +1,167 @@
+"""Opens the repository and puts the survey's parts together."""
+
+import hashlib
+import os
+from collections.abc import Mapping, MutableMapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from collector.checks import Check, build_check
+from collector.errors import InputError
+from collector.progress import Progress
+from collector.records.code import Code, Finding
+from collector.records.definition import Definition
+from collector.records.thread import Thread
+from collector.repo import Remote, Repository, is_url, open_local, with_clone
+from collector.survey.burndown import Past, moves_in, opening_index
+from collector.survey.credit import Credits
+from collector.survey.files import checked_files
+from collector.survey.heads import check_heads
+from collector.survey.history import read_history, read_steps
+from collector.survey.judge import Judge
+from collector.survey.named import Named
+from collector.survey.scope import Scope
+from collector.text import count
+
+_VERSION = 1
+"""Raise it when the same commits would give another history."""
+
+
+class _Notes(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the stored past was made from."""
+
+    commit: str = ""
+    """The last commit that it covers."""
+    rules: str = ""
+    """A digest of what its counts depend on."""
+    inputs: str = ""
+    """A digest of everything else that it depends on; empty if it must be read again in any case."""
+
+
+def survey_code(
+    *,
+    thread: Thread,
+    definition: Definition,
+    repo: str | None,
+    ref: str | None,
+    history: bool,
+    previous: Code | None,
+    findings: MutableMapping[str, Finding],
+    cache_dir: Path,
+    token: str | None,
+    progress: Progress,
+) -> Code:
+    """The code of the tracker's repository, or of `repo` (a folder or a URL), at `ref` or the default branch.
+
+    `findings` is the cache by blob id for the definition's check, and is added to. `token` is offered to
+    `thread.clone_url` and to no other address.
+    """
+    check = build_check(definition.check) if definition.check else None
+    survey = _Survey(thread, definition, check, history, previous, findings, progress)
+    # `Path.exists` raises on a long URL.
+    if repo is not None and (os.path.exists(repo) or not is_url(repo)):  # noqa: PTH110
+        local = open_local(Path(os.path.expanduser(repo)))  # noqa: PTH111 - `Path`'s raises on an unknown user.
+        return survey.of(local, local.resolve(ref))
+    own = repo is None or repo.rstrip("/").removesuffix(".git") == thread.clone_url.removesuffix(".git")
+    remote = Remote(thread.clone_url, token) if own or repo is None else Remote(repo)
+    deep = check is not None and (history or bool(previous and previous.history))
+    return with_clone(remote, ref, survey.of, cache_dir=cache_dir, history=deep, progress=progress)
+
+
+@dataclass(frozen=True)
+class _Survey:
+    thread: Thread
+    definition: Definition
+    check: Check | None
+    history: bool
+    previous: Code | None
+    findings: MutableMapping[str, Finding]
+    progress: Progress
+
+    def of(self, repository: Repository, head: str) -> Code:
+        tree = repository.tree(head)
+        scope = Scope(self.definition)
+        blobs = {path: blob for path, blob in tree.items() if blob and path in scope}
+        judge = Judge(repository, self.check, self.findings, self.progress) if self.check else None
+        if judge:
+            judge.learn(blobs.values())
+            self._warn_of_gaps(judge, blobs)
+        past, notes = self._past(repository, judge, head, tree, scope)
+        code = Code(
+            commit=head,
+            committed_at=repository.commits([head])[head].date,
+            paths=tuple(sorted(tree)),
+            history=past.history,
+            changes=past.changes,
+            moves=past.moves,
+            resume=msgspec.json.encode(notes).decode(),
+        )
+        if judge is None:
+            return code
+        earlier = self.previous.files if self.previous and self.previous.check == judge.check.id else ()
+        files = checked_files(judge, blobs, scope=scope, past=past, previous=earlier)
+        if files and not any(file.finding.relevant for file in files):
+            self.progress(f"The check found nothing in {count(len(files), 'file')}. Is its definition right?")
+        heads = check_heads(judge, self.thread, head, tree=tree, scope=scope, moves=past.moves)
+        return msgspec.structs.replace(code, check=judge.check.id, files=files, heads=heads)
+
+    def _warn_of_gaps(self, judge: Judge, blobs: Mapping[str, str]) -> None:
+        lacking = sum(not judge.knows(blob) for blob in blobs.values())
+        if not blobs:
+            self.progress(
+                "No file matches check.files. Globs start at the repository's root: try src/**/*.py"
+            )
+        elif lacking == len(blobs):
+            raise InputError(
+                "The repository given with --repo is a partial clone that holds none of the files to check, "
+                "and it is never changed. Leave out --repo, or give a full clone."
+            )
+        elif lacking:
+            self.progress(f"No verdict for {count(lacking, 'file')} that the partial clone lacks")
+
+    def _past(
+        self, repository: Repository, judge: Judge | None, head: str, tree: Mapping[str, object], scope: Scope
+    ) -> tuple[Past, _Notes]:
+        opened, named, credits = self.thread.issue.created_at, Named(self.thread), Credits(self.thread)
+        definition = self.definition
+        check_id = self.check and self.check.id
+        rules = _digest(_VERSION, check_id, definition.check, definition.root, definition.exempt, opened)
+        notes = _Notes(head, rules, _digest(named.paths, credits.evidence() if judge else None))
+        stored, stored_notes = self._stored()
+        if stored_notes == notes and self.previous and self.previous.commit == head:
+            return stored, notes
+
+        if not self.history:
+            valid = stored_notes.rules == rules and (
+                stored_notes.commit == head or stored_notes.commit in dict(repository.mainline(head))
+            )
+            return (stored, _Notes(stored_notes.commit, rules)) if valid else (Past(), _Notes())
+        if judge:
+            past, whole = read_history(judge, head, opened=opened, scope=scope, named=named, credits=credits)
+            return past, notes if whole else _Notes(head, rules)
+
+        # Without a check, the past is worth a download only to find where a listed file has gone.
+        if not named.any_missing(tree) or repository.commits([head])[head].date <= opened:
+            return Past(), notes
+        repository.deepen(opened)
+        mainline = repository.mainline(head)
+        start = opening_index([date for _, date in mainline], opened)
+        steps = read_steps(repository, [commit for commit, _ in mainline[start:]], lambda path: path in named)
+        whole = mainline[start][1] <= opened or not repository.is_shallow()
+        return Past(moves=moves_in(steps)), notes if whole else _Notes(head, rules)
+
+    def _stored(self) -> tuple[Past, _Notes]:
+        if (code := self.previous) is None:
+            return Past(), _Notes()
+        try:
+            notes = msgspec.json.decode(code.resume, type=_Notes)
+        except msgspec.DecodeError:
+            notes = _Notes()
+        relevant = frozenset(file.path for file in code.files if file.finding.relevant)
+        return Past(code.history, code.changes, code.moves, relevant), notes
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(values)).hexdigest()[:24]
