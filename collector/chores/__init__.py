@@ -1,6 +1,19 @@
 """What `partof apply` would write, worked out without I/O."""
 
-from collector.chores.checklist import corrected_body
+from collector.chores.checklist import corrected_body, with_texts
 from collector.chores.lines import body_diff
+from collector.chores.plan import Chore, Edit, Plan, plan_chores, require_room, text_name
+from collector.chores.status_comment import is_status_comment
 
-__all__ = ["body_diff", "corrected_body"]
+__all__ = [
+    "Chore",
+    "Edit",
+    "Plan",
+    "body_diff",
+    "corrected_body",
+    "is_status_comment",
+    "plan_chores",
+    "require_room",
+    "text_name",
+    "with_texts",
+]

@@ -167,7 +167,7 @@ def _misread(
 ) -> list[Correction]:
     """The corrections that did not have their effect, or may have changed the meaning of another line."""
     thread = with_texts(tracker.thread, after)
-    lists_only = replace(thread, comments=tuple(one for one in thread.comments if one.id in after), pulls=())
+    lists_only = replace(thread, comments=tuple(one for one in thread.comments if one.id in after))
     found: dict[tuple[int | None, _Origin], list[Item]] = {}
     for item in read_thread(lists_only, tracker.definition, tracker.code).items:
         if item.line is not None:

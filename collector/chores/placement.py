@@ -1,6 +1,7 @@
 """Chooses where in a checklist a missing file belongs, and writes its line in the list's own style."""
 
 import posixpath
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -121,18 +122,20 @@ class Layout:
 
     def _new_group(self, name: str, peers: Sequence[_Listed]) -> tuple[Spot, _Listed]:
         """A bullet or heading like its peers': in alphabetical order if they are, else after the last."""
-        names = [(one.group or "").lower() for one in peers]
-        numbered = spelling.number_of(self._header(peers[0])[1]) is not None
-        in_order = names == sorted(names) and not numbered
-        earlier = sum(other < name.lower() for other in names) if in_order else len(names)
+        earlier = _place_among([one.group or "" for one in peers], name)
         model = peers[max(earlier - 1, 0)]
         key, (at, line) = model.item.comment_id, self._header(model)
         bullet = self._outlines[key].get(at)
-        header = spelling.header_like(line, name, self._next_number(key, bullet) if bullet else None)
+        number = self._next_number(key, bullet) if bullet else None
+        header = spelling.header_like(line, name, number)
         opening = (header,) if self._lines[key][at + 1].strip() else (header, "")
         order = (-_indent(line), name.lower())
-        if bullet:
-            return Spot(key, bullet.end if earlier else at, order, opening), model
+        if bullet:  # its siblings include bullets that hold only other groups
+            siblings = bullet.run.entries
+            names = [spelling.folder_named(self._lines[key][one]) or "" for one in siblings]
+            earlier = len(siblings) if number else _place_among(names, name)
+            before = self._outlines[key][siblings[earlier - 1]].end if earlier else siblings[0]
+            return Spot(key, before, order, opening), model
         if earlier < len(peers):  # before the next heading, so that a section keeps its closing remarks
             follower = peers[earlier]
             return Spot(follower.item.comment_id, self._header(follower)[0], order, opening, ("",)), model
@@ -162,6 +165,11 @@ def is_under(path: str, folder: str) -> bool:
 def relative(path: str, folder: str) -> str:
     """`path` from `folder`, or all of it if it lies elsewhere."""
     return path.removeprefix(f"{folder}/")
+
+
+def _place_among(names: Sequence[str], name: str) -> int:
+    lowered = [other.lower() for other in names]
+    return bisect(lowered, name.lower()) if lowered == sorted(lowered) else len(names)
 
 
 def _shared_folders(one: str, other: str) -> int:

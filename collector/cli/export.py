@@ -1,0 +1,29 @@
+"""`partof export`: the stored board as files."""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from collector.cli.options import as_of_option, db_option, issue_argument
+from collector.text import plain
+
+
+@click.command("export")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@issue_argument
+@db_option
+@as_of_option
+def command(folder: Path, issue: str | None, db: Path, as_of: datetime | None) -> None:
+    """Write a Markdown report, JSON, CSV and a progress badge.
+
+    They are report.md, status.json, items.csv and badge.svg in DIR, made from the last refresh.
+
+    \b
+    Example: partof export reports
+    """
+    from collector.loading import load_board
+    from collector.reports import save_reports
+
+    for path in save_reports(load_board(db, issue, as_of=as_of), folder):
+        click.echo(plain(str(path)))

@@ -1,0 +1,50 @@
+"""Writes the reports so that a reader, or a failure, never meets half of one."""
+
+import errno
+import json
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from collector.board.wire import items_csv, status_json
+from collector.errors import InputError, StoreError
+from collector.records.board import Board
+from collector.reports.badge import badge
+from collector.reports.report import report
+
+
+def save_reports(board: Board, folder: Path) -> list[Path]:
+    """Replace the four files in `folder`, none of them until all four are on disk."""
+    texts = {
+        folder / "report.md": report(board),
+        folder / "status.json": json.dumps(status_json(board), indent=2) + "\n",
+        folder / "items.csv": items_csv(board.rows),
+        folder / "badge.svg": badge(board),
+    }
+    drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}") for path in texts}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, text in texts.items():
+            if path.is_dir():
+                raise InputError(f"{path} is a folder. Move it away, or export to another folder.")
+            with drafts[path].open("xb") as file:
+                file.write(text.encode())
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StoreError(
+                f"The disk that holds {folder} is full. Free some space and export again."
+            ) from None
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(
+            f"Cannot export to {folder}: {cause}. Name a folder that you can write to."
+        ) from None
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+    return list(texts)
