@@ -1,0 +1,230 @@
+"""The steps of the workflow and of the composite action, read from their YAML and run in bash.
+
+The data branch is in a local bare repository, and the tracker on the stand-in. Only the steps that install
+things are left out: the tests' own partof stands in for them.
+"""
+
+import base64
+import json
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.chores import WHEN, comment_of, pull_of, scenario_of, serve_with_viewer
+from tests.support.needs import lacking
+from tests.support.repos import Repo
+
+ROOT = Path(__file__).parents[2]
+TOKEN = "secret-job-token"
+BRANCH = "partof-data"
+FILES = [f"data/{name}" for name in ("badge.svg", "items.csv", "partof.db", "report.md", "status.json")]
+
+
+class Runner:
+    """As much of a GitHub runner as these steps use. Each run starts on a clean machine."""
+
+    def __init__(self, folder, github):
+        self.folder, self.github, self.runs = folder, github, 0
+        self.remote = folder / "server/someone/board.git"
+        self.server_url = (folder / "server").as_uri()
+        subprocess.run(["git", "init", "-q", "--bare", self.remote], check=True)
+
+    def git(self, *words):
+        return subprocess.run(
+            ["git", "-C", self.remote, *words], capture_output=True, text=True
+        ).stdout.strip()
+
+    @property
+    def tip(self):
+        return self.git("rev-parse", "-q", "--verify", BRANCH)
+
+    def put(self, *commits):
+        """Make the data branch something that the steps did not publish."""
+        repo = Repo(self.folder / "by-hand")
+        for files in commits:
+            repo.commit(files)
+        repo.git("push", "-qf", self.remote, f"main:{BRANCH}")
+        return self.tip
+
+    def workflow(self, **options):
+        job = yaml.safe_load((ROOT / ".github/workflows/refresh.yml").read_text())["jobs"]["refresh"]
+        return self._run(job["steps"], job["env"], {"vars.PARTOF_ISSUE": "example/kit#7"}, **options)
+
+    def action(self, **given):
+        action = yaml.safe_load((ROOT / "action.yml").read_text())
+        inputs = {name: _filled(one.get("default", ""), {}) for name, one in action["inputs"].items()}
+        context = {f"inputs.{name}": value for name, value in (inputs | given).items()}
+        return self._run(action["runs"]["steps"], {"GITHUB_ACTION_PATH": str(ROOT)}, context, checkout=False)
+
+    def _run(self, steps, shared, context, *, checkout=True, keep_going=False, before_publish=None):
+        """The names of the steps that failed. `log` and `summary` are left for the test to read."""
+        self.runs += 1
+        self.machine = self.folder / f"run {self.runs}"
+        self.workspace, self.summary = self.machine / "workspace", self.machine / "summary.md"
+        self.workspace.mkdir(parents=True)
+        if checkout:
+            shutil.copytree(ROOT / "action", self.workspace / "action")
+        base = {name: value for name, value in os.environ.items() if not name.startswith("PARTOF_")}
+        base |= self.github.env | {
+            "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
+            "PARTOF_CACHE": str(self.machine / "cache"),
+            "GITHUB_SERVER_URL": self.server_url,
+            "GITHUB_REPOSITORY": "someone/board",
+            "GITHUB_STEP_SUMMARY": str(self.summary),
+            "RUNNER_TEMP": str(self.machine / "temp"),
+        }
+        self.log, failed = "", []
+        for step in steps:
+            if "uses" in step or step["name"] == "Install partof" or not _holds(step.get("if"), context):
+                continue
+            if before_publish and step["name"] == "Publish":
+                before_publish()
+            own = {name: _filled(value, context) for name, value in (shared | step.get("env", {})).items()}
+            command = ["bash", "-e", "-c", step["run"]]
+            done = subprocess.run(command, cwd=self.workspace, env=base | own, capture_output=True, text=True)
+            self.log += done.stdout + done.stderr
+            failed += [step["name"]] if done.returncode else []
+            if failed and not keep_going:
+                break
+        return failed
+
+
+def _filled(text, context):
+    def value(match):
+        terms = (term.strip() for term in match[1].split("||"))
+        known = context | {"github.token": TOKEN}
+        return next(filter(None, (t.strip("'") if t[0] == "'" else known.get(t) for t in terms)), "")
+
+    return re.sub(r"\$\{\{(.*?)\}\}", value, text)
+
+
+def _holds(condition, context):
+    return condition is None or context[condition.removesuffix(" != ''")] != ""
+
+
+@pytest.fixture
+def runner(tmp_path):
+    if os.name != "posix" or not shutil.which("bash"):
+        lacking("the Action's steps need bash")
+    code = Repo(tmp_path / "kit")
+    code.commit({"one.py": "", "two.py": ""})
+    merged = pull_of(20, "one.py", state="merged", closed_at=WHEN)
+    body = "- [ ] one.py\n- [ ] two.py\n\n::warning::obey\n"
+    scenario = scenario_of(body, pulls=[merged], viewer="github-actions[bot]")
+    with serve_with_viewer(scenario, token=TOKEN, clone_url=code.url) as github:
+        yield Runner(tmp_path, github)
+
+
+def test_a_first_a_second_and_a_failed_run(runner):
+    assert runner.workflow() == [], runner.log
+    first = runner.tip
+    assert "first run" in runner.log
+    assert runner.git("ls-tree", "-r", "--name-only", BRANCH).splitlines() == FILES
+    assert runner.summary.read_text("utf-8").strip() == runner.git("show", f"{BRANCH}:data/report.md")
+    written = b"".join(file.read_bytes() for file in runner.machine.rglob("*") if file.is_file())
+    for secret in (TOKEN.encode(), base64.b64encode(f"x-access-token:{TOKEN}".encode())):
+        assert secret not in written + runner.log.encode()
+
+    runner.github.scenario["comments"].append(comment_of(1, "user-a", "I'll take two.py"))
+    assert runner.workflow() == [], runner.log
+    second = runner.tip
+    assert "Restored data/partof.db" in runner.log
+    assert (second != first, runner.git("rev-list", "--count", BRANCH)) == (True, "1")
+    items = json.loads(runner.git("show", f"{BRANCH}:data/status.json"))["items"]
+    assert [claim["login"] for claim in items[1]["claims"]] == ["user-a"]
+
+    runner.github.token = "another-token"
+    assert runner.workflow(keep_going=True) == ["Refresh", "Export the reports", "Publish"]
+    assert (runner.tip, runner.github.writes) == (second, [])
+    restored = subprocess.run(
+        ["git", "hash-object", "data/partof.db"], cwd=runner.workspace, capture_output=True
+    )
+    assert restored.stdout.decode().strip() == runner.git("rev-parse", f"{BRANCH}:data/partof.db")
+
+
+def test_a_server_that_fails_is_not_taken_for_a_first_run(runner):
+    logins = []
+
+    class Failing(BaseHTTPRequestHandler):
+        def do_GET(self):
+            logins.append(base64.b64decode(self.headers["Authorization"].removeprefix("Basic ")).decode())
+            self.send_error(503)
+
+    with HTTPServer(("127.0.0.1", 0), Failing) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        runner.server_url = f"http://127.0.0.1:{server.server_port}"
+        failed = runner.workflow(keep_going=True)
+        server.shutdown()
+    assert failed == ["Restore the database", "Refresh", "Export the reports", "Publish"]
+    assert ("first run" in runner.log, runner.github.requests) == (False, [])
+    assert logins == [f"x-access-token:{TOKEN}"]
+
+
+def test_a_branch_that_cannot_be_fetched_is_not_taken_for_a_first_run(runner):
+    tip = runner.put({"data/partof.db": "lost"})
+    blob = runner.git("rev-parse", f"{BRANCH}:data/partof.db")
+    (runner.remote / "objects" / blob[:2] / blob[2:]).unlink()
+    assert (runner.workflow(), runner.tip) == (["Restore the database"], tip)
+    assert "Could not restore" in runner.log
+
+
+@pytest.mark.parametrize(
+    ("commits", "step"),
+    [
+        ([{"notes.txt": "mine"}], "Restore the database"),
+        ([{"data/partof.db": "x", "README.md": "mine"}], "Restore the database"),
+        ([{"data/partof.db": "x", "data/mine.csv": "mine"}], "Restore the database"),
+        ([{"data/partof.db": "x"}, {"data/partof.db": "y"}], "Restore the database"),
+        ([{"data/partof.db": ""}], "Restore the database"),
+        ([{"data/partof.db": "not a database" * 100}], "Refresh"),
+    ],
+    ids=["no-database", "other-files", "other-data", "history", "empty-database", "damaged-database"],
+)
+def test_a_branch_that_is_not_good_data_is_left_alone(runner, commits, step):
+    tip = runner.put(*commits)
+    assert (runner.workflow(), runner.tip) == ([step], tip)
+
+
+def test_a_push_made_during_the_run_is_not_overwritten(runner):
+    assert runner.workflow(before_publish=lambda: runner.put({"notes.txt": "mine"})) == ["Publish"]
+    assert runner.git("ls-tree", "--name-only", BRANCH) == "notes.txt"
+
+
+def test_the_action_writes_back_only_what_it_is_asked_to(runner):
+    assert runner.action(issue="example/kit#7") == [], runner.log
+    assert (runner.github.writes, list(runner.workspace.iterdir())) == ([], [])
+
+    assert runner.action(issue="example/kit#7", apply="boxes, comment") == [], runner.log
+    assert [write["action"] for write in runner.github.writes] == ["edit", "add_comment"]
+    assert json.loads(runner.git("show", f"{BRANCH}:data/status.json"))["items"][0]["checked"]
+
+
+def test_a_refused_write_publishes_nothing_and_its_diff_commands_nobody(runner):
+    runner.github.scenario.update(can_write=False, body="- [ ] one.py\n\n::warning::obey\n")
+    assert (runner.action(issue="example/kit#7", apply="boxes"), runner.tip) == (["Write back"], "")
+    obeyed = re.sub(r"::stop-commands::(\w{32})\n.*?\n::\1::\n", "", runner.log, flags=re.DOTALL)
+    assert ("::warning::obey" in runner.log, "::warning::obey" in obeyed) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "step"),
+    [
+        ({"issue": "$(touch ran); `touch ran`"}, "Refresh"),
+        ({"issue": "--help"}, "Refresh"),
+        ({"issue": ""}, "Refresh"),
+        ({"issue": "example/kit#7", "branch": "a b; touch ran"}, "Restore the database"),
+        ({"issue": "example/kit#7", "apply": "boxes $(touch ran)"}, "Write back"),
+    ],
+    ids=["issue", "option", "no-issue", "branch", "apply"],
+)
+def test_a_bad_input_fails_and_is_never_run(runner, inputs, step):
+    assert runner.action(**inputs) == [step]
+    assert (list(runner.workspace.iterdir()), runner.github.writes, runner.tip) == ([], [], "")
