@@ -1,0 +1,162 @@
+"""Starts the page's server on localhost, announces it, and never leaves it behind."""
+
+import ctypes
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+from collector.errors import InputError, PartofError
+from collector.progress import Progress
+from dashboard.settings import Settings
+
+APP = Path(__file__).with_name("app.py")
+HOST = "127.0.0.1"
+USUAL_PORTS = range(8501, 8521)
+START_SECONDS = 90
+STOP_SECONDS = 5
+_PR_SET_PDEATHSIG = 1
+
+# Flags outrank every configuration file and variable of the user's. The theme is in .streamlit/ beside
+# app.py, where a hosted page finds it too.
+_OPTIONS = {
+    "server.address": HOST,
+    "server.allowedHosts": ("localhost", HOST),  # A site that points its own name at loopback is refused.
+    "server.baseUrlPath": "",
+    "server.enableCORS": "true",
+    "server.headless": "true",
+    "server.showEmailPrompt": "false",
+    "server.fileWatcherType": "none",
+    "browser.gatherUsageStats": "false",
+    "client.toolbarMode": "viewer",
+    "logger.hideWelcomeMessage": "true",
+    "logger.level": "warning",
+}
+
+
+def choose_port(wanted: int | None) -> int:
+    """The port asked for, or else a free one, Streamlit's usual by preference."""
+    if wanted is not None:
+        try:
+            return _probe(wanted)
+        except OSError as error:
+            raise InputError(
+                f"Cannot listen on port {wanted}: {error.strerror}. "
+                "Choose another with --port, or leave --port out to use a free one."
+            ) from None
+    for port in (*USUAL_PORTS, 0):
+        try:
+            return _probe(port)
+        except OSError:
+            continue
+    raise PartofError(f"Cannot listen on {HOST}. Check that this machine allows local connections.")
+
+
+def _probe(port: int) -> int:
+    with socket.create_server((HOST, port)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def server_command(port: int) -> list[str]:
+    """`-P` keeps the working folder off `sys.path`, where a stray `dashboard.py` would be run."""
+    flags = [
+        f"--{name}={value}"
+        for name, values in {**_OPTIONS, "server.port": str(port)}.items()
+        for value in ((values,) if isinstance(values, str) else values)
+    ]
+    return [sys.executable, "-P", "-m", "streamlit", "run", str(APP), *flags]
+
+
+def has_desktop(environ: Mapping[str, str], platform: str) -> bool:
+    """Whether a browser would open in front of the user, rather than on a server or inside the terminal."""
+    if environ.get("CI"):
+        return False
+    if environ.get("BROWSER"):
+        return True
+    if environ.get("SSH_CONNECTION"):
+        return False
+    return platform in ("darwin", "win32") or bool(environ.get("DISPLAY") or environ.get("WAYLAND_DISPLAY"))
+
+
+def serve(settings: Settings, *, port: int, browser: bool, progress: Progress) -> None:
+    """Run the page until Ctrl-C or a termination signal. Its address goes to standard output."""
+    with _stop_requests() as stop, _server(settings, port) as server:
+        deadline = time.monotonic() + START_SECONDS
+        while not _answers(port):
+            if stop.wait(0.05):
+                return
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise PartofError(
+                    f"The page's server did not start on port {port}. "
+                    "Its own message, if any, is above; another --port may help."
+                )
+        url = f"http://localhost:{port}"
+        print(url, flush=True)
+        progress("The page is running at that address. Press Ctrl-C to stop it.")
+        if browser and has_desktop(os.environ, sys.platform):
+            # Some browsers return only when their window is closed.
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        while server.poll() is None:
+            if stop.wait(0.2):
+                return
+        if server.returncode != 0 and not stop.is_set():
+            raise PartofError(f"The page's server stopped with status {server.returncode}. Start it again.")
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    stop = threading.Event()
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # A signal that was ignored stays so: that is how nohup asks a program to outlive its terminal.
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in heeded}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _server(settings: Settings, port: int) -> Iterator[subprocess.Popen[bytes]]:
+    server = subprocess.Popen(
+        server_command(port),
+        cwd=APP.parent,  # The .streamlit/ of the user's folder belongs to some other app.
+        env={**os.environ, **settings.as_environment()},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,  # Only greetings; its errors go to standard error.
+        preexec_fn=_end_with_parent if sys.platform == "linux" else None,
+    )
+    try:
+        yield server
+    finally:
+        server.terminate()
+        try:
+            server.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()
+
+
+def _end_with_parent() -> None:
+    """Have Linux stop the server even if the launcher is killed outright."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
+
+
+def _answers(port: int) -> bool:
+    connection = HTTPConnection(HOST, port, timeout=1)  # Unlike urllib, this never goes through a proxy.
+    try:
+        connection.request("GET", "/_stcore/health")
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()

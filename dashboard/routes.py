@@ -1,0 +1,77 @@
+"""The views, and the links and URL parameters that lead between them."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from collector.records.board import Row
+from dashboard.scene import Scene
+
+OVERVIEW = "views/overview.py"
+FIND = "views/find.py"
+TRIAGE = "views/triage.py"
+ITEM = "views/item.py"
+
+_SCENE = "scene"
+
+
+def run_view(scene: Scene) -> None:
+    """Draw the navigation bar and the view that the URL names."""
+    st.session_state[_SCENE] = scene
+    pages = [
+        st.Page(OVERVIEW, title="Overview", icon=":material/dashboard:", default=True),
+        st.Page(FIND, title=f"Find {scene.a_noun}", icon=":material/search:"),
+        st.Page(TRIAGE, title="Triage", icon=":material/checklist:"),
+        st.Page(ITEM, title=f"One {scene.noun}", icon=":material/description:"),
+    ]
+    st.navigation(pages, position="top").run()
+
+
+def run_without_view() -> None:
+    """Keep a view's address valid while there is nothing to show at it."""
+    st.navigation([st.Page(view) for view in (OVERVIEW, FIND, TRIAGE, ITEM)], position="hidden")
+
+
+def current_scene() -> Scene:
+    scene: Scene = st.session_state[_SCENE]
+    return scene
+
+
+def link_to(view: str, label: str, scene: Scene, row: Row | None = None) -> None:
+    st.page_link(
+        view,
+        label=f":primary[{label}]",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+        query_params={"item": scene.name(row)} if row else None,
+    )
+
+
+def wanted_row(scene: Scene) -> Row | None:
+    """The row that the URL names, with a note if there is no such row."""
+    name = st.query_params.get("item")
+    if name and name not in scene.by_name:
+        st.info(f"The {scene.noun} in this link is not on the tracker.", icon=":material/link_off:")
+    return scene.by_name.get(name or "")
+
+
+def pick_row(
+    label: str, scene: Scene, rows: Sequence[Row], chosen: Row, describe: Callable[[Row], str]
+) -> None:
+    """A list to choose from, kept in `?item=`.
+
+    Streamlit's own binding would put the description in the URL, and drop a name that is not in the list.
+    """
+
+    def remember() -> None:
+        st.query_params["item"] = st.session_state["picked"]
+
+    st.session_state["picked"] = scene.name(chosen)
+    st.selectbox(
+        label,
+        [scene.name(row) for row in rows],
+        format_func=lambda name: describe(scene.by_name[name]),
+        key="picked",
+        on_change=remember,
+        filter_mode="contains",
+    )

@@ -1,0 +1,95 @@
+"""A board with what the views derive from it, each part worked out once and shared by all visitors."""
+
+import posixpath
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+from collector.board import Event, Offer, Summary, offers, summary, week
+from collector.chores.checklist import Corrected, correct, corrections_due
+from collector.records.board import Board, Row, Status
+from collector.records.code import Verdict
+from collector.text import plain
+
+
+class Folder(NamedTuple):
+    name: str
+    total: int
+    left: list[Row]
+
+
+class Scene:
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        self.tracker = board.tracker
+        self.rows = [row for row in board.rows if not row.item.parent]
+        check = board.tracker.definition.check
+        self.noun = "item" if check is None else "script" if check.kind == "scheduler" else "file"
+        self.a_noun = f"an {self.noun}" if self.noun == "item" else f"a {self.noun}"
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summary(self.board)
+
+    @cached_property
+    def offers(self) -> list[Offer]:
+        return offers(self.board)
+
+    @cached_property
+    def week(self) -> list[Event]:
+        return week(self.board)
+
+    @cached_property
+    def corrected(self) -> Corrected:
+        return correct(self.tracker, corrections_due(self.board))
+
+    @cached_property
+    def by_name(self) -> dict[str, Row]:
+        """Each row by the name that stands for it in the URL: its own, unless others have that too."""
+        uses = Counter(plain(row.name) for row in self.rows)
+        return {plain(row.name if uses[plain(row.name)] == 1 else row.item.key): row for row in self.rows}
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Those names by item key."""
+        return {row.item.key: name for name, row in self.by_name.items()}
+
+    def name(self, row: Row) -> str:
+        return self.names[row.item.key]
+
+    def short_name(self, row: Row) -> str:
+        """For lists, where the folders that all items share would only take room."""
+        return plain(row.name).removeprefix(self._shared_folder)
+
+    @cached_property
+    def _shared_folder(self) -> str:
+        folders = [posixpath.dirname(row.item.path).strip("/") for row in self.rows if row.item.path]
+        shared = posixpath.commonpath(folders) if folders else ""
+        return f"{shared}/" if shared else ""
+
+    @property
+    def grouping(self) -> str:
+        return "folder" if self.board.has_check else "group"
+
+    def folder(self, row: Row) -> str:
+        """Unlisted files have no heading, so a tracker with a check is arranged by path."""
+        if self.board.has_check and row.item.path:
+            first, slash, _ = row.item.path.removeprefix(self._shared_folder).partition("/")
+            return plain(first if slash else self._shared_folder.rstrip("/") or "(top level)")
+        return plain(row.item.group) or "(ungrouped)"
+
+    @cached_property
+    def folders(self) -> list[Folder]:
+        """Those with most left come first."""
+        members: dict[str, list[Row]] = {}
+        for row in self.rows:
+            members.setdefault(self.folder(row), []).append(row)
+        found = [
+            Folder(name, len(rows), [row for row in rows if row.status is not Status.DONE])
+            for name, rows in members.items()
+        ]
+        return sorted(found, key=lambda folder: -len(folder.left))
+
+    def first_of_interest(self) -> Row | None:
+        wanted = (row for row in self.rows if row.verdict is Verdict.OLD or row.status is not Status.DONE)
+        return next(wanted, self.rows[0] if self.rows else None)

@@ -1,0 +1,126 @@
+"""A real Chromium and a real `partof` server, for tests of the page."""
+
+import os
+import queue
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+from tests.support.needs import lacking
+
+PARTOF = (sys.executable, "-m", "collector")
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+_PATIENCE_MS = 60_000
+_ELSEWHERE = re.compile(r"^https?://(?!localhost[:/])")
+
+
+@contextmanager
+def chromium():
+    """PARTOF_CHROMIUM, else the one on PATH, else Playwright's own. With none, the test is skipped."""
+    try:
+        from playwright.sync_api import Error, expect, sync_playwright
+    except ImportError:
+        lacking("Playwright is not installed")
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        on_path = next(filter(None, map(shutil.which, _NAMES)), None)
+        path = os.environ.get("PARTOF_CHROMIUM") or on_path or playwright.chromium.executable_path
+        if not Path(path).exists():
+            lacking("no Chromium: put one on PATH, set PARTOF_CHROMIUM, or run `playwright install chromium`")
+        try:
+            browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
+        except Error as error:
+            lacking(f"{path} does not start: {error.message.splitlines()[0]}")
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
+def visit(browser, url, *, width=1280, height=800, dark=False):
+    """A fresh tab on `url`, fully drawn. Requests that leave localhost are stopped and kept in `.outside`."""
+    context = browser.new_context(
+        viewport={"width": width, "height": height},
+        color_scheme="dark" if dark else "light",
+        permissions=["clipboard-read", "clipboard-write"],
+    )
+    try:
+        context.set_default_timeout(_PATIENCE_MS)
+        page = context.new_page()
+        page.outside = []
+
+        def stop(route):
+            page.outside.append(route.request.url)
+            route.abort()
+
+        context.route(_ELSEWHERE, stop)
+        page.goto(url)
+        settle(page)
+        yield page
+    finally:
+        context.close()
+
+
+def settle(page):
+    """Wait until the script has run and every element has loaded."""
+    page.wait_for_function(
+        """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+            && document.querySelector('h1, [data-testid=stAlert]')
+            && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
+    )
+
+
+def copy(page, block):
+    """Press the copy button of a code block, and return what is on the clipboard."""
+    block.hover()
+    block.get_by_role("button", name="Copy to clipboard").click()
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def running_page(*arguments, command=PARTOF, env=None, cwd=None):
+    """`partof ARGUMENTS` on a free port, once it is ready. Gives .url, .port, .process and .messages()."""
+    port = free_port()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        (log := Path(folder, "stderr")).open("wb") as stderr,
+        subprocess.Popen(
+            [*command, *map(str, arguments), "--no-browser", "--port", str(port)],
+            env={**os.environ, **(env or {})},
+            cwd=cwd,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            text=True,
+        ) as process,
+    ):
+        try:
+            lines = queue.Queue()
+            threading.Thread(target=lambda: lines.put(process.stdout.readline()), daemon=True).start()
+            url = lines.get(timeout=180).strip()
+            assert url == f"http://localhost:{port}", log.read_text(errors="replace")
+            yield SimpleNamespace(
+                url=url, port=port, process=process, messages=lambda: log.read_text(errors="replace")
+            )
+        finally:
+            process.terminate()
