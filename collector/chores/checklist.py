@@ -60,7 +60,7 @@ def corrected_body(board: Board) -> str:
 def correct(tracker: Tracker, corrections: Sequence[Correction]) -> Corrected:
     """Make as many of the corrections as read back rightly, in the body and the comments that continue it."""
     before = checklist_texts(tracker)
-    attempts = {correction: 0 for correction in corrections if _is_possible(correction)}
+    attempts = {correction: 0 for correction in corrections if _is_safe(correction, tracker)}
     paths = tracker.code.paths if tracker.code else ()
     layout = Layout(before, tracker.reading.items, tracker.definition.root, paths) if attempts else None
     while layout and attempts:
@@ -94,8 +94,13 @@ def with_texts(thread: Thread, texts: Mapping[int | None, str]) -> Thread:
     )
 
 
-def _is_possible(correction: Correction) -> bool:
+def _is_safe(correction: Correction, tracker: Tracker) -> bool:
     item = correction.item
+    if correction.kind is ActionKind.FIX_ITEM and item.problem == "gone" and not item.checked:
+        # Striking out marks it done, and a name that matches no file may be a file still to be written.
+        changes = tracker.code.changes if tracker.code else ()
+        if not any(change.path == item.path and change.after is None for change in changes):
+            return False
     if correction.kind is ActionKind.ADD_ITEM:
         return item.path is not None and spelling.can_be_listed(item.path)
     return item.line is not None and (correction.kind in BOXES or spelling.can_be_listed(item.path or ""))

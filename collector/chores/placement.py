@@ -58,7 +58,8 @@ class Layout:
             if item.line is not None and (entry := self._outlines[item.comment_id].get(item.line))
         ]
         files = [one for one in listed if one.base is not None]
-        self._models = files or [one for one in listed if not one.item.parent]
+        models = files or [one for one in listed if not one.item.parent]
+        self._last_under = {folder: one for one in models for folder in _folders(one.item.path or "")}
         self._by_folder = {posixpath.dirname(one.item.path or ""): one for one in files}
         self._groups = list({one.base: one for one in files if one.group}.values())
         bare = bool(files) and all(one.base == posixpath.dirname(one.item.path or "") for one in files)
@@ -68,12 +69,13 @@ class Layout:
         """For each path and the number of its attempt: the spot, with the path and its new line."""
         blocks: dict[Spot, list[tuple[str, str]]] = {}
         numbers: dict[Spot, int | None] = {}
+        opened: list[str] = []
         for path, attempt in sorted(wanted):
-            if attempt == ATTEMPTS - 1 or not self._models:
+            if attempt == ATTEMPTS - 1 or not self._last_under:
                 spot = Spot(None, len(self._lines[None]), (2, ""), ("", "Also to do:", ""))
                 blocks.setdefault(spot, []).append((path, f"- [ ] {spelling.code_span(path)}"))
                 continue
-            spot, model, name = self._choose(path)
+            spot, model, name = self._choose(path, opened)
             name = (name, relative(path, self._root), path)[attempt]
             block = blocks.setdefault(spot, [])
             if spot not in numbers:
@@ -92,7 +94,8 @@ class Layout:
         names_base = group and f"/{base}".endswith(f"/{group}") and not entry.run.is_table
         return _Listed(item, entry, base, group if names_base else None)
 
-    def _choose(self, path: str) -> tuple[Spot, _Listed, str]:
+    def _choose(self, path: str, opened: list[str]) -> tuple[Spot, _Listed, str]:
+        """`opened` collects the folders that get a new group, so that numbered ones count on."""
         folder = posixpath.dirname(path)
         if model := self._by_folder.get(folder):
             return self._beside(model), model, relative(path, model.base or "")
@@ -104,8 +107,11 @@ class Layout:
             return self._beside(holder), holder, relative(path, holder.base or "")
         if level is not None:
             peers = [one for one in peers if one.above_group == level]
-            return (*self._new_group(relative(folder, level), peers), posixpath.basename(path))
-        model = max(reversed(self._models), key=lambda one: _shared_folders(one.item.path or "", path))
+            if folder not in opened:
+                opened.append(folder)
+            spot, model = self._new_group(folder, level, peers, opened.index(folder))
+            return spot, model, posixpath.basename(path)
+        model = next(self._last_under[one] for one in _folders(path) if one in self._last_under)
         if self._names[posixpath.basename(path)] == 1 and not model.group:
             return self._beside(model), model, posixpath.basename(path)
         base = model.base if model.base is not None and is_under(path, model.base) else self._root
@@ -120,16 +126,17 @@ class Layout:
             entry = self._outlines[key][entry.run.entries[-1]]
         return Spot(key, entry.end, (-1000 - _indent(model.item.source or ""), ""))
 
-    def _new_group(self, name: str, peers: Sequence[_Listed]) -> tuple[Spot, _Listed]:
+    def _new_group(self, folder: str, level: str, peers: Sequence[_Listed], nth: int) -> tuple[Spot, _Listed]:
         """A bullet or heading like its peers': in alphabetical order if they are, else after the last."""
+        name = relative(folder, level)
         earlier = _place_among([one.group or "" for one in peers], name)
         model = peers[max(earlier - 1, 0)]
         key, (at, line) = model.item.comment_id, self._header(model)
         bullet = self._outlines[key].get(at)
         number = self._next_number(key, bullet) if bullet else None
-        header = spelling.header_like(line, name, number)
+        header = spelling.header_like(line, name, folder, number and number + nth)
         opening = (header,) if self._lines[key][at + 1].strip() else (header, "")
-        order = (-_indent(line), name.lower())
+        order = (-_indent(line), f"{nth:09}" if number else name.lower())
         if bullet:  # its siblings include bullets that hold only other groups
             siblings = bullet.run.entries
             names = [spelling.folder_named(self._lines[key][one]) or "" for one in siblings]
@@ -172,8 +179,10 @@ def _place_among(names: Sequence[str], name: str) -> int:
     return bisect(lowered, name.lower()) if lowered == sorted(lowered) else len(names)
 
 
-def _shared_folders(one: str, other: str) -> int:
-    return len(posixpath.commonprefix([one.split("/")[:-1], other.split("/")[:-1]]))
+def _folders(path: str) -> list[str]:
+    """Those above `path`, from the nearest to the repository's root, which is the empty string."""
+    parts = path.split("/")[:-1]
+    return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
 
 
 def _indent(line: str) -> int:

@@ -16,6 +16,7 @@ _OPENING = re.compile(r"([\s>]*+)(?:([-*+])|(\d{1,9})([.)]))(\s++)(\[[ xX]\]\s*+
 _WORD = re.compile(r"(?:[\w./@+-]|\\_)++")
 _ADDRESS = re.compile(r"https?://[^\s<>()\"]++")
 _FILE_ADDRESS = re.compile(r"(https?://[^/]+/[^/]+/[^/]+/(?:blob|tree)/([^/]+)/)([^#?]+)(.*)")
+_LINK_TARGET = re.compile(rf"\]\({_ADDRESS.pattern}\)")
 _NEEDS_CODE = re.compile(r"[^\w./-]|(?<![^\W_])_|_(?![^\W_])|www\.|^-")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _SIGNS = (("⬜", "✅"), ("☐", "☑"), ("❌", "✅"), (":white_large_square:", ":white_check_mark:"))
@@ -58,7 +59,7 @@ def with_name(line: str, word: str, name: str, path: str) -> str:
         if match[0] != word:
             return _relinked(match[0], _unescaped(word), path)
         in_code = line.count("`", 0, match.start()) % 2 == 1
-        return name if in_code else _as_text(name, like=word)
+        return name if in_code and "`" not in name else _as_text(name, like=word)
 
     return whole_word.sub(replace, line)
 
@@ -115,19 +116,17 @@ def row_like(model: Item, name: str, path: str, number: int | None) -> str:
 def folder_named(line: str) -> str | None:
     """The folder that a bullet or heading names, if it says nothing else."""
     opening = _OPENING.match(line)
-    name = line[opening.end() if opening else 0 :].strip(" \t#*`:")
+    name = _LINK_TARGET.sub("", line[opening.end() if opening else 0 :]).strip(" \t#*`:[")
     return _unescaped(name).strip("/") if _WORD.fullmatch(name) else None
 
 
-def header_like(line: str, folder: str, number: int | None) -> str:
-    """The bullet or heading `line`, naming `folder` instead."""
+def header_like(line: str, name: str, folder: str, number: int | None) -> str:
+    """The bullet or heading `line`, with `name` in place of its own and its link pointing at `folder`."""
     opening = _OPENING.match(line)
     start, rest = (line[: opening.end()], line[opening.end() :]) if opening else ("", line)
     if opening and opening[3] and number:
         start = f"{opening[1]}{number}{start[opening.end(3) :]}"
-    word = _words(rest)[0]
-    name = folder if "`" in rest and "`" not in folder else _as_text(folder, like=word)
-    return with_box(start, ticked=False) + rest.replace(word, name, 1)
+    return with_box(start, ticked=False) + with_name(rest, _words(rest)[0], name, folder)
 
 
 def code_span(text: str) -> str:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collector.records.board import Board
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_MOST_LEFT = 10
 
 
 @click.command("apply")
@@ -90,7 +91,9 @@ def _show(plan: "Plan") -> None:
         )
     for line in "\n".join(diffs).split("\n")[:-1]:
         click.secho(plain(line.expandtabs(4)), fg=_COLOURS.get(line[:1]))
-    for kind, item in plan.left:
-        say(f"Left for you, since no edit of its line reads back rightly: {kind} {item.path or item.label}")
+    for kind, item in plan.left[:_MOST_LEFT]:
+        say(f"Left for you to do by hand: {kind} for {shorten(item.path or item.label, 200)}")
+    if len(plan.left) > _MOST_LEFT:
+        say(f"So are {len(plan.left) - _MOST_LEFT:,} more, which `partof triage` lists.")
     for rival in plan.rivals:
         say(f"{rival.author} also keeps a status comment, which stays as it is: {rival.url}")

@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 from collector.chores import body_diff, corrected_body
 from collector.chores.checklist import correct, corrections_due
 from collector.chores.lines import split_lines
+from collector.records.code import Change, Verdict
 from tests.support import scenarios
 from tests.support.boards import board_of
 from tests.support.chores import board_with, comment_of
@@ -69,9 +71,18 @@ def test_a_moved_file_gets_its_path_from_the_root():
     assert after == "- cats\n  - [ ] lab/cats/train.py\n- dogs\n  - [ ] train.py\n"
 
 
-def test_the_line_of_a_file_that_is_gone_is_struck_out():
-    after = settled("- [ ] `src/one.py`\n- [ ] `src/vanished.py` (slow)\n", {"src/one.py": "old"})
-    assert after == "- [ ] `src/one.py`\n- [ ] ~~`src/vanished.py`~~ (slow)\n"
+def test_a_missing_file_is_struck_out_only_if_it_was_ticked_or_git_saw_it_go():
+    present = [f"src/{number}.py" for number in range(5)]
+    start = "".join(f"- [ ] {path}\n" for path in present) + "- [ ] src/future.py\n"
+    board = board_with(
+        f"{start}- [ ] `src/lost.py` (slow)\n- [x] src/ticked.py", dict.fromkeys(present, "old")
+    )
+    unknown = {"commit": "c", "pull": None, "author": None}
+    removal = Change(date=board.as_of, path="src/lost.py", before=Verdict.OLD, after=None, **unknown)
+    tracker = replace(board.tracker, code=replace(board.tracker.code, changes=(removal,)))
+    corrected = correct(tracker, corrections_due(board))
+    assert corrected.after[None] == f"{start}- [ ] ~~`src/lost.py`~~ (slow)\n- [x] ~~src/ticked.py~~"
+    assert [one.item.path for one in corrected.left] == ["src/future.py"]
 
 
 @pytest.mark.parametrize(
@@ -98,6 +109,12 @@ def test_the_line_of_a_file_that_is_gone_is_struck_out():
             "+- mice\n+  - [ ] a.py\n",
             "cats/a.py lab/bees/a.py lab/owls/a.py mice/a.py",
             id="nested-bullets",
+        ),
+        pytest.param(
+            f"1. [dogs]({BLOB}/dogs)\n   - [ ] a.py\n+2. [ants]({BLOB}/ants)\n+   - [ ] a.py\n"
+            f"+3. [bees]({BLOB}/bees)\n+   - [ ] a.py\n",
+            "ants/a.py bees/a.py dogs/a.py",
+            id="numbered-and-linked-bullets",
         ),
         pytest.param(
             "### `bees/`\n\n- [ ] `a.py`\n\nA remark.\n\n+### `cats/`\n+\n+- [ ] `a.py`\n+\n"
