@@ -111,18 +111,18 @@ class _TextSearch:
         self._seconds = REGEX_SECONDS
 
     def lines(self, text: str) -> Iterator[int]:
-        line, position = 1, 0
+        line, position, matched = 1, 0, False
         try:
             for match in self._expression.finditer(text, timeout=self._seconds + len(text) / 2e6):
                 # `^\s*old` starts matching on the blank lines above the one that is meant.
                 start = match.end() - len(match[0].lstrip() or match[0])
                 line += text.count("\n", position, start)
-                position = start
+                position, matched = start, True
                 yield line
         except (TimeoutError, MemoryError):
             # An expression that explodes on one file does so on many: wait less each time.
             self._seconds = max(self._seconds / 2, 0.02)
-            if position == 0:
+            if not matched:
                 raise _Undecided(
                     "The regular expression took too long on this file. Simplify check.regex: "
                     "a repeat inside a repeat is the usual cause."
@@ -144,12 +144,13 @@ class _SyntaxSearch:
             self._parse("").find(pattern=pattern)
         except RuntimeError as error:
             causes = re.findall(r"^ +\d+: (.+?)\.(?: |$)", str(error).partition("Stack backtrace")[0], re.M)
+            cause = shorten(causes[-1], 150) if causes else "not valid"
             raise InputError(
-                f"check.pattern: ast-grep cannot use it ({shorten(causes[-1] if causes else 'invalid', 150)}). "
+                f"check.pattern: ast-grep cannot use it ({cause}). "
                 f"Write one {language} expression or statement, such as old_call($$$ARGS)."
             ) from error
         tokens = list(_tokens(self._parse(_METAVARIABLE.sub("_", pattern))))
-        seen = Counter(tokens)
+        seen = Counter(token.kind() for token in tokens)
         for opening, closing in ("()", "[]", "{}"):
             # ast-grep accepts such a pattern and matches nothing, which would call every file fixed.
             if seen[opening] > seen[closing] or (seen[closing] and opening not in pattern):
@@ -158,7 +159,7 @@ class _SyntaxSearch:
                     "Write whole code, with $$$ for the parts that may vary."
                 )
         spelt = set(re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern)))
-        words = [word for token in tokens for word in re.findall(r"\w+", token) if word in spelt]
+        words = [word for token in tokens for word in re.findall(r"\w+", token.text()) if word in spelt]
         self._word = max(words, key=len, default="").lower()
         """Every match holds this word, so a file without it need not be parsed."""
 
@@ -182,12 +183,12 @@ class _SyntaxSearch:
         return SgRoot(text, self._language).root()
 
 
-def _tokens(root: "SgNode") -> Iterator[str]:
-    """The text of each leaf outside comments."""
+def _tokens(root: "SgNode") -> Iterator["SgNode"]:
+    """Each leaf outside comments."""
     pending = [root]
     while pending:
         node = pending.pop()
         if "comment" not in node.kind():
             if node.is_leaf():
-                yield node.text()
+                yield node
             pending.extend(node.children())

@@ -7,7 +7,7 @@ partial clone in the cache.
 from collector.repo.cache import with_clone
 from collector.repo.local import Checkout, open_local, path_in_repo, read_file
 from collector.repo.remote import Remote, is_url
-from collector.repo.repository import MAX_BLOB_BYTES, Commit, Edit, Repository, readable
+from collector.repo.repository import MAX_BLOB_BYTES, Commit, Edit, Repository, TreeNotHeld, readable
 
 __all__ = [
     "MAX_BLOB_BYTES",
@@ -16,6 +16,7 @@ __all__ = [
     "Edit",
     "Remote",
     "Repository",
+    "TreeNotHeld",
     "is_url",
     "open_local",
     "path_in_repo",

@@ -196,7 +196,7 @@ class Clone(Repository):
         except Failed as failure:
             if _DAMAGE.search(failure.errors):
                 raise
-            return False
+            return not failure.errors.strip()  # A shallow fetch of no refs at all fails without a word.
         return True
 
     def _fetch(self, wanted: Iterable[str], *options: str, negotiate: bool = True) -> None:

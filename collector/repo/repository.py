@@ -21,6 +21,10 @@ _MAX_PATHSPECS = 200  # More could pass the limit on a command line's length.
 _LAST_SECOND = 253402300799  # Of the year 9999.
 
 
+class TreeNotHeld(GitError):
+    """A clone made with `--filter=tree:0` has the commit, but not the list of its files."""
+
+
 class Commit(NamedTuple):
     id: str
     parents: tuple[str, ...]
@@ -58,7 +62,15 @@ class Repository:
 
     def git(self, *arguments: str, lines: Iterable[str] = ()) -> bytes:
         stdin = "".join(f"{line}\n" for line in lines).encode()
-        return run_git(self.git_dir, arguments, stdin=stdin, variables={"GIT_DIR": str(self.git_dir)})
+        try:
+            return run_git(self.git_dir, arguments, stdin=stdin, variables={"GIT_DIR": str(self.git_dir)})
+        except Failed as failure:
+            if "promisor" not in failure.errors:
+                raise
+            raise TreeNotHeld(
+                f"{plain(str(self.git_dir))} is a partial clone that lacks that commit's folders, "
+                "and it is never changed. Use a clone made without --filter."
+            ) from failure
 
     def find(self, revision: str) -> str | None:
         """The id of the commit that `revision` names, if there is one."""

@@ -121,9 +121,8 @@ def _summary(scan: Scan) -> str:
         )
     new = labels["newly old"]
     if new:
-        sentences = [
-            f"{count(new, 'file is', 'files are')} old now and {'was' if new == 1 else 'were'} not at {scan.base}."
-        ]
+        files = count(new, "file is old now and was", "files are old now and were")
+        sentences = [f"{files} not old at {scan.base}."]
     else:
         sentences = [f"No file has become old since {scan.base}."]
     if still := labels["still old"]:

@@ -37,21 +37,26 @@ def scan(
         if ref is None and repository.root is None:
             ref = "HEAD"  # A bare repository has no files on disk.
 
-    head, tree = None, {}
-    if repository and ref is not None:
-        head = repository.resolve(ref)
-        tree = repository.tree(head)
-        files = in_commit(repository, tree, paths, ref=ref, scope=scope)
-    else:
-        files = on_disk(paths, checkout=repository, scope=scope)
+    head = repository.resolve(ref) if repository and ref is not None else None
+    tree = repository.tree(head) if repository and head else {}
+
+    def select(paths: Sequence[str]) -> list[Selected]:
+        if repository and ref is not None:
+            return in_commit(repository, tree, paths, ref=ref, scope=scope)
+        return on_disk(paths, checkout=repository, scope=scope)
 
     if repository and base is not None:
-        _require_inside(files, repository)
         start = find_base(repository, base, head, progress)
         present = tree.keys() if head else files_in_working_tree(repository)
+        # `git diff --name-only` also names the files that a change removes.
+        removed = start.tree.keys() - present
+        remaining = [path for path in paths if path not in removed or (not head and os.path.lexists(path))]
+        files = select(remaining) if remaining or not paths else []
+        _require_inside(files, repository)
         scripts = compare(files, start, present=present, repository=repository, check=check, scope=scope)
         return Scan(scripts=tuple(scripts), read=len(files), base=base, base_commit=start.commit)
 
+    files = select(paths)
     findings = judge_all(check, [file.content for file in files], repository)
     scripts = [
         Script(path=file.path, repo_path=file.repo_path, finding=finding, named=file.named)
@@ -71,6 +76,6 @@ def _require_inside(files: Sequence[Selected], repository: Checkout) -> None:
     for file in files:
         if isinstance(file.content, Path) and repository.locate(file.content) is None:
             raise InputError(
-                f"{shorten(file.path, 200)} is outside the repository, so it has no base to be compared with. "
+                f"{shorten(file.path, 200)} is outside the repository, so it has no base. "
                 "Scan it without --base, or name its repository with --repo."
             )

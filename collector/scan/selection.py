@@ -58,15 +58,13 @@ def on_disk(paths: Sequence[str], *, checkout: Checkout | None, scope: Scope) ->
     """With a checkout, relative paths may start from its root, and no paths means all of it."""
     if not paths and checkout and checkout.root:
         return list(_in_folder(checkout.root, "", checkout, scope))
-    selected = []
-    checkouts: dict[Path, Checkout | None] = {}
+    selected: list[Selected] = []
+    around = checkout
     for given in paths or ["."]:
         place = _place(given, checkout)
         is_folder = _is_folder(place, given)
-        folder = place if is_folder else place.parent
-        if checkout is None and folder not in checkouts:
-            checkouts[folder] = _checkout_of(folder)
-        around = checkout or checkouts[folder]
+        if checkout is None and (is_folder or around is None or around.locate(place) is None):
+            around = _checkout_of(place if is_folder else place.parent)
         if is_folder:
             selected += _in_folder(place, "" if given in (".", "./") else given, around, scope)
         else:

@@ -1,4 +1,4 @@
-"""Git and a check in, `Code` out: verdicts at the newest commit, at pull requests' heads and through history."""
+"""Git and a check in, `Code` out: verdicts now, at pull requests' heads and through history."""
 
 from collector.survey.survey import survey_code
 

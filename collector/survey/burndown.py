@@ -150,13 +150,13 @@ def names_of(moves: Collection[tuple[str, str]]) -> Callable[[str], list[str]]:
 
 def _follow(living: dict[str, _File], step: Step) -> list[_Touch]:
     """Apply a step's additions, removals and renames to `living`, and say what it did to which file."""
-    moved = {new: living.pop(old, None) or _File([old]) for new, old in step.renames.items()}
+    moved = {new: living.pop(old, _File([old])) for new, old in step.renames.items()}
     left = set(step.renames.values())
     touched = []
     for path, _, blob in step.edits:
         if path in left:
             continue
-        file = moved.get(path) or living.pop(path, None) or _File()
+        file = moved[path] if path in moved else living.pop(path, _File())
         if file.names[-1:] != [path]:
             file.names.append(path)
         if blob:

@@ -1,10 +1,11 @@
 """Checks the files that open pull requests change, as each one's head leaves them."""
 
+import contextlib
 from collections.abc import Mapping
 
 from collector.records.code import HeadCheck
 from collector.records.thread import Pull, Thread
-from collector.repo import Repository
+from collector.repo import Repository, TreeNotHeld
 from collector.survey.burndown import names_of
 from collector.survey.judge import Judge
 from collector.survey.renames import pair_renames
@@ -34,12 +35,12 @@ def check_heads(
         judge.progress(f"No verdict for {shorten(lacking, 120)}: the head commit is not available")
 
     latest, names = dict(moves), names_of(moves)
-    versions = {
-        (number, latest.get(path, path)): blob
-        for number, commit in commits.items()
-        for path, blob in _changed(judge.repository, pulls[number], commit, head, tree).items()
-        if latest.get(path, path) in scope
-    }
+    versions = {}
+    for number, commit in commits.items():
+        with contextlib.suppress(TreeNotHeld):
+            for path, blob in _changed(judge.repository, pulls[number], commit, head, tree).items():
+                if (today := latest.get(path, path)) in scope:
+                    versions[number, today] = blob
     judge.learn(versions.values())
     return tuple(
         HeadCheck(

@@ -1,7 +1,7 @@
 """Reads from git what the burn-down replays: the main line since the tracker opened, and earlier fixes.
 
-The replay always starts afresh, so it cannot drift from a first run. Findings are cached by blob, so it parses
-only the versions that it has not seen.
+The replay always starts afresh, so it cannot drift from a first run. Findings are cached by blob, so it
+parses only the versions that it has not seen.
 """
 
 import itertools
@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
 from collector.records.code import Verdict
-from collector.repo import Edit, Repository
+from collector.repo import Edit, Repository, TreeNotHeld
 from collector.survey.burndown import EarlierFix, Past, Step, opening_index, replay
 from collector.survey.credit import Credits
 from collector.survey.judge import Judge
@@ -30,7 +30,11 @@ def read_history(
     mainline = repository.mainline(head)
     line = [commit for commit, _ in mainline]
     start = opening_index([date for _, date in mainline], opened)
-    steps = read_steps(repository, line[start:], lambda path: path in scope or path in named)
+    partial = False
+    try:
+        steps = read_steps(repository, line[start:], lambda path: path in scope or path in named)
+    except TreeNotHeld:
+        start, steps, partial = len(line) - 1, [], True
 
     def checked_files(commit: str) -> dict[str, str]:
         return {path: blob for path, blob in repository.tree(commit).items() if blob and path in scope}
@@ -46,42 +50,45 @@ def read_history(
         if any(edit.before and edit.path in scope and not judge.knows(edit.before) for edit in step.edits)
     ]
     if gaps:
-        start = line.index(steps[gaps[-1]].commit.id)
+        start, partial = line.index(steps[gaps[-1]].commit.id), True
         steps, blobs = steps[gaps[-1] + 1 :], checked_files(line[start])
     first = repository.commits([line[start]])[line[start]]
     shallow = repository.is_shallow()
-    if gaps or (shallow and first.date > opened):
+    if partial or (shallow and first.date > opened):
         judge.progress(
             f"The history starts on {day(first.date)}: the repository that was given is a "
-            f"{'partial' if gaps else 'shallow'} clone. Leave out --repo for all of it."
+            f"{'partial' if partial else 'shallow'} clone. Leave out --repo for all of it."
         )
 
-    fixed = {path: judge.finding(blob) for path, blob in blobs.items()}
+    at_start = {path: judge.finding(blob) for path, blob in blobs.items()}
     sought = {
         path: finding.relevant
-        for path, finding in fixed.items()
+        for path, finding in at_start.items()
         if finding.verdict is Verdict.FIXED and (finding.relevant or path in named)
     }
     earlier, all_held = _earlier_fixes(judge, line[: start + 1], sought)
     past = replay(
         first, blobs, steps, earlier=earlier, finding_of=judge.finding, scope=scope, credits=credits
     )
-    return past, all_held and not gaps and not shallow
+    return past, all_held and not partial and not shallow
 
 
 def read_steps(repository: Repository, line: Sequence[str], watched: Callable[[str], bool]) -> list[Step]:
     """The commits after the first of `line` that changed a watched file, with those changes only."""
     edits = repository.edits(list(itertools.pairwise(line)))
-    # A watched file that moves is watched at its new path too, whatever that is called.
-    renames = renames_in(repository, edits, watched)
-    arrived: set[str] = set()
-    while fresh := {new for moved in renames.values() for new in moved if not watched(new)} - arrived:
-        arrived |= fresh
-        renames = renames_in(repository, edits, lambda path: path in arrived or watched(path))
+    arrived: set[str] = set()  # A watched file that moves is watched at its new path too.
+
+    def followed(path: str) -> bool:
+        return path in arrived or watched(path)
+
+    renames = renames_in(repository, edits, followed)
+    while fresh := {new for moved in renames.values() for new in moved if not followed(new)}:
+        arrived.update(fresh)
+        renames = renames_in(repository, edits, followed)
     kept = {
         commit: own
         for commit, all_edits in edits.items()
-        if (own := [edit for edit in all_edits if edit.path in arrived or watched(edit.path)])
+        if (own := [edit for edit in all_edits if followed(edit.path)])
     }
     commits = repository.commits(kept)
     return [Step(commits[commit], own, renames.get(commit, {})) for commit, own in kept.items()]
@@ -97,7 +104,10 @@ def _earlier_fixes(
     if not sought:
         return {}, True
     depth = min(max(_EARLIER_VERSIONS // len(sought), 5), 200)
-    trails = _trails(judge.repository, line, {path: path for path in sought}, depth)
+    try:
+        trails = _trails(judge.repository, line, {path: path for path in sought}, depth)
+    except TreeNotHeld:
+        return {}, False
     judge.repository.obtain(judge.unjudged(edit.before for trail in trails.values() for _, edit in trail))
     found: dict[str, tuple[str, str, Verdict]] = {}
     all_held = True

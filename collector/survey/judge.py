@@ -46,5 +46,5 @@ class Judge:
         return blob in self._findings
 
     def finding(self, blob: str) -> Finding:
-        """What `learn` found. A blob that could not be obtained is `unknown`, and is tried again next time."""
+        """What `learn` found. A blob that could not be obtained is `unknown`, and is not cached."""
         return self._findings.get(blob, NOT_HELD)

@@ -14,7 +14,7 @@ from collector.progress import Progress
 from collector.records.code import Code, Finding
 from collector.records.definition import Definition
 from collector.records.thread import Thread
-from collector.repo import Remote, Repository, is_url, open_local, with_clone
+from collector.repo import Remote, Repository, TreeNotHeld, is_url, open_local, with_clone
 from collector.survey.burndown import Past, moves_in, opening_index
 from collector.survey.credit import Credits
 from collector.survey.files import checked_files
@@ -148,7 +148,10 @@ class _Survey:
         repository.deepen(opened)
         mainline = repository.mainline(head)
         start = opening_index([date for _, date in mainline], opened)
-        steps = read_steps(repository, [commit for commit, _ in mainline[start:]], lambda path: path in named)
+        try:
+            steps = read_steps(repository, [commit for commit, _ in mainline[start:]], named.__contains__)
+        except TreeNotHeld:
+            return Past(), _Notes()
         whole = mainline[start][1] <= opened or not repository.is_shallow()
         return Past(moves=moves_in(steps)), notes if whole else _Notes(head, rules)
 

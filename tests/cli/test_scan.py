@@ -1,0 +1,236 @@
+"""`partof scan` and its guard, with a check for which a file is old while it calls `old()`."""
+
+import json
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from collector.cli import cli
+from tests.support.repos import Repo, fingerprint
+from tests.support.surveys import script
+
+DEFINITION = """
+[check]
+regex = 'old\\(\\)'
+language = "python"
+exclude = ["vendor"]
+fix = "Call new()."
+
+[[exempt]]
+path = "src/kept.py"
+reason = "It shows the old way"
+"""
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    (tmp_path / "tracker.toml").write_text(DEFINITION)
+    repo = Repo(tmp_path / "widgets")
+    repo.commit({"src/a.py": script("a"), "src/b.py": script("b", "new()"), ".gitignore": "build/\n"})
+    repo.git("checkout", "-b", "work")
+    monkeypatch.chdir(repo.path)
+    return repo
+
+
+@pytest.fixture
+def scan(repo, tmp_path):
+    def run(*arguments, **environment):
+        command = ["scan", "--tracker", str(tmp_path / "tracker.toml"), *map(str, arguments)]
+        return CliRunner().invoke(cli, command, env=environment, catch_exceptions=False)
+
+    return run
+
+
+def listed(result, key="verdict"):
+    return {entry["path"]: entry[key] for entry in json.loads(result.stdout)["scripts"]}
+
+
+def guarded(scan, *arguments, base="main"):
+    result = scan("--base", base, "--json", *arguments)
+    return result.exit_code, listed(result, "change")
+
+
+def test_a_folder_lists_relevant_files_and_a_named_file_is_always_listed(scan):
+    assert listed(scan("src", "--json")) == {"src/a.py": "old"}
+    assert listed(scan("src", "./src/b.py", "src/a.py", "--json")) == {
+        "src/a.py": "old",
+        "./src/b.py": "fixed",
+    }
+
+
+def test_the_json_keeps_its_contract_and_old_files_alone_are_no_failure(scan):
+    result = scan("--json")
+    (entry,) = json.loads(result.stdout)["scripts"]
+    reason = "The old pattern occurs once, on line 9."
+    assert (
+        entry.items()
+        >= {"path": "src/a.py", "verdict": "old", "reason": reason, "line": 9, "notes": []}.items()
+    )
+    assert result.exit_code == 0
+
+
+def test_the_text_gives_file_line_reason_and_totals(scan):
+    assert scan().stdout.splitlines() == [
+        "old  src/a.py:9",
+        "    The old pattern occurs once, on line 9.",
+        "    Fix: Call new().",
+        "",
+        "1 old. The check found nothing in 1 other file.",
+    ]
+
+
+def test_the_scheduler_check_is_the_default(repo):
+    result = CliRunner().invoke(cli, ["scan", "src/a.py", "--json"], catch_exceptions=False)
+    assert listed(result) == {"src/a.py": "not_applicable"}
+
+
+def test_ignored_files_environments_links_and_pipes_are_left_out(repo, scan):
+    repo.write(
+        dict.fromkeys(["build/x.py", "env/lib/x.py", "env/pyvenv.cfg", "vendor/x.py", "x.txt"], "old()")
+    )
+    (repo.path / "link.py").symlink_to("src/a.py")
+    os.mkfifo(repo.path / "build/pipe.py")
+    assert listed(scan("--json")) == {"src/a.py": "old"}
+    assert listed(scan("build", "--json")) == {"build/x.py": "old"}
+
+
+def test_files_on_disk_need_no_git(scan):
+    assert listed(scan("--json", PATH="")) == {"src/a.py": "old"}
+
+
+def test_a_commit_is_read_in_a_checkout_or_a_bare_repository(repo, scan, tmp_path, monkeypatch):
+    repo.commit({"src/a.py": "", "src/c.py": "old()"})
+    repo.git("clone", "--bare", ".", str(tmp_path / "bare"))
+    monkeypatch.chdir(repo.path / "src")
+    assert listed(scan("a.py", "--ref", "main", "--json")) == {"src/a.py": "old"}
+    monkeypatch.chdir(tmp_path)
+    assert listed(scan("src/", "--repo", "bare", "--ref", "main", "--json")) == {"src/a.py": "old"}
+    for place in ("bare", "widgets"):
+        assert listed(scan("src", "--repo", place, "--json")) == {"src/c.py": "old"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["missing.py"], "Cannot read missing.py"),
+        (["missing", "--ref", "main"], "no file or folder missing at main"),
+        (["--ref", "nope"], "no commit 'nope'"),
+        (["--base", "nope"], "no commit 'nope'"),
+        (["--base=--output=x"], "not a revision"),
+        (["--repo", ".."], "not in a git repository"),
+        (["src", "../tracker.toml", "--base", "main"], "outside the repository"),
+        (["--tracker", "acme/widgets#1"], "has no check"),
+    ],
+)
+def test_a_mistake_in_the_call_exits_with_2(scan, arguments, words):
+    result = scan(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert words in result.stderr
+
+
+def test_the_guard_fails_for_committed_uncommitted_and_untracked_files_that_became_old(repo, scan):
+    assert guarded(scan) == (0, {})
+    repo.commit({"src/c.py": script("c")})
+    repo.write({"src/b.py": script("b"), "src/copy.py": script("a")})
+    before = fingerprint(repo.path)
+    assert guarded(scan) == (1, {"src/b.py": "new", "src/c.py": "new", "src/copy.py": "new"})
+    assert guarded(scan, "--ref", "work") == (1, {"src/c.py": "new"})
+    assert guarded(scan, "src/a.py") == (0, {"src/a.py": "unchanged"})
+    assert "newly old  src/c.py:9" in scan("--base", "main").stdout
+    assert fingerprint(repo.path) == before
+
+
+def test_a_changed_file_that_is_still_old_is_named_and_passes(repo, scan):
+    repo.write({"src/a.py": script("a") + "more()\n"})
+    result = scan("--base", "main")
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (0, "still old  src/a.py:9")
+    repo.write({"src/a.py": script("a", "new()")})
+    assert guarded(scan) == (0, {"src/a.py": "fixed"})
+
+
+@pytest.mark.parametrize("ending", ["", "more()\n"], ids=["as it was", "edited"])
+def test_a_moved_file_is_not_new(repo, scan, ending):
+    repo.write({"src/a.py": None, "lib/first.py": script("a") + ending})
+    passes = (0, {"lib/first.py": "still_old"})
+    assert guarded(scan) == guarded(scan, "lib") == guarded(scan, "src/a.py", "lib/first.py") == passes
+    repo.commit({})
+    assert guarded(scan, "--ref", "HEAD") == passes
+    repo.write({"lib/second.py": script("a", "old(), old()")})
+    assert guarded(scan) == (1, {"lib/first.py": "still_old", "lib/second.py": "new"})
+
+
+def test_a_file_that_moves_and_becomes_old_is_new(repo, scan):
+    repo.write({"src/b.py": None, "lib/b.py": script("b")})
+    assert guarded(scan) == (1, {"lib/b.py": "new"})
+
+
+def test_a_branch_does_not_answer_for_what_the_base_has_done_since(repo, scan):
+    repo.git("checkout", "main")
+    repo.commit({"src/a.py": script("a", "new()"), "src/c.py": script("c")})
+    repo.git("checkout", "work")
+    repo.commit({"README": ""})
+    assert guarded(scan) == guarded(scan, "--ref", "work") == (0, {})
+    repo.git("merge", "--no-commit", "main")
+    assert guarded(scan, base="HEAD") == (0, {"src/a.py": "fixed", "src/c.py": "still_old"})
+
+
+def test_exempt_and_excluded_files_pass_even_when_a_hook_names_them(repo, scan):
+    repo.write({"src/kept.py": "old()", "vendor/x.py": "old()"})
+    result = scan("--base", "HEAD", "--json", "src/kept.py", "vendor/x.py")
+    assert (result.exit_code, set(listed(result).values())) == (0, {"not_applicable"})
+
+
+def test_a_checkout_with_crlf_endings_has_not_changed(repo, scan):
+    repo.write({"src/a.py": script("a").replace("\n", "\r\n")})
+    assert guarded(scan) == (0, {})
+
+
+def test_the_first_commit_is_compared_with_nothing(scan, tmp_path):
+    empty = Repo(tmp_path / "empty")
+    empty.write({"a.py": "old()"})
+    assert guarded(scan, "--repo", empty.path, base="HEAD") == (1, {"a.py": "new"})
+
+
+def test_a_shallow_ci_checkout_is_compared_with_the_remotes_branch(repo, scan, tmp_path):
+    repo.commit({"src/c.py": script("c")})
+    repo.git("clone", "--depth=1", "--no-single-branch", repo.url, str(tmp_path / "ci"))
+    result = scan("--repo", tmp_path / "ci", "--base", "main", "--json")
+    assert listed(result, "change") == {"src/c.py": "new"}
+    assert "--unshallow" in result.stderr
+
+
+def test_a_partial_clone_that_lacks_the_base_blames_no_file(repo, scan, tmp_path):
+    repo.commit({"src/a.py": script("a") + "more()\n"})
+    repo.git("clone", "--filter=blob:none", repo.url, str(tmp_path / "ci"))
+    result = scan("--repo", tmp_path / "ci", "--base", "main")
+    assert (result.exit_code, "partial clone" in result.stderr) == (3, True)
+
+
+def test_annotations_are_escaped_and_leave_the_json_alone(repo, scan):
+    name = "src/x,y:100%\n::error::##[error]\x1b.py"
+    repo.write({name: "old()", "src/a.py": "old()"})
+    assert "::warning" not in scan("--base", "main").stdout
+    result = scan("--base", "main", "--json", GITHUB_ACTIONS="true")
+    assert name in listed(result)
+    message = "The old pattern occurs once, on line 1. Call new()."
+    assert result.stderr.splitlines() == [
+        f"::warning file=src/a.py,line=1,title=Still old::{message}",
+        "::error file=src/x%2Cy%3A100%25%0A%3A%3Aerror%3A%3A##[error] .py,line=1,"
+        f"title=Brings in the old pattern::{message}",
+    ]
+    text = scan("--base", "main", GITHUB_ACTIONS="true").stdout.splitlines()
+    assert [line for line in text if line.lstrip().startswith("::")] == result.stderr.splitlines()
+    assert not any("##[" in line or "\x1b" in line for line in [*text[:-2], result.stdout])
+
+
+def test_the_pre_commit_hook_is_a_call_that_works(repo, scan):
+    (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    program, command, *options = shlex.split(hook["entry"])
+    repo.write({"-new.py": "old()"})
+    assert (program, command) == ("partof", "scan")
+    assert scan(*options, *hook["args"], "src/a.py").exit_code == 0
+    assert scan(*options, *hook["args"], "-new.py").exit_code == 1

@@ -1,0 +1,73 @@
+"""Verdicts at the heads of open pull requests."""
+
+import pytest
+
+from tests.support.surveys import pull_of, script
+
+
+def verdicts(code):
+    return [(head.pull, head.path, head.finding.verdict) for head in code.heads]
+
+
+@pytest.fixture(params=["remote", "local"])
+def place(request, repo):
+    return repo.path if request.param == "local" else None
+
+
+def test_open_pull_requests_are_checked_with_or_without_a_known_head(repo, survey, place):
+    head = repo.pull(7, {"src/a.py": script("a", "new()"), "README": "old()"})
+    repo.pull(8, {"src/b.py": script("b", "old()  # tidied"), "src/a.py": None})
+    pulls = [
+        pull_of(7, ["README", "src/a.py"], head_sha=head),
+        pull_of(8, ["src/a.py", "src/b.py"]),
+        pull_of(7, ["src/b.py"], repo="acme/other"),
+        pull_of(9, ["src/a.py"], state="closed", head_sha=head),
+    ]
+    code = survey(repo=place, pulls=pulls)
+    assert verdicts(code) == [(7, "src/a.py", "fixed"), (8, "src/b.py", "old")]
+    assert code.heads[0].commit == head
+
+
+def test_a_head_that_cannot_be_had_gives_no_verdict_and_spoils_no_other(repo, survey, place):
+    repo.pull(7, {"src/a.py": ""})
+    repo.pull(8, {"src/a.py": ""})
+    heads = {7: None, 8: "f" * 40, 9: None, 10: "--upload-pack=true"}
+    code = survey(
+        repo=place, pulls=[pull_of(number, ["src/a.py"], head_sha=sha) for number, sha in heads.items()]
+    )
+    assert verdicts(code) == [(7, "src/a.py", "fixed")]
+    assert "No verdict for #8, #9, #10: the head commit is not available" in survey.messages
+
+
+def test_a_force_push_changes_the_verdict_and_a_deleted_ref_ends_it(repo, survey, place):
+    pulls = [pull_of(7, ["src/a.py"])]
+    repo.pull(7, {"src/a.py": ""})
+    assert verdicts(survey(repo=place, pulls=pulls)) == [(7, "src/a.py", "fixed")]
+    repo.pull(7, {"src/a.py": "old()"})
+    assert verdicts(survey(repo=place, pulls=pulls)) == [(7, "src/a.py", "old")]
+    repo.git("update-ref", "-d", "refs/pull/7/head")
+    assert verdicts(survey(repo=place, pulls=pulls)) == []
+
+
+def test_a_head_without_a_ref_is_fetched_by_its_id(repo, survey):
+    head = repo.pull(7, {"src/a.py": ""})
+    repo.git("update-ref", "-d", "refs/pull/7/head")
+    assert len(survey(pulls=[pull_of(7, ["src/a.py"], head_sha=head)], history=False).heads) == 1
+
+
+def test_git_supplies_the_files_that_github_has_not_listed_yet(repo, survey):
+    repo.pull(7, {"src/a.py": ""})
+    repo.commit({"src/b.py": ""})
+    assert verdicts(survey(pulls=[pull_of(7, [], complete=False)])) == [(7, "src/a.py", "fixed")]
+
+
+def test_a_verdict_is_filed_under_the_path_that_the_file_has_today(repo, survey):
+    repo.pull(7, {"src/a.py": script("a", "new()")})
+    repo.pull(8, {"src/b.py": None, "src/second.py": script("b", "new()")})
+    repo.commit({"src/a.py": None, "src/first.py": script("a")})
+    code = survey(pulls=[pull_of(7, ["src/a.py"]), pull_of(8, ["src/second.py"])])
+    assert verdicts(code) == [
+        (7, "src/first.py", "fixed"),
+        (8, "src/b.py", "fixed"),
+        (8, "src/second.py", "fixed"),
+    ]
