@@ -23,6 +23,7 @@ T = TypeVar("T")
 PAGE_SIZES = (100, 40, 16, 6, 2)
 """Each query that is too heavy moves one step down."""
 _SUCCESSES_PER_STEP_UP = 20
+_FORBIDDEN = ("FORBIDDEN", "INSUFFICIENT_SCOPES")
 _HEAVY = re.compile(r"NODE_LIMIT|RESOURCE_LIMIT|time.?out|timed.?out|in time|too (complex|large|heavy)", re.I)
 
 
@@ -103,13 +104,19 @@ class Client:
         reply = self._send(self._api.graphql_url, {"query": query.text, "variables": query.variables})
         try:
             answer = msgspec.convert(reply.body, _Answer)
-            for error in answer.errors or ():
-                self._judge(error, reply.headers, partial=answer.data is not None)
-            if not answer.data:
-                raise failures.garbled(self._api)
-            return parse(answer.data)
         except msgspec.ValidationError:
             raise failures.garbled(self._api) from None
+        errors = answer.errors or []
+        for error in errors:
+            self._judge(error, reply.headers, partial=answer.data is not None)
+        try:
+            result = parse(answer.data or {})
+        except msgspec.ValidationError:
+            if errors:
+                raise failures.query_failed(self._api, errors[0].message, heavy=False) from None
+            raise failures.garbled(self._api) from None
+        self.hidden = next((self._api.quote(e.message) for e in errors if e.type in _FORBIDDEN), self.hidden)
+        return result
 
     def _judge(self, error: _Error, headers: httpx.Headers, *, partial: bool) -> None:
         """Raise, unless the error only explains a null that the reader expects."""
@@ -121,10 +128,10 @@ class Client:
             return
         if kind == "UNPROCESSABLE" and path[-1:] == ["files"]:  # a diff that GitHub cannot make
             return
-        if kind in ("FORBIDDEN", "INSUFFICIENT_SCOPES"):
-            if not path or (path[0] == "at" and "nodes" not in path):
+        if kind in _FORBIDDEN:
+            # An entry of a list or a linked issue may be kept from the token; the tracker may not.
+            if not any(isinstance(step, int) or re.fullmatch(r"at\d+", step) for step in path):
                 raise failures.forbidden(f"GitHub refused the token ({api.quote(words)})")
-            self.hidden = api.quote(words)
             return
         if re.search(r"[Ff]ield 'subIssues'", words):
             raise NoSubIssues(f"{api.host} has no sub-issues.")

@@ -1,0 +1,88 @@
+"""Every GraphQL query is valid on GitHub's published schema."""
+
+import shutil
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
+
+import graphql
+import pytest
+from graphql.execution import get_variable_values
+from platformdirs import user_cache_path
+
+from collector.github.graphql import queries
+from collector.github.graphql.client import PAGE_SIZES
+from collector.github.graphql.payloads import PAGE_TYPES
+from collector.records.thread import Ref
+from tests.support.fetching import TOKEN, fetch
+from tests.support.needs import lacking
+from tests.support.standin import serve
+from tests.support.standin.samples import varied
+
+VERSION = "16.0.0"
+REF = Ref("acme/widgets", 1)
+
+
+def download_schema(target):
+    if not (npm := shutil.which("npm")):
+        lacking("npm is needed to fetch GitHub's schema")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        command = [npm, "pack", "--silent", "--fetch-retries=0", f"@octokit/graphql-schema@{VERSION}"]
+        try:
+            subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=60)
+        except subprocess.SubprocessError:
+            lacking("npm could not fetch GitHub's schema")
+        with tarfile.open(next(Path(folder).glob("*.tgz"))) as archive:
+            (Path(folder) / "schema").write_bytes(archive.extractfile("package/schema.graphql").read())
+        (Path(folder) / "schema").replace(target)
+
+
+@pytest.fixture(scope="module")
+def schema():
+    file = user_cache_path("partof-tests") / f"github-schema-{VERSION}.graphql"
+    if not file.exists():
+        download_schema(file)
+    # The published schema breaks a newer rule about deprecated fields, hence `assume_valid`.
+    return graphql.build_schema(file.read_text(encoding="utf-8"), assume_valid=True, no_location=True)
+
+
+def problems(schema, text, variables):
+    document = graphql.parse(text)
+    values = get_variable_values(schema, document.definitions[0].variable_definitions or (), variables)
+    return [*graphql.validate(schema, document), *(values if isinstance(values, list) else [])]
+
+
+@pytest.mark.parametrize("page", [PAGE_SIZES[0], PAGE_SIZES[-1]])
+def test_every_query_that_can_be_built_is_valid(schema, page):
+    rests = [queries.Rest("id", name, "cursor") for name in queries.LISTS]
+    for query in (
+        queries.tracker(REF, page, sub_issues=True),
+        queries.tracker(REF, page, sub_issues=False),
+        queries.linked([REF, REF], page),
+        queries.pulls(["id"], page),
+        queries.next_pages(rests, page),
+        *(queries.next_pages([rest], page) for rest in rests),
+    ):
+        assert problems(schema, *query) == []
+    assert queries.LISTS.keys() == PAGE_TYPES.keys()
+
+
+def test_every_query_that_a_refresh_sends_is_valid(schema):
+    with serve(varied()) as github:
+        fetch(github, TOKEN)
+    sent = [request.body for request in github.requests]
+    assert {body["query"].partition("(")[0].split()[1] for body in sent} == {
+        "Tracker",
+        "NextPages",
+        "Linked",
+        "Pulls",
+    }
+    assert [problem for body in sent for problem in problems(schema, body["query"], body["variables"])] == []
+
+
+def test_a_wrong_field_or_variable_would_be_caught(schema):
+    text, variables = queries.tracker(REF, 100, sub_issues=True)
+    assert problems(schema, text.replace("isDraft", "draft"), variables)
+    assert problems(schema, text, {**variables, "number": "one"})
