@@ -90,7 +90,7 @@ def serve(settings: Settings, *, port: int, browser: bool, progress: Progress) -
     """Run the page until Ctrl-C or a termination signal. Its address goes to standard output."""
     with _stop_requests() as stop, _server(settings, port) as server:
         deadline = time.monotonic() + START_SECONDS
-        while not _answers(port):
+        while not answers(port):
             if stop.wait(0.05):
                 return
             if server.poll() is not None or time.monotonic() > deadline:
@@ -151,7 +151,8 @@ def _end_with_parent() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
 
 
-def _answers(port: int) -> bool:
+def answers(port: int) -> bool:
+    """Whether a Streamlit server is ready there."""
     connection = HTTPConnection(HOST, port, timeout=1)  # Unlike urllib, this never goes through a proxy.
     try:
         connection.request("GET", "/_stcore/health")

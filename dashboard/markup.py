@@ -70,6 +70,11 @@ def sourced(sentence: str, url: str | None, label: str = "Source") -> str:
     return f"{text(sentence)} {link(label, url)}" if web_address(url) else text(sentence)
 
 
+def small(inline: str) -> str:
+    """Quiet text. A caption would fade its links too far to read."""
+    return f":small[{inline}]" if inline else ""
+
+
 def badge(label: str, color: str, icon: str) -> str:
     """Our own words beside an icon, so that colour never speaks alone."""
     return f":{color}-badge[:material/{icon}: {label}]"

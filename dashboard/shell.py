@@ -8,7 +8,7 @@ from collector.errors import PartofError
 from collector.records.board import Tracker
 from collector.text import ago, count, day, shorten
 from dashboard import routes
-from dashboard.markup import link, text
+from dashboard.markup import link, small, text
 from dashboard.refresher import refresh_arguments
 from dashboard.scene import Scene
 from dashboard.source import Source
@@ -26,7 +26,7 @@ def main() -> None:
         st.error(text(str(error)), title="The page is not set up correctly", icon=":material/error:")
         return
     state = source.poll()
-    header = st.container(horizontal=True, vertical_alignment="top")
+    header = st.container(horizontal=True, vertical_alignment="bottom")
     heading = header.container(gap=None, width="stretch")
     controls = header.container(horizontal=True, width="content", vertical_alignment="center")
     # One container, so that a notice that comes or goes does not move the view's widgets and reset them.
@@ -93,7 +93,7 @@ def _watch(source: Source, drawn: object, scene: Scene | None) -> None:
     facts = _facts(scene.tracker, scene.board.has_check, source.settings.as_of) if scene else []
     if source.refresher and (step := source.refresher.step):
         facts.append(f"**Refreshing:** {text(step, 200)}")
-    st.caption(" · ".join(facts))
+    st.markdown(small(" · ".join(facts)))
 
 
 def _facts(tracker: Tracker, has_check: bool, as_of: datetime | None) -> list[str]:

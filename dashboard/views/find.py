@@ -18,7 +18,7 @@ _OWN_SHOWN = 30
 
 def show(scene: Scene) -> None:
     st.header(f"Find {scene.a_noun}", anchor=False)
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns([6, 7], gap="medium")
     with left:
         _offers(scene)
         login = _own_work(scene)
@@ -50,17 +50,15 @@ def _offers(scene: Scene) -> None:
 
     frame = pd.DataFrame(
         {
-            "choose": "Choose",
-            "mark": ["Ask first" if offer.ask_first else "Free" for offer in found],
+            "choose": ["Ask first" if offer.ask_first else "Take" for offer in found],
             "name": [shorten(scene.short_name(offer.row), 300) for offer in found],
         }
     )
     columns = {
-        "choose": st.column_config.ButtonColumn("", key="chosen", on_click=choose, width=76),
-        "mark": st.column_config.TextColumn("", width=68),
+        "choose": st.column_config.ButtonColumn("", key="chosen", on_click=choose, width=84),
         "name": st.column_config.TextColumn(scene.noun.capitalize()),
     }
-    tables.show_table(frame, columns, lines=9, alt=f"The {scene.noun}s on offer, best first")
+    tables.show_table(frame, columns, lines=10, alt=f"The {scene.noun}s on offer, best first")
     tables.download_button(
         "on-offer",
         lambda: tables.csv_of(

@@ -11,11 +11,11 @@ from collector.records.board import Status
 from collector.records.code import Code, Verdict
 from collector.text import count, day
 from dashboard import charts, routes, tables
-from dashboard.markup import STATUS_NAMES, bullets, link, status_badge, text, verdict_badge
+from dashboard.markup import STATUS_NAMES, bullets, link, small, status_badge, text, verdict_badge
 from dashboard.scene import Folder, Scene
 
 _FOLDERS_SHOWN = 30
-_NAMES_SHOWN = 30
+_NAMES_SHOWN = 40
 _EVENTS_SHOWN = 50
 _VERDICT_MEANING = {
     Verdict.OLD: "The code still needs the change.",
@@ -41,10 +41,9 @@ def show(scene: Scene) -> None:
             _burn_down(scene, code)
         with right:
             _week(scene)
-        _folders(scene)
     else:
         _week(scene)
-        _folders(scene)
+    _folders(scene)
 
 
 def _headline(scene: Scene) -> None:
@@ -54,17 +53,14 @@ def _headline(scene: Scene) -> None:
         verb = "has" if totals.old == 1 else "have"
         heading = f"{totals.old:,} of {things} still {verb} the old pattern"
         heading = heading if totals.old else f"No {noun} still has the old pattern"
-        left = {"Still old": totals.old}
     else:
         heading = f"{totals.left:,} of {things} left" if totals.left else "Every item is done"
-        left = {"Left": totals.left}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         with st.container(gap=None, width="stretch"):
             st.header(heading, anchor=False)
             st.markdown(_checklist_sentence(scene))
         with st.container(horizontal=True, width="content", gap="medium"):
             figures = {
-                **left,
                 "Free": statuses[Status.FREE],
                 "Claimed": statuses[Status.CLAIMED] + statuses[Status.STALE],
                 "In review": statuses[Status.IN_REVIEW],
@@ -204,7 +200,7 @@ def _folders(scene: Scene) -> None:
     with st.card(f"Progress by {scene.grouping}", caption="Beside each, what is left in it.", border=True):
         for folder in unfinished[:_FOLDERS_SHOWN]:
             done = folder.total - len(folder.left)
-            bar, names = st.columns([1, 3], gap="medium")
+            bar, names = st.columns([2, 5], gap="medium")
             bar.progress(
                 done / folder.total, f"**{text(folder.name, 80)}** · {done:,} of {folder.total:,} done"
             )
@@ -217,11 +213,10 @@ def _folders(scene: Scene) -> None:
 
 def _left_in(scene: Scene, folder: Folder) -> str:
     names = [
-        link(scene.short_name(row).removeprefix(f"{folder.name}/"), row.permalink or row.url, 120)
-        for row in folder.left[:_NAMES_SHOWN]
+        text(scene.short_name(row).removeprefix(f"{folder.name}/"), 120) for row in folder.left[:_NAMES_SHOWN]
     ]
     more = len(folder.left) - len(names)
-    return " · ".join(names) + (f" and {more:,} more" if more else "")
+    return small(", ".join(names) + (f" and {more:,} more" if more else ""))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from types import SimpleNamespace
 
 from tests.support.needs import lacking
 
-PARTOF = (sys.executable, "-m", "collector")
+PARTOF = (sys.executable, "-P", "-m", "collector")
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _QUIET = [
     "--disable-gpu",
