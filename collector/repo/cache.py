@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import re
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -37,8 +38,9 @@ def with_clone(
     with _locked(home, progress):
         # The two kinds are kept apart, because git deepens a shallow clone only where the server still can.
         shallow = not (history or needs_history(revision) or (home / "full.git").is_dir())
-        kept, fresh = home / ("shallow.git" if shallow else "full.git"), home / "fresh.git"
-        _remove(fresh)
+        kept = home / ("shallow.git" if shallow else "full.git")
+        for abandoned in home.glob("scratch-*"):
+            _remove(abandoned)
 
         if kept.exists():
             progress(f"Fetching {remote}")
@@ -55,12 +57,17 @@ def with_clone(
         else:
             progress(f"Cloning {remote}, without its files' contents")
 
+        # A new name each time: the git of a killed run may still be writing under the last one.
+        scratch = Path(tempfile.mkdtemp(prefix="scratch-", dir=home))
         try:
+            fresh = scratch / "fresh.git"
             fresh.mkdir()
             clone = Clone(fresh, remote, shallow=shallow, progress=progress)
             clone.create()
             commit = clone.resolve(revision)
-            _remove(kept)
+            for superseded in {kept, home / "shallow.git"}:
+                with contextlib.suppress(FileNotFoundError):
+                    superseded.rename(scratch / superseded.name)
             clone.git_dir = fresh.rename(kept)
             return work(clone, commit)
         except Failed as failure:
@@ -68,7 +75,7 @@ def with_clone(
                 f"Could not clone {remote}: {failure.cause}. Try again, or give a local clone with --repo."
             ) from failure
         finally:
-            _remove(fresh)
+            _remove(scratch)
 
 
 @contextlib.contextmanager

@@ -18,6 +18,8 @@ from collector.survey.renames import renames_in
 from collector.survey.scope import Scope
 from collector.text import day
 
+_EARLIER_COMMITS = 10_000
+"""How far before the tracker a fix is sought."""
 _EARLIER_VERSIONS = 4000
 """How many versions from before the tracker may be read, shared among the files whose fix is sought."""
 
@@ -66,7 +68,7 @@ def read_history(
         for path, finding in at_start.items()
         if finding.verdict is Verdict.FIXED and (finding.relevant or path in named)
     }
-    earlier, all_held = _earlier_fixes(judge, line[: start + 1], sought)
+    earlier, all_held = _earlier_fixes(judge, line[: start + 1][-_EARLIER_COMMITS:], sought)
     past = replay(
         first, blobs, steps, earlier=earlier, finding_of=judge.finding, scope=scope, credits=credits
     )

@@ -137,7 +137,7 @@ DAMAGE = {
     "scrambled packs": lambda clone: damage_packs(
         clone, lambda data: data[:20] + bytes(len(data) - 40) + data[-20:]
     ),
-    "half made": lambda clone: (clone.rename(clone.with_name("fresh.git")) / "HEAD").unlink(),
+    "half made": lambda clone: (clone.rename(clone.with_name("scratch-1")) / "HEAD").unlink(),
     "a file": lambda clone: (shutil.rmtree(clone), clone.write_text("")),
 }
 
@@ -149,6 +149,7 @@ def test_a_broken_clone_heals(repo, survey, damage):
     repo.commit({"src/b.py": script("b", "new()")})
     assert survey() == Surveyor("", None)(repo=repo.path)
     assert open_local(clone_of(survey)).find("HEAD") == survey.code.commit
+    assert not list(survey.cache_dir.glob("clones/*/scratch-*"))
 
 
 def test_locks_left_by_a_killed_run_cost_no_new_clone(repo, survey):
