@@ -98,9 +98,8 @@ class _Finder:
         """The name on the line that is spelt like a path, if there is one."""
         for name in entry.line.names:
             path = _clean(name)
-            extension = path.rpartition(".")[2] if without_extension(path) != path else ""
-            dotted = "/" not in path and path.count(".") > 1 and extension not in self._tree.extensions
-            if path and ("/" in name or (extension and not dotted) or path in self._tree.files):
+            known = path in self._tree.files or ("." in path and path in self._tree.by_name)
+            if path and (known or "/" in name or without_extension(path) != path):
                 return path
         return ""
 

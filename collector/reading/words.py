@@ -30,7 +30,9 @@ _NOT_IN_KEY = re.compile(r"[^\w+#]|_")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\ufe0f\u00ad"))
 _TYPOGRAPHY = _INVISIBLE | str.maketrans("’‘´“”„「」。、–‐‑【】", '\'\'\'""""".,---[]')
 _EXTENSION = re.compile(
-    r"(?<=[^./])\.(?:[a-z][a-z0-9]{0,3}|ipynb|proto|scala|swift|svelte|cmake|gradle|astro)$"
+    r"(?<=[^./])\.(?:py[ix]?|ipynb|mdx?|rst|txt|adoc|[cm]?[jt]sx?|vue|svelte|astro|s?css|less|html?|rs|go|java|kts?"
+    r"|scala|swift|rb|php|cs|[ch](?:pp|xx)?|cc|cuh?|mm?|sh|ps1|sql|ya?ml|toml|json|xml|ini|cfg|proto|cmake|gradle"
+    r"|tf|lua|dart|exs?|erl|hs|ml|jl|R|zig|nix|tex|po|lean|sol|pl|el|bzl|td|f90)$"
 )
 _ENDING = re.compile(r"(?<=...)(?:ations?|ions?|ing|ed|es|e|s|al)$")
 

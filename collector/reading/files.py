@@ -1,0 +1,155 @@
+"""Which items a changed file belongs to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from collector.reading.aliases import LOOSE, SEPARATOR, Aliases, is_prose
+from collector.reading.items import Listing, with_folders
+from collector.reading.words import parts, squash, without_extension
+from collector.records.code import Code
+
+_LOCALE = re.compile(
+    r"(?<![^/])[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=/)|(?<=\.)[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=\.\w+$)"
+)
+_ROLE_OF_FILE = frozenset({"test", "tests", "spec", "impl", "stories"})
+_SUPPORTING = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|testdata|fixtures|snapshots|\.changeset|changelog[^/]*|whats_?new)/"
+    r"|(?:^|/)(?:test_[^/]*|(?:changelog|changes|news|readme)[^/]*|[^/]*[._](?:test|spec|snap|lock)\b[^/]*)$",
+    re.IGNORECASE,
+)
+
+
+class Owners(Struct, frozen=True):
+    """The items that one file may be the work of."""
+
+    items: frozenset[int] = frozenset()
+    exact: bool = False
+    """The list names this very file, so changing it is doing the item."""
+    locale: str = ""
+    """It is the listed file's translation into this language."""
+
+
+def is_supporting(path: str) -> bool:
+    """Tests and change notes come with any change, and say little about what it is."""
+    return _SUPPORTING.search(path) is not None
+
+
+class FileMap:
+    def __init__(
+        self, listings: Sequence[Listing], aliases: Aliases, code: Code | None, changed: Iterable[str]
+    ):
+        self._aliases, self._listings = aliases, listings
+        self._moves = dict(code.moves) if code else {}
+        self._written: dict[str, set[int]] = {}
+        self._inferred: dict[str, set[int]] = {}
+        self._unplaced: dict[str, set[int]] = {}
+        self._translated: dict[str, set[int]] = {}
+        self._modules: dict[str, set[int]] = {}
+        self._known: dict[str, Owners] = {}
+        self._frameworks = {
+            pieces[0]
+            for pieces, qualifiers in zip(aliases.parts, aliases.qualifiers, strict=True)
+            if len(pieces) > 1 and pieces[0] in qualifiers
+        }
+        for index, listing in enumerate(listings):
+            self._add(index, listing)
+        self._paths = [*(code.paths if code else ()), *changed]
+        self._prefixes: set[str] | None = None
+
+    def _add(self, index: int, listing: Listing) -> None:
+        path, label = listing.item.path, listing.item.label
+        if listing.item.parent:
+            return
+        if path:
+            (self._written if listing.written else self._inferred).setdefault(path, set()).add(index)
+            if listing.written and (neutral := _LOCALE.sub("*", path, 1)) != path:
+                self._translated.setdefault(neutral, set()).add(index)
+        elif listing.written:
+            self._unplaced.setdefault(listing.written, set()).add(index)
+        elif not is_prose(listing) and len(pieces := SEPARATOR.split(label)) > 1:
+            # `package.module.Class.method` lives in the module, or in a file named for the class.
+            for end in range(max(len(pieces) - 2, 1), len(pieces) + 1):
+                self._modules.setdefault(squash("".join(pieces[max(end - 2, 0) : end])), set()).add(index)
+
+    def owners(self, path: str) -> Owners:
+        if path not in self._known:
+            self._known[path] = self._find(self._moves.get(path, path)) or self._find(path) or Owners()
+        return self._known[path]
+
+    def _find(self, path: str) -> Owners | None:
+        if path in self._written:
+            return Owners(frozenset(self._written[path]), exact=True)
+        pieces = path.split("/")
+        for start in range(len(pieces)) if self._unplaced else ():
+            if found := self._unplaced.get("/".join(pieces[start:])):
+                locale = _LOCALE.search("/".join([*pieces[:start], ""]))
+                return Owners(frozenset(found), True, locale[0] if locale else "")
+        if locale := _LOCALE.search(path):
+            rest = path[locale.end() :]
+            found = self._translated.get(f"{path[: locale.start()]}*{rest}")
+            if found := found or self._written.get(path[: max(locale.start() - 1, 0)] + rest):
+                return Owners(frozenset(found), True, locale[0])
+        for folder in with_folders(path):
+            if folder in self._written:
+                return Owners(frozenset(self._written[folder]))
+        found = self._by_name(pieces) or self._by_module(pieces)
+        found = found or next((self._inferred[f] for f in with_folders(path) if f in self._inferred), None)
+        if found and self._frameworks:
+            # `modeling_tf_bert.py` is not the work of a `BERT` that is listed under PyTorch.
+            wanted = self._frameworks.intersection(parts(pieces[-1]))
+            found = {index for index in found if wanted <= self._aliases.qualifiers[index]}
+        return Owners(frozenset(found)) if found else None
+
+    def _by_name(self, pieces: list[str]) -> set[int] | None:
+        """Items that are names, by the file's own name and then by its folders', deepest first."""
+        name = parts(pieces[-1].partition(".")[0])
+        keys = ["".join(name)]
+        if len(name) > 1 and self._is_prefix(name[0]):
+            keys.append("".join(name[1:]))
+        if len(name) > 1 and name[-1] in _ROLE_OF_FILE:
+            keys.append("".join(name[:-1]))
+        for key in (*keys, *map(squash, reversed(pieces[:-1]))):
+            ranks = self._aliases.keys.get(key, {})
+            if 0 < len(ranks) <= 50:
+                named = {i: rank for i, rank in ranks.items() if rank < LOOSE and self._is_name(i, key)}
+                if named:
+                    return self._likeliest(named, {*name, *map(squash, pieces[:-1])})
+        return None
+
+    def _is_name(self, index: int, key: str) -> bool:
+        listing = self._listings[index]
+        if listing.written or listing.item.parent:
+            return False
+        # A function is not the whole of the file or folder that shares its name.
+        return "." not in listing.item.label or is_prose(listing) or key == squash(listing.item.label)
+
+    def _likeliest(self, ranks: dict[int, int], around: set[str]) -> set[int]:
+        fitness = {
+            i: (len(around & self._aliases.qualifiers[i] - self._shared(ranks)), -r) for i, r in ranks.items()
+        }
+        best = max(fitness.values())
+        return {index for index in ranks if fitness[index] == best}
+
+    def _shared(self, indexes: Iterable[int]) -> frozenset[str]:
+        return frozenset.intersection(*(self._aliases.qualifiers[index] for index in indexes))
+
+    def _by_module(self, pieces: list[str]) -> set[int] | None:
+        module = [*pieces[:-1], without_extension(pieces[-1])]
+        if module[-1] in ("__init__", "mod", "index", "lib"):
+            module.pop()
+        return self._modules.get(squash("".join(module[-2:])))
+
+    def _is_prefix(self, part: str) -> bool:
+        """Whether files in many folders start so, as with `modeling_`: it then names a kind, not a thing."""
+        if self._prefixes is None:
+            starts = set()
+            for path in self._paths:
+                folder, _, name = path.rpartition("/")
+                if "_" in name:
+                    starts.add((name.partition("_")[0].lower(), folder))
+            counts = Counter(start for start, _ in starts)
+            self._prefixes = {start for start, folders in counts.items() if folders > 2} | _ROLE_OF_FILE
+        return part in self._prefixes

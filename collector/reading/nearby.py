@@ -1,0 +1,104 @@
+"""Items that are nearly named: by a slip of one letter, or by some of their words."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from collector.reading.aliases import LOOSE, Aliases, is_prose
+from collector.reading.items import Listing
+from collector.reading.phrases import languages
+from collector.reading.words import parts, stem
+
+_SHORTEST_SLIP, _LONGEST_SLIP = 7, 60
+_COMMON = 40
+"""A word or half a name that more items than this share picks out none of them."""
+_DIGITS = re.compile(r"\d+")
+
+
+class Nearby:
+    def __init__(self, listings: Sequence[Listing], aliases: Aliases, topic: frozenset[str]) -> None:
+        self._listings, self._aliases, self._topic = listings, aliases, topic
+
+    def respelt(self, key: str) -> str | None:
+        """The only alias that is one added, lost, changed or swapped letter away."""
+        if not _SHORTEST_SLIP <= len(key) <= _LONGEST_SLIP:
+            return None
+        near = set()
+        for length in (len(key) - 1, len(key), len(key) + 1):
+            for half in _halves(key, length):
+                if len(others := self._by_half.get(half, ())) <= _COMMON:
+                    near.update(other for other in others if _one_slip(key, other))
+        # `v1` for `v2` is another thing, not a slip.
+        near = {other for other in near if _DIGITS.findall(other) == _DIGITS.findall(key)}
+        return near.pop() if len(near) == 1 else None
+
+    @cached_property
+    def _by_half(self) -> dict[tuple[int, bool, str], list[str]]:
+        """One slip leaves one half of a name whole."""
+        index: dict[tuple[int, bool, str], list[str]] = {}
+        for key, ranks in self._aliases.keys.items():
+            if _SHORTEST_SLIP <= len(key) <= _LONGEST_SLIP and min(ranks.values()) < LOOSE:
+                for half in _halves(key, len(key)):
+                    index.setdefault(half, []).append(key)
+        return index
+
+    def described(self, words: Collection[str], *, definite: bool) -> tuple[tuple[int, ...], bool]:
+        """The items that share most of these words, and whether that settles it.
+
+        `definite` says that they follow an article, as in "the pinball one": a lone word then picks an item.
+        """
+        said = {stem(part) for word in words for part in parts(word)} - self._plain
+        rare = [self._by_stem[word] for word in said if 0 < len(self._by_stem.get(word, ())) <= _COMMON]
+        if not rare or len(said) > _COMMON:
+            return (), False
+        scores = {
+            index: len(said & self._stems[index]) + len(said & self._around(index) - self._stems[index]) / 2
+            for index in {index for indexes in rare for index in indexes}
+        }
+        top = max(scores.values())
+        best = sorted(index for index in scores if scores[index] == top)
+        if top > 1 and len(whole := [index for index in best if self._stems[index] <= said]) == 1:
+            best = whole
+        own, listing = self._stems[best[0]], self._listings[best[0]]
+        shared = len(said & own)
+        stray = len(said - own - self._around(best[0]) - self._topic)
+        if not said & own - self._topic or (shared == 1 and stray > 1):
+            return (), False
+        if is_prose(listing):
+            sure = stray <= shared - 1 or (shared > 1 and 2 * shared >= len(own))
+        else:
+            sure = not stray and (definite or (top > 1 and len(words) > 1))
+        return tuple(best), sure and len(best) == 1
+
+    def _around(self, index: int) -> frozenset[str]:
+        return frozenset(map(stem, self._aliases.qualifiers[index]))
+
+    @cached_property
+    def _plain(self) -> frozenset[str]:
+        return frozenset(map(stem, languages()[0].plain)) | {"the", "a", "an", "and", "of", "in"}
+
+    @cached_property
+    def _stems(self) -> list[frozenset[str]]:
+        return [frozenset(map(stem, name)) - self._plain for name in self._aliases.parts]
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
+        for number, stems in enumerate(self._stems):
+            for word in stems:
+                index.setdefault(word, []).append(number)
+        return index
+
+
+def _halves(key: str, length: int) -> tuple[tuple[int, bool, str], ...]:
+    size = (length - 1) // 2
+    return (length, True, key[:size]), (length, False, key[-size:])
+
+
+def _one_slip(typed: str, meant: str) -> bool:
+    at = next((i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), None)
+    if at is None or (at == 0 and len(typed) > len(meant)):
+        # A letter more at either end makes another name: `gpt_neox` and `mbart` are no slips.
+        return False
+    a, b = typed[at:], meant[at:]
+    return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])

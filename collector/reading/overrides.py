@@ -1,0 +1,31 @@
+"""The definition's corrections to the reading, with their names looked up."""
+
+from collections.abc import Sequence
+
+from collector.reading.markup import Span
+from collector.reading.names import Names
+from collector.reading.pieces import pieces_of
+from collector.reading.turns import sure_items
+from collector.records.definition import Definition
+
+
+class Overrides:
+    def __init__(self, definition: Definition, names: Names) -> None:
+        self.ignored_pulls = {ignore.pull for ignore in definition.ignore}
+        self.comments: dict[int, list[tuple[str | None, list[int], list[str]]]] = {}
+        """For each placed comment: who claims, the items, and the names that matched none."""
+        self.pulls: dict[int, list[int]] = {}
+        for place in definition.place:
+            found = {name: _look_up(name, names) for name in place.items}
+            items = [item for name in found for item in found[name]]
+            if place.comment is not None:
+                login = place.login.removeprefix("@") if place.login else None
+                unknown = [name for name in found if not found[name]]
+                self.comments.setdefault(place.comment, []).append((login, items, unknown))
+            if place.pull is not None:
+                self.pulls.setdefault(place.pull, []).extend(items)
+
+
+def _look_up(name: str, names: Names) -> Sequence[int]:
+    pieces = pieces_of([Span(name, code=True)], names)
+    return sure_items(piece.mention for piece in pieces if piece.mention)
