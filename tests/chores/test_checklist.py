@@ -82,7 +82,7 @@ def test_a_missing_file_is_struck_out_only_if_it_was_ticked_or_git_saw_it_go():
     tracker = replace(board.tracker, code=replace(board.tracker.code, changes=(removal,)))
     corrected = correct(tracker, corrections_due(board))
     assert corrected.after[None] == f"{start}- [ ] ~~`src/lost.py`~~ (slow)\n- [x] ~~src/ticked.py~~"
-    assert [one.item.path for one in corrected.left] == ["src/future.py"]
+    assert [one.item.label for one in corrected.left] == ["src/future.py"]
 
 
 @pytest.mark.parametrize(
