@@ -75,7 +75,7 @@ class Api:
     @property
     def connect_timeout(self) -> float:
         """Short, because the page waits for it before it falls back on stored data."""
-        return min(self.timeout, 4.0)
+        return min(self.timeout, max(4.0, self.timeout / 4))
 
     @property
     def graphql_url(self) -> str:

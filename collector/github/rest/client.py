@@ -97,6 +97,8 @@ class Client:
             if size.isdecimal() and float(size) > limits.REPLY_BYTES:
                 raise failures.oversized(api)
             _download(response, api)
+            if len(response.content) > limits.REPLY_BYTES:  # it was chunked or compressed
+                raise failures.oversized(api)
         except BaseException:
             response.close()
             raise

@@ -9,7 +9,8 @@
 A scenario is as in tests/cases/. It may also have:
     at the top  issues, sub_issues (numbers), assignees, default_branch, renamed_from, transferred_from
                 ("owner/repo#N"), deleted, viewer, can_write
-    in a pull   repo, base, closes (numbers linked by hand), closed_by, landed, links_to_tracker, head_sha
+    in a pull   repo, base, closes (numbers linked by hand), closed_by, landed, links_to_tracker, head_sha,
+                no_diff (GitHub cannot list its files)
     in an issue or a pull request   hidden (private to others)
     in a comment   updated_at, minimized
 An author of None is a deleted account.
