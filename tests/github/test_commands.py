@@ -1,0 +1,97 @@
+"""The readers behind `partof refresh`, with a real database."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+
+from collector.cli import cli
+from tests.support import scenarios
+from tests.support.fetching import TOKEN, always_from, both_readers, start_over
+from tests.support.standin import serve
+from tests.support.standin.samples import large, pull, varied
+
+
+def partof(*arguments, db, token=None):
+    environment = {"GITHUB_TOKEN": token, "PARTOF_DB": str(db)}
+    return CliRunner().invoke(cli, arguments, env=environment, catch_exceptions=False)
+
+
+def refresh(github, db, token, issue=None):
+    issue = issue or f"{github.scenario['repo']}#{github.scenario['number']}"
+    return partof("refresh", issue, "--no-code", "--api-url", github.url, db=db, token=token)
+
+
+def board(github, db):
+    options = ("--json", "--as-of", github.scenario["as_of"])
+    status, triage = (json.loads(partof(name, *options, db=db).stdout) for name in ("status", "triage"))
+    del status["tracker"]["refreshed_at"]
+    return status | triage
+
+
+def dump(db):
+    with closing(sqlite3.connect(db)) as connection:
+        return list(connection.iterdump())
+
+
+@pytest.mark.parametrize("name", ["diffusers-8384", "issue-references", "inline-owners", "varied"])
+def test_both_readers_give_the_same_board(name, tmp_path):
+    with serve(varied() if name == "varied" else scenarios.load(name)) as github:
+        assert refresh(github, tmp_path / "token.db", TOKEN).exit_code == 0
+        assert refresh(github, tmp_path / "none.db", None).exit_code == 0
+    assert {(r.path == "/graphql", r.token) for r in github.requests} == {(True, TOKEN), (False, None)}
+    with_token = board(github, tmp_path / "token.db")
+    assert any(item["pulls"] for item in with_token["items"])
+    assert with_token == board(github, tmp_path / "none.db")
+    assert TOKEN.encode() not in (tmp_path / "token.db").read_bytes()
+
+
+def test_a_second_refresh_without_a_token_takes_two_requests(tmp_path):
+    with serve(scenarios.load("diffusers-8384")) as github:
+        refresh(github, tmp_path / "db", None)
+        start_over(github)
+        assert refresh(github, tmp_path / "db", None).exit_code == 0
+    assert len(github.requests) == 2
+
+
+@both_readers
+def test_after_a_fault_at_any_request_the_data_is_whole_and_the_next_run_succeeds(token, tmp_path):
+    db = tmp_path / "db"
+    with serve(varied()) as github:
+        refresh(github, db, token)
+        before, old_board = dump(db), board(github, db)
+        github.scenario["pulls"].append(pull(14, files=["src/part_10.py"]))
+        faults = ["drop", (500, {}, ""), (200, {}, "<html>"), (401, {}, {"message": "Bad credentials"})]
+        for index in range(30):
+            start_over(github, always_from(index, faults[index % len(faults)]))
+            result = refresh(github, db, token)
+            if result.exit_code == 0:  # the refresh has no request with this index
+                break
+            assert (result.exit_code, result.stdout) == (3, "")
+            assert result.stderr.splitlines()[-1].startswith("Error: ")
+            assert dump(db) == before
+        assert (result.exit_code, len(github.requests)) == (0, index)
+        assert index >= 5
+        start_over(github)
+        refresh(github, tmp_path / "cold.db", token)
+    assert old_board != board(github, db) == board(github, tmp_path / "cold.db")
+
+
+def test_an_incomplete_refresh_is_stored_and_finished_by_the_next(tmp_path):
+    with serve(large(40)) as github:
+        first = refresh(github, tmp_path / "db", None)
+        assert (first.exit_code, board(github, tmp_path / "db")["tracker"]["complete"]) == (0, False)
+        assert "incomplete" in first.stderr
+        start_over(github)
+        refresh(github, tmp_path / "db", None)
+        refresh(github, tmp_path / "cold.db", TOKEN)
+    assert board(github, tmp_path / "db") == board(github, tmp_path / "cold.db")
+
+
+@both_readers
+@pytest.mark.parametrize(("number", "status"), [(10, 2), (999, 3)], ids=["pull request", "missing"])
+def test_a_wrong_issue_has_its_exit_status(token, number, status, tmp_path):
+    with serve(varied()) as github:
+        assert refresh(github, tmp_path / "db", token, f"acme/widgets#{number}").exit_code == status
