@@ -1,7 +1,7 @@
 """`partof refresh`."""
 
-import time
 from pathlib import Path
+from time import sleep
 
 import click
 
@@ -72,4 +72,4 @@ def command(
         except (GitHubError, GitError, StoreError) as error:
             say(f"Error: {error}")
         say(f"Next refresh in {minutes:g} min. Press Ctrl-C to stop.")
-        time.sleep(minutes * 60)
+        sleep(minutes * 60)

@@ -1,0 +1,86 @@
+"""Finds the subcommand, imports it only when it is needed, and turns failures into messages."""
+
+import io
+import sys
+from importlib import import_module
+
+import click
+
+from collector.cli.options import say
+from collector.errors import PartofError
+
+_COMMANDS = (
+    "status",
+    "next",
+    "triage",
+    "refresh",
+    "serve",
+    "scan",
+    "explain",
+    "export",
+    "apply",
+    "init",
+    "open",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, name = ("serve", "open_command") if cmd_name == "open" else (cmd_name, "command")
+        command: click.Command = getattr(import_module(f"collector.cli.{module}"), name)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Anything that does not start with a command is `open`'s."""
+        first = args[0] if args else ""
+        if first in (*_COMMANDS, "-h", "--help", "--version"):
+            return super().parse_args(ctx, args)
+        if first.isalpha():
+            from difflib import get_close_matches
+
+            close = get_close_matches(first.lower(), _COMMANDS, n=1)
+            hint = f" Did you mean {close[0]!r}?" if close else ""
+            raise click.UsageError(f"No such command {first!r}.{hint}", ctx)
+        if misplaced := next((word for word in args if word in _COMMANDS), None):
+            raise click.UsageError(f"Put the command first: partof {misplaced} [OPTIONS].", ctx)
+        return super().parse_args(ctx, ["open", *args])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except PartofError as error:
+            say(f"Error: {error}")
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            say("Interrupted.")
+            ctx.exit(130)
+
+
+@click.group(
+    "partof",
+    cls=_Commands,
+    subcommand_metavar="[ISSUE | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="partof", prog_name="partof")
+def cli() -> None:
+    """Show what is really left of a GitHub umbrella issue, who has it, and what to do next.
+
+    With no command, refresh the tracker and open its page. ISSUE is a URL, owner/repo#N or a tracker
+    definition; it defaults to the only tracker in the database, else the bundled one.
+
+    \b
+    Example: partof https://github.com/huggingface/diffusers/issues/8384
+    """
+
+
+def main() -> None:
+    # Trackers are written in every script, and not every terminal or pipe can encode them.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    cli(prog_name="partof")

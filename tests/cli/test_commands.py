@@ -1,0 +1,220 @@
+"""The commands, end to end: a stand-in GitHub, a real repository and a real database."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from collector.cli import cli
+from tests.support.boards import write_db
+from tests.support.histories import ALPHA, BETA, comment, pull, tracker
+from tests.support.repos import Repo
+from tests.support.scenarios import load
+from tests.support.standin import serve
+
+ISSUE = "example/project#7"
+DEFINITION = f'issue = "{ISSUE}"\n[check]\nfiles = ["src/*.py"]\nregex = "old_call"\n'
+PARTOF = [sys.executable, "-m", "collector"]
+
+
+@pytest.fixture(autouse=True)
+def db(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PARTOF_DB", str(tmp_path / "store/partof.db"))
+    monkeypatch.setenv("GITHUB_TOKEN", "ghp_secret_for_tests")
+    return tmp_path / "store/partof.db"
+
+
+@pytest.fixture
+def github(tmp_path, monkeypatch):
+    repo = Repo(tmp_path / "project")
+    repo.commit(dict.fromkeys([ALPHA, BETA], "old_call()\n"), on="2025-12-01")
+    repo.commit({BETA: "new_call()\n"}, "Move beta (#9)", on="2026-01-03", login="user-b")
+    repo.commit({"src/gamma.py": "x = old_call()\n"}, "Add gamma (#11)", on="2026-01-04")
+    repo.pull(20, {ALPHA: "new_call()\n"})
+    scenario = tracker(comment(1, "user-a", f"I'll take {ALPHA}."), pull(2, "user-a", body="Fixes #7"))
+    Path("t.toml").write_text(DEFINITION)
+    with serve(scenario, clone_url=repo.url) as server:
+        monkeypatch.setenv("GITHUB_API_URL", server.url)
+        yield server
+
+
+def partof(*arguments, status=0):
+    result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def printed(*arguments):
+    return json.loads(partof(*arguments, "--json", "--as-of", "2026-01-10").stdout)
+
+
+def test_a_refresh_compares_the_box_the_pull_requests_and_the_code(github, db):
+    result = partof("refresh", "t.toml")
+    assert result.stdout == ""
+    assert "2 files are still old" in result.stderr
+    status = printed("status")
+    assert [(i["path"], i["listed"], i["checked"], i["verdict"], i["status"]) for i in status["items"]] == [
+        (ALPHA, True, False, "old", "in_review"),
+        (BETA, True, False, "fixed", "done"),
+        ("src/gamma.py", False, None, "old", "free"),
+    ]
+    alpha, beta, _ = status["items"]
+    assert [(c["login"], c["at"], c["stale"]) for c in alpha["claims"]] == [
+        ("user-a", "2026-01-02T00:00:00Z", False)
+    ]
+    assert [(p["number"], p["closes_tracker"], p["verdict"]) for p in alpha["pulls"]] == [(20, True, "fixed")]
+    assert [(p["number"], p["state"], p["author"]) for p in beta["pulls"]] == [(9, "merged", "user-b")]
+    assert [(point["old"], point["fixed"]) for point in status["history"]] == [(2, 0), (1, 1), (2, 1)]
+    assert [(i["path"], i["ask_first"]) for i in printed("next")["items"]] == [("src/gamma.py", True)]
+    assert [a["kind"] for a in printed("triage")["actions"]] == [
+        "closes_tracker",
+        "review",
+        "tick_box",
+        "add_item",
+    ]
+    assert b"ghp_secret" not in db.read_bytes() + result.stderr_bytes
+
+
+def test_the_json_holds_every_key_of_the_contract(github):
+    partof("refresh", "t.toml")
+    status = printed("status")
+    item = status["items"][0]
+    for found, keys in [
+        (status["tracker"], "repo number title url state refreshed_at commit"),
+        (item, "label source path listed checked verdict notes status reason claims pulls"),
+        (item["claims"][0], "login at url acknowledged stale"),
+        (item["pulls"][0], "number state author url closes_tracker verdict notes"),
+        (status["history"][0], "date commit old fixed"),
+        (printed("triage")["actions"][0], "kind text url label path pull due"),
+    ]:
+        assert set(keys.split()) <= set(found)
+
+
+def test_the_text_answers_each_question(github):
+    partof("refresh", "t.toml")
+    assert "user-a, #20 fixes it" in partof("status", "--as-of", "2026-01-10").stdout
+    assert "I would like to take `src/gamma.py`" in partof("next").stdout
+    assert "Would close the whole tracker (1)" in partof("triage").stdout
+
+
+def test_a_refresh_without_the_code_keeps_the_verdicts(github):
+    partof("refresh", "t.toml")
+    github.scenario["comments"].clear()
+    partof("refresh", "--no-code")
+    alpha = printed("status")["items"][0]
+    assert (alpha["verdict"], alpha["claims"]) == ("old", [])
+
+
+def test_a_definition_is_remembered_and_its_edits_need_no_download(github):
+    partof("refresh", "t.toml")
+    Path("t.toml").write_text("claim_days = 2\n" + DEFINITION)
+    requests = len(github.requests)
+    assert printed("status", "t.toml")["items"][0]["claims"][0]["stale"]
+    assert not printed("status")["items"][0]["claims"][0]["stale"]
+    assert len(github.requests) == requests
+    partof("refresh", ISSUE)
+    assert printed("status")["items"][0]["claims"][0]["stale"]
+
+
+def test_a_failure_of_git_loses_nothing(github, db):
+    partof("refresh", "t.toml")
+    before = db.read_bytes()
+    partof("refresh", "--repo", "http://127.0.0.1:9/closed.git", status=3)
+    assert db.read_bytes() == before
+
+
+def test_a_tracker_with_no_check_is_read_even_if_git_fails(monkeypatch):
+    with serve(tracker()) as server:
+        result = partof("refresh", ISSUE, "--api-url", server.url)
+    assert "without the repository's file list" in result.stderr
+    assert len(printed("status")["items"]) == 2
+
+
+def test_two_refreshes_at_once_both_succeed_while_a_reader_sees_whole_data(github):
+    partof("refresh", "t.toml")
+    expected = printed("status")["items"]
+    both = [subprocess.Popen([*PARTOF, "refresh"], stderr=subprocess.DEVNULL) for _ in range(2)]
+    while None in [process.poll() for process in both]:
+        assert printed("status")["items"] == expected
+    assert [process.returncode for process in both] == [0, 0]
+
+
+def test_watching_outlives_a_failure(github, monkeypatch):
+    steps = iter(
+        [lambda: github.scenario.update(deleted=True), lambda: github.scenario.update(deleted=False)]
+    )
+
+    def pause(seconds):
+        assert seconds == 120
+        next(steps, lambda: sys.exit(0))()
+
+    monkeypatch.setattr("collector.cli.refresh.sleep", pause)
+    messages = partof("refresh", ISSUE, "--no-code", "--watch", "--every", "2").stderr
+    assert [line.split()[0] for line in messages.splitlines() if line.startswith(("Refreshed", "Error"))] == [
+        "Refreshed",
+        "Error:",
+        "Refreshed",
+    ]
+
+
+def test_an_issue_with_no_checklist_says_so(db):
+    db.parent.mkdir()
+    write_db(db, tracker(body="It crashes."))
+    assert "has no checklist" in partof("status").stderr
+    assert printed("next") == {"items": []}
+
+
+def test_hostile_text_stays_text_in_the_terminal_and_in_csv(db):
+    db.parent.mkdir()
+    said = comment(1, "user-a", "I'll take this \x1b]0;owned\x07 one\n::error::x")
+    write_db(db, tracker(said, title="A\x1b[2J\n::stop", body="- [ ] =cmd(1) \x1b[31m\u202e\n"))
+    for command in ("status", "next", "triage"):
+        output = CliRunner().invoke(cli, [command], color=True).stdout
+        assert "=cmd" in output or command == "triage"
+        assert not any(mark in output for mark in ("\x1b[2J", "\x1b]", "\x1b[31m", "\u202e", "\n::"))
+    (row,) = csv.DictReader(io.StringIO(partof("status", "--csv").stdout))
+    assert row["label"].startswith("'=cmd")
+
+
+def test_init_writes_a_definition_and_never_overwrites_one():
+    assert partof("init", "https://github.com/example/project/issues/7").stdout == "project-7.toml\n"
+    Path("project-7.toml").write_text("# mine")
+    assert "already exists" in partof("init", ISSUE, status=2).stderr
+    assert Path("project-7.toml").read_text() == "# mine"
+    assert 'kind = "scheduler"' in partof("init", "huggingface/diffusers#8384", "-o", "-").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["status"], "Run `partof refresh` first"),
+        (["stauts"], "Did you mean 'status'?"),
+        (["--db", "x.db", "status"], "Put the command first"),
+        (["status", "--as-of", "yesterday"], "not a time"),
+        (["status", "--json", "--csv"], "not both"),
+        (["refresh", "missing.toml"], "neither an issue nor a definition"),
+        (["refresh", "--every", "5"], "goes with --watch"),
+        (["init", "8384"], "not an issue"),
+    ],
+)
+def test_a_mistake_in_the_call_gets_a_message_and_status_2(arguments, message):
+    assert message in partof(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["status", "next", "triage", "--help"])
+def test_reading_commands_import_no_heavy_library(command, db):
+    db.parent.mkdir()
+    write_db(db, load("diffusers-8384"))
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *PARTOF[1:], command], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0
+    assert "click" in imported
+    assert not imported & {"streamlit", "pandas", "github", "httpx", "sqlite_utils", "markdown_it"}
