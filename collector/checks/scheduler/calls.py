@@ -1,0 +1,306 @@
+"""Evaluates calls: of functions and classes in the file, of modelled libraries, and of anything else."""
+
+import ast
+
+from collector.checks.scheduler import library, loaders
+from collector.checks.scheduler.expressions import INLINE, Expressions
+from collector.checks.scheduler.functions import FUNCTIONS
+from collector.checks.scheduler.loaders import Loader, Sampler, ceil_div
+from collector.checks.scheduler.values import (
+    GAP_KEY,
+    SCALARS,
+    Arguments,
+    CannotFollow,
+    Class,
+    External,
+    Frame,
+    Function,
+    Model,
+    Native,
+    Partial,
+    Record,
+    Span,
+    Super,
+    Unknown,
+    Value,
+    gap_in,
+    spoil,
+    traced,
+)
+
+MAX_DEPTH = 25
+_HANDED_OVER = "something that the schedule depends on is handed to code that is not followed"
+_UNFOLLOWED = "it uses the result of code that is not followed"
+
+
+class Calls(Expressions):
+    depth = 0
+
+    def run_body(self, function: Function, frame: Frame) -> Value:
+        raise NotImplementedError
+
+    def store(self, holder: Value, key: Value, value: Value, line: int) -> None:
+        raise NotImplementedError
+
+    def evaluate_call(self, node: ast.Call, frame: Frame) -> Value:
+        line = node.lineno
+        if node not in self.slice.live:
+            return Unknown(line, _UNFOLLOWED, (line, node.col_offset))
+        if type(node.func) is ast.Attribute:
+            receiver = self.evaluate(node.func.value, frame)
+            function = self.attribute(receiver, node.func.attr, line)
+            if isinstance(function, Unknown):
+                return self._unknown_method(
+                    receiver, node.func.attr, self._arguments(node, frame, False), node
+                )
+        else:
+            function = self.evaluate(node.func, frame)
+        if type(function) is External and function.path == "builtins.super":
+            return _super(frame, line)
+        configures = type(function) in (Function, Class, Partial) or function in _CONFIGURING
+        result = self.call(function, self._arguments(node, frame, configures))
+        if isinstance(result, Unknown) and type(function) is External and function.path not in FUNCTIONS:
+            result.key = (line, node.col_offset)
+        return result
+
+    def _arguments(self, node: ast.Call, frame: Frame, configures: bool) -> Arguments:
+        given, live = Arguments(node.lineno), self.slice.live
+        for argument in node.args:
+            if argument not in live:
+                given.positional.append(Unknown(argument.lineno))
+            elif type(argument) is ast.Starred:
+                given.positional += self.sequence([argument], frame)
+                given.gap = gap_in(given.positional)
+            elif configures:
+                given.positional.append(self.evaluate_named(argument, "", frame))
+            else:
+                given.positional.append(self.evaluate(argument, frame))
+        for keyword in node.keywords:
+            if keyword.value not in live:
+                value = Unknown(keyword.lineno)
+            elif configures:
+                value = self.evaluate_named(keyword.value, keyword.arg or "", frame)
+            else:
+                value = self.evaluate(keyword.value, frame)
+            if keyword.arg:
+                given.keywords[keyword.arg] = value
+            elif type(value) is dict:
+                given.gap = given.gap or gap_in(value)
+                given.keywords |= {name: each for name, each in value.items() if isinstance(name, str)}
+            else:
+                given.gap = value if isinstance(value, Unknown) else Unknown(keyword.lineno)
+        return given
+
+    def call(self, function: Value, given: Arguments) -> Value:
+        kind = type(function)
+        if kind is Native:
+            return function.call(given)
+        if kind is External:
+            return self._call_library(function.path, given)
+        if self.depth >= MAX_DEPTH:
+            raise CannotFollow(given.line, "calls are nested too deeply")
+        self.spend(given.line)
+        self.depth += 1
+        try:
+            if kind is Function:
+                return self._call_function(function, given)
+            if kind is Class:
+                return self._instantiate(function, given)
+            if kind is Partial:
+                given.positional[:0] = function.positional
+                given.keywords = function.keywords | given.keywords
+                return self.call(function.function, given)
+            if kind is Record:
+                self.slice.need_field("__call__")
+                return self.call(self.attribute(function, "__call__", given.line), given)
+        finally:
+            self.depth -= 1
+        return self._unfollowed(given.everything(), given.line)
+
+    def _unfollowed(self, values: list[Value], line: int) -> Unknown:
+        for value in values:
+            inner = value.function if type(value) is Partial else value
+            if type(inner) is Function and (inner.scope is INLINE or inner.scope in self.slice.acting):
+                self.handed_over.append((line, inner))
+        spoil(values, Unknown(line, _HANDED_OVER))
+        return Unknown(line, _UNFOLLOWED)
+
+    def _unknown_method(self, receiver: Value, name: str, given: Arguments, node: ast.Call) -> Value:
+        if name == "step" and not isinstance(receiver, Model):
+            if node in self.slice.optimizer_steps:
+                self.world.counts_updates = True
+                self.world.mark_update(node)
+            return Unknown(given.line)
+        if name == "with_epoch":
+            return loaders.stream(self.world, given)
+        if name == "get" and given.positional and isinstance(given.positional[0], str):
+            return self._get(receiver, given)
+        if name not in library.READING_METHODS:
+            changed = [] if isinstance(receiver, Model) else [receiver]
+            self._unfollowed(changed + given.everything(), given.line)
+        return Unknown(given.line, _UNFOLLOWED, (given.line, node.col_offset))
+
+    def _get(self, holder: Value, given: Arguments) -> Value:
+        """`config.get(name, default)` or `getattr(config, name, default)`."""
+        name = given.positional[0]
+        self.slice.need_field(name)
+        if given.positional[1:] and _lacks(holder, name):
+            return given.positional[1]
+        return self.attribute(holder, name, given.line)
+
+    def _call_library(self, path: str, given: Arguments) -> Value:
+        values, line = given.positional, given.line
+        if modelled := FUNCTIONS.get(path):
+            return modelled(self.world, given)
+        if path == "builtins.len" and values:
+            return self._length(values[0], line)
+        if path in ("builtins.getattr", "builtins.hasattr") and values[1:] and isinstance(values[1], str):
+            found = self._get(values[0], Arguments(line, values[1:]))
+            if path == "builtins.getattr":
+                return found
+            if _lacks(values[0], values[1]):
+                return False
+            return found.derived() if isinstance(found, Unknown) else True
+        if path == "builtins.setattr" and len(values) == 3 and isinstance(values[1], str):
+            self.store(values[0], values[1], values[2], line)
+            return None
+        if path == "dataclasses.field":
+            factory = given.keywords.get("default_factory")
+            return self.call(factory, Arguments(line)) if factory else given.keywords.get("default", GAP_KEY)
+        if path in library.LAUNCHERS and values:
+            passed = given.keywords.get("args", values[1] if values[1:] else ())
+            known = type(passed) in (tuple, list)
+            self.call(
+                values[0],
+                Arguments(line, list(passed) if known else [], gap=None if known else Unknown(line)),
+            )
+            return None
+        if library.builds_scheduler(path):
+            raise CannotFollow(line, "it builds a kind of scheduler that the check does not model")
+        if path in ("builtins.exec", "builtins.eval"):
+            raise CannotFollow(line, "it runs code that is built at run time")
+        if library.only_reads(path):
+            return Unknown(line, _UNFOLLOWED)
+        handed = given.everything()
+        if path.partition(".")[2][:1].isupper():  # A constructor reads its configuration, and no more.
+            handed = [each for each in handed if not _is_configuration(each)]
+        return self._unfollowed(handed, line)
+
+    def _length(self, value: Value, line: int) -> Value:
+        world = self.world
+        if isinstance(value, Loader):
+            return value.lost.derived() if value.lost else value.length()
+        if isinstance(value, Sampler):
+            if value.batch_size is not None:
+                return Loader(world, line, value).length()
+            return world.length(ceil_div(Loader(world, line, value).samples(), value.replicas))
+        for loader in world.loaders:
+            if value is loader.batch_sampler:
+                return world.length(loader.unsharded())
+            if value is loader.sampler.dataset:
+                return world.length(loader.samples())
+        if line in self.slice.dataset_lengths and not (world.sized_by_script and type(value) is Span):
+            return world.length(world.size_of(value, line))
+        world.measured.append((line, value))
+        if type(value) is Span:
+            return traced(len(value.items), value.sources)
+        if type(value) in (list, tuple, dict):
+            return gap.derived() if (gap := gap_in(value)) else len(value)
+        return len(value) if isinstance(value, str) else Unknown(line, "a length there is not known")
+
+    def _call_function(self, function: Function, given: Arguments) -> Value:
+        scope, signature = function.scope, function.node.args
+        if "unfollowed" in function.decorators:
+            if scope in self.slice.acting:
+                raise CannotFollow(function.node.lineno, "it goes through a generator or a decorator")
+            return self._unfollowed(given.everything(), given.line)
+        frame = Frame(scope, function.closure)
+        names = [each.arg for each in signature.posonlyargs + signature.args]
+        keyword_names = [each.arg for each in signature.kwonlyargs]
+        defaults = dict(zip(names[::-1], signature.defaults[::-1], strict=False))
+        defaults |= {
+            name: each for name, each in zip(keyword_names, signature.kw_defaults, strict=True) if each
+        }
+        values = dict(zip(names, given.positional, strict=False))
+        extra = dict(given.keywords)
+        for name in names + keyword_names:
+            if name in extra:
+                values[name] = extra.pop(name)
+            elif name not in values and (scope is INLINE or name in scope.needed):
+                values[name] = self._omitted(function, name, defaults.get(name), given)
+        if signature.vararg:
+            values[signature.vararg.arg] = tuple(given.positional[len(names) :])
+        if signature.kwarg:
+            values[signature.kwarg.arg] = extra | ({GAP_KEY: given.gap} if given.gap else {})
+        for name, value in values.items():
+            if scope is INLINE or name in scope.needed:
+                frame.variables[name] = value
+                if scope is not INLINE and type(value) not in SCALARS:
+                    self.held[scope, name] = value
+        if function.owner and given.positional:
+            frame.variables["super()"] = Super(given.positional[0], function.owner)
+        return self.run_body(function, frame)
+
+    def _omitted(self, function: Function, name: str, default: ast.expr | None, given: Arguments) -> Value:
+        if given.gap:
+            return self._unpacked(given.gap, name, given.line)
+        if default:
+            return self.evaluate_named(default, name, function.closure)
+        # Only an entry point is called without its arguments: by a launcher, or from another file.
+        return self.world.outside(("parameter", function.node.lineno, name), function.node.lineno)
+
+    def _unpacked(self, gap: Unknown, name: str, line: int) -> Value:
+        return self.world.outside((*gap.key, name), line) if gap.key else gap.derived()
+
+    def _instantiate(self, kind: Class, given: Arguments) -> Value:
+        instance = Record({}, kind)
+        lineage = kind.lineage()
+        constructor = next((each.fields["__init__"] for each in lineage if "__init__" in each.fields), None)
+        if constructor:
+            self.call(Partial(constructor, [instance]), given)
+            return instance
+        # A dataclass, a named tuple or the like.
+        names = list(dict.fromkeys(name for each in reversed(lineage) for name in _annotated(each)))
+        if len(given.positional) > len(names):
+            self._unfollowed(given.everything(), given.line)
+            spoil([instance], Unknown(given.line))
+        for name, value in [*zip(names, given.positional, strict=False), *given.keywords.items()]:
+            self.store(instance, name, value, given.line)
+        for name in names:
+            if given.gap and name not in instance.fields and name in self.slice.fields:
+                instance.fields[name] = self._unpacked(given.gap, name, given.line)
+        after = next(
+            (each.fields["__post_init__"] for each in lineage if "__post_init__" in each.fields), None
+        )
+        if after:
+            self.call(after, Arguments(given.line, [instance]))
+        return instance
+
+
+_CONFIGURING = tuple(External(path) for path in (*library.NAMESPACES, "builtins.dict", "dataclasses.field"))
+
+
+def _annotated(kind: Class) -> list[str]:
+    body = kind.scope.node.body  # type: ignore[union-attr]
+    return [n.target.id for n in body if isinstance(n, ast.AnnAssign) and isinstance(n.target, ast.Name)]
+
+
+def _super(frame: Frame, line: int) -> Value:
+    found = frame.variables.get("super()")
+    return found if found and isinstance(found.instance, Record) else Unknown(line)
+
+
+def _lacks(holder: Value, name: str) -> bool:
+    """Whether an object is known not to have a field."""
+    if type(holder) is not Record or holder.key or name in holder.fields or gap_in(holder.fields):
+        return False
+    lineage = holder.kind.lineage() if holder.kind else []
+    inherits_from_outside = any(len(k.bases) < len(k.scope.node.bases) for k in lineage)  # type: ignore[union-attr]
+    return not inherits_from_outside and not any(name in kind.fields for kind in lineage)
+
+
+def _is_configuration(value: Value) -> bool:
+    fields = value.fields if isinstance(value, Record) else value
+    if isinstance(fields, dict):
+        return not any(isinstance(each, Model) for each in fields.values())
+    return isinstance(value, Unknown)

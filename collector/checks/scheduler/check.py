@@ -1,0 +1,25 @@
+"""The scheduler check as the rest of the collector sees it."""
+
+from collector.records.code import Finding, Run
+
+VERSION = 1
+"""Raise it with any change that can alter a finding: stored findings are reused until it changes."""
+
+
+class SchedulerCheck:
+    """A `Check`. The interpreter is imported on first use, since a refresh often has nothing to judge."""
+
+    @property
+    def id(self) -> str:
+        return f"scheduler/{VERSION}"
+
+    def judge(self, source: bytes) -> Finding:
+        from collector.checks.scheduler.examination import examine
+
+        return examine(source).finding
+
+    def runs(self, source: bytes) -> tuple[Run, ...]:
+        from collector.checks.scheduler.examination import examine
+        from collector.checks.scheduler.simulation import plotted_runs
+
+        return plotted_runs(examine(source))

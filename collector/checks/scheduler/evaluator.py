@@ -1,0 +1,369 @@
+"""Follows the sliced statements of a script for one run."""
+
+import ast
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from typing import Any
+
+from collector.checks.scheduler import library
+from collector.checks.scheduler.calls import Calls
+from collector.checks.scheduler.expressions import INLINE
+from collector.checks.scheduler.index import field_name
+from collector.checks.scheduler.models import Accumulating
+from collector.checks.scheduler.operators import arithmetic, iterate, truth
+from collector.checks.scheduler.values import (
+    GAP_KEY,
+    SCALARS,
+    Broken,
+    CannotFollow,
+    Class,
+    Frame,
+    Function,
+    Model,
+    Raised,
+    Record,
+    Span,
+    Unknown,
+    Value,
+    gap_in,
+    sources_of,
+    spoil,
+    traced,
+)
+
+
+class Jump(Enum):
+    BREAK = auto()
+    CONTINUE = auto()
+    RETURN = auto()
+
+
+class Evaluator(Calls):
+    def run_block(self, body: list[ast.stmt], frame: Frame) -> Jump | None:
+        for node in self.slice.block(body):
+            self.spend(node.lineno)
+            handler = _HANDLERS.get(type(node))
+            if handler is None:
+                raise CannotFollow(node.lineno, "it uses a kind of statement that is not followed")
+            if jump := handler(self, node, frame):
+                return jump
+        return None
+
+    def run_body(self, function: Function, frame: Frame) -> Value:
+        if isinstance(function.node, ast.Lambda):
+            return self.evaluate(function.node.body, frame)
+        self.run_block(function.node.body, frame)
+        return frame.result
+
+    def assign(self, target: ast.expr, value: Value, frame: Frame) -> None:
+        if type(target) is ast.Name:
+            self.bind(target.id, value, frame)
+        elif isinstance(target, (ast.Tuple, ast.List)):
+            for element, part in zip(target.elts, self._unpack(value, target), strict=True):
+                self.assign(element, part, frame)
+        elif isinstance(target, ast.Starred):
+            self.assign(target.value, value, frame)
+        elif isinstance(target, ast.Attribute):
+            self.store(self.evaluate(target.value, frame), target.attr, value, target.lineno)
+        elif isinstance(target, ast.Subscript):
+            holder = self.evaluate(target.value, frame)
+            self.store(holder, self.evaluate(target.slice, frame), value, target.lineno)
+
+    def bind(self, name: str, value: Value, frame: Frame) -> None:
+        if name in frame.scope.outer:
+            owner = frame.scope.owner(name)
+            while frame.scope is not owner and frame.parent:
+                frame = frame.parent
+        if self.world.doubt and type(value) is not Function:
+            value = self.world.doubt.derived()
+        if frame.scope is INLINE:
+            frame.variables[name] = value
+        elif name in frame.scope.needed:
+            frame.variables[name] = value
+            if type(value) not in SCALARS:
+                self.held[None if frame.scope.is_class else frame.scope, name] = value
+
+    def store(self, holder: Value, key: Value, value: Value, line: int) -> None:
+        """Assign to an attribute or an item."""
+        if self.world.doubt:
+            spoil([value], self.world.doubt)
+            value = self.world.doubt.derived()
+        if isinstance(key, str) and key and type(value) not in SCALARS:
+            self.held[None, key] = value
+        if type(key) not in SCALARS:
+            spoil([holder, value], Unknown(line, "a field whose name is not known is set there"))
+        elif isinstance(holder, (Record, Class)):
+            holder.fields[key] = value
+        elif isinstance(holder, Model):
+            holder.set(key, value, line)
+        elif isinstance(holder, Unknown):
+            holder.children = holder.children or {}
+            holder.children[key] = value
+        elif type(holder) is dict or (type(holder) is list and _is_position(key, holder)):
+            holder[key] = value
+        else:
+            spoil([holder, value], Unknown(line))
+
+    def _unpack(self, value: Value, target: ast.Tuple | ast.List) -> list[Value]:
+        count, line = len(target.elts), target.lineno
+        if isinstance(value, Unknown):
+            return [self.item(value, position, line) for position in range(count)]
+        if type(value) in (tuple, list) and not gap_in(value):
+            star = next((at for at, each in enumerate(target.elts) if type(each) is ast.Starred), None)
+            if star is None and len(value) == count:
+                return list(value)
+            if star is not None and len(value) >= count - 1:
+                end = len(value) - (count - star - 1)
+                return [*value[:star], list(value[star:end]), *value[end:]]
+        spoil([value], Unknown(line))
+        return [Unknown(line) for _ in range(count)]
+
+    def _assign(self, node: ast.Assign | ast.AnnAssign, frame: Frame) -> None:
+        if node.value is None:
+            return
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        if isinstance(node.value, ast.Tuple) and isinstance(targets[0], ast.Tuple):
+            value = self._parts(targets[0], node.value, frame)
+        else:
+            value = self.evaluate_named(node.value, _label(targets[0]), frame)
+        if self.world.tracing and sources_of(value):
+            computed = type(node.value) is not ast.Constant
+            value = traced(value, sources_of(value) | {node.lineno}) if computed else value
+        if value is not GAP_KEY:  # A dataclass field without a default.
+            for target in targets:
+                self.assign(target, value, frame)
+
+    def _parts(self, target: ast.Tuple, value: ast.Tuple, frame: Frame) -> Value:
+        if len(target.elts) != len(value.elts) or any(type(each) is ast.Starred for each in value.elts):
+            return self.evaluate(value, frame)
+        pairs = zip(target.elts, value.elts, strict=True)
+        return tuple(self.evaluate_named(each, _label(name), frame) for name, each in pairs)
+
+    def _augment(self, node: ast.AugAssign, frame: Frame) -> None:
+        before, change = self.evaluate(node.target, frame), self.evaluate(node.value, frame)
+        after = arithmetic(self.world, type(node.op), before, change, node.lineno)
+        if type(before) in (list, dict):  # These change in place, under all their names.
+            if type(after) is not type(before) or self.world.doubt:
+                spoil([before, change], Unknown(node.lineno))
+                return
+            before.clear()
+            (before.extend if type(before) is list else before.update)(after)
+            return
+        if sources_of(after):
+            after = traced(after, sources_of(after) | {node.lineno})
+        self.assign(node.target, after, frame)
+
+    def _if(self, node: ast.If, frame: Frame) -> Jump | None:
+        world = self.world
+        value = self.evaluate(node.test, frame)
+        if value is not True and value is not False:
+            value = truth(value, node.lineno)
+        if world.doubt or (value is not True and value is not False):
+            return self._uncertain_if(node, value, frame)
+        if value and node in self.slice.alarms:
+            test: Any = node.test
+            world.alarms.append(
+                (node.lineno, self.evaluate(test.left, frame), self.evaluate(test.comparators[0], frame))
+            )
+        jump = self.run_block(node.body if value else node.orelse, frame)
+        if jump is Jump.BREAK:
+            world.lines.add(node.lineno)
+        return jump
+
+    def _uncertain_if(self, node: ast.If, value: bool | Unknown, frame: Frame) -> Jump | None:
+        body, other = self.slice.block(node.body), self.slice.block(node.orelse)
+        if self.world.doubt:  # On another turn of the loop it may go the other way.
+            jumps = [self.run_block(block, frame) for block in (node.body, node.orelse)]
+            return Jump.RETURN if Jump.RETURN in jumps else None
+        if not isinstance(value, Broken) and not other:
+            if not body or type(body[0]) is ast.Raise:
+                return None
+            if self.world.drawing and _only_skips_a_batch(node, body):
+                return None
+        return self.run_block(node.body if self.decide(value, node.test) else node.orelse, frame)
+
+    def _for(self, node: ast.For, frame: Frame) -> Jump | None:
+        value = self.evaluate(node.iter, frame)
+        items = self.world.doubt or iterate(value, node.lineno)
+        if isinstance(items, Unknown):
+            return self._uncertain_loop(node, items, frame)
+
+        def turns() -> Iterator[None]:
+            for item in items:
+                self.assign(node.target, item, frame)
+                yield None
+
+        self.world.bounds.append(value.sources if type(value) is Span else frozenset())
+        try:
+            return self._loop(node, turns(), frame)
+        finally:
+            self.world.bounds.pop()
+
+    def _while(self, node: ast.While, frame: Frame) -> Jump | None:
+        def turns() -> Iterator[None]:
+            while (going := self.world.doubt or truth(self.evaluate(node.test, frame), node.lineno)) is True:
+                yield None
+            if isinstance(going, Unknown):
+                self._uncertain_loop(node, going, frame)
+
+        return self._loop(node, turns(), frame)
+
+    def _loop(self, node: ast.For | ast.While, turns: Iterator[None], frame: Frame) -> Jump | None:
+        world, jump = self.world, None
+        before = (world.optimizer_steps, len(world.marks))
+        for _ in turns:
+            self.spend(node.lineno)
+            jump = self.run_block(node.body, frame)
+            if jump is Jump.BREAK or jump is Jump.RETURN:
+                break
+        if before != (world.optimizer_steps, len(world.marks)):
+            world.lines.add(node.lineno)
+        if jump is Jump.BREAK:
+            return None
+        return jump if jump is Jump.RETURN else self.run_block(node.orelse, frame)
+
+    def _uncertain_loop(self, node: ast.For | ast.While, cause: Unknown, frame: Frame) -> None:
+        """Whatever the loop may assign becomes unknown. If it may do more than that, the run stops."""
+        if isinstance(cause, Broken):
+            raise cause.stop()
+        before, self.world.doubt = self.world.doubt, cause
+        if isinstance(node, ast.For):
+            self.assign(node.target, cause.derived(), frame)
+        else:
+            self.evaluate(node.test, frame)
+        if Jump.RETURN in [self.run_block(block, frame) for block in (node.body, node.orelse)]:
+            raise cause.stop()
+        self.world.doubt = before
+
+    def _with(self, node: ast.With, frame: Frame) -> Jump | None:
+        entered = []
+        try:
+            for item in node.items:
+                value = self.evaluate(item.context_expr, frame)
+                if type(value) is Accumulating:
+                    value.accelerator.enter(value.line)
+                    entered.append(value.accelerator)
+                    self.world.unentered -= 1
+                if item.optional_vars:
+                    passes_itself = isinstance(value, (Model, Span, Unknown))  # A progress bar, or a file.
+                    self.assign(item.optional_vars, value if passes_itself else Unknown(node.lineno), frame)
+            return self.run_block(node.body, frame)
+        finally:
+            for accelerator in entered:
+                accelerator.depth -= 1
+
+    def _try(self, node: ast.Try, frame: Frame) -> Jump | None:
+        try:
+            jump = self._attempt(node, frame)
+        except Raised:
+            self.run_block(node.finalbody, frame)
+            raise
+        return self.run_block(node.finalbody, frame) or jump
+
+    def _attempt(self, node: ast.Try, frame: Frame) -> Jump | None:
+        crashed = self.world.crash
+        for handler in node.handlers:
+            recovers = any(type(each) not in _LEAVING for each in self.slice.block(handler.body))
+            if recovers and "StopIteration" not in _caught(handler):
+                cause = Unknown(handler.lineno, "it depends on whether an exception is raised")
+                if self.world.doubt:
+                    self.run_block(handler.body, frame)
+                elif self.world.choices.choose(handler, cause):
+                    return self.run_block(handler.body, frame)
+        try:
+            jump = self.run_block(node.body, frame)
+        except Raised as raised:
+            for handler in node.handlers:
+                broad = {"BaseException"} if raised.name == "SystemExit" else {"BaseException", "Exception"}
+                if _caught(handler) & {raised.name, *broad}:
+                    return self.run_block(handler.body, frame)
+            raise
+        if node.handlers and self.world.crash is not crashed and _caught_any(node, self.world.crash):
+            raise CannotFollow(node.lineno, "it recovers from an error in its own arithmetic")
+        return jump or self.run_block(node.orelse, frame)
+
+    def _raise(self, node: ast.Raise, frame: Frame) -> None:
+        if not self.world.doubt:
+            raise Raised(_last_name(node.exc) if node.exc else "", node.lineno)
+
+    def _return(self, node: ast.Return, frame: Frame) -> Jump:
+        frame.result = self.evaluate(node.value, frame) if node.value else None
+        if sources_of(frame.result):
+            frame.result = traced(frame.result, sources_of(frame.result) | {node.lineno})
+        if self.world.doubt:
+            frame.result = self.world.doubt.derived()
+        return Jump.RETURN
+
+    def _expression(self, node: ast.Expr, frame: Frame) -> None:
+        self.evaluate(node.value, frame)
+
+    def _function(self, node: ast.FunctionDef, frame: Frame) -> None:
+        scope = self.slice.index.scopes[node]
+        decorators = {_last_name(each) for each in node.decorator_list}
+        if decorators - library.TRANSPARENT_DECORATORS or self.slice.index.is_generator(scope):
+            decorators.add("unfollowed")
+        closure = frame.parent if frame.scope.is_class and frame.parent else frame
+        self.bind(node.name, Function(node, scope, closure, frozenset(decorators)), frame)
+
+    def _class(self, node: ast.ClassDef, frame: Frame) -> None:
+        inner = Frame(self.slice.index.scopes[node], frame)
+        bases = [self.evaluate(base, frame) for base in node.bases]
+        self.run_block(node.body, inner)
+        kind = Class(inner.scope, [base for base in bases if isinstance(base, Class)], inner.variables)
+        intercepts = {"__setattr__", "__getattribute__", "__new__"} & set(inner.scope.assignments)
+        for member in kind.fields.values():
+            if type(member) is Function:
+                member.owner = member.owner or kind
+                intercepts |= member.decorators & {"setter"}
+        unfollowed = Unknown(node.lineno, "a class there intercepts its own attributes")
+        self.bind(node.name, unfollowed if intercepts else kind, frame)
+
+
+_LEAVING = (ast.Break, ast.Continue, ast.Raise, ast.Return)
+
+
+def _label(target: ast.expr) -> str:
+    return target.id if type(target) is ast.Name else field_name(target) or ""
+
+
+def _last_name(node: ast.expr) -> str:
+    return _label(node.func if isinstance(node, ast.Call) else node)
+
+
+def _caught(handler: ast.ExceptHandler) -> set[str]:
+    if handler.type is None:
+        return {"BaseException"}
+    return {_last_name(each) for each in getattr(handler.type, "elts", [handler.type])}
+
+
+def _caught_any(node: ast.Try, crash: Any) -> bool:
+    return any(_caught(handler) & {crash.error, "Exception", "BaseException"} for handler in node.handlers)
+
+
+def _is_position(key: Value, items: list[Value]) -> bool:
+    return isinstance(key, int) and -len(items) <= key < len(items) and not gap_in(items)
+
+
+def _only_skips_a_batch(node: ast.If, body: list[ast.stmt]) -> bool:
+    """A guard against a bad batch. One that takes a remainder is more likely accumulation by hand."""
+    return type(body[0]) is ast.Continue and not any(type(each) is ast.Mod for each in ast.walk(node.test))
+
+
+_HANDLERS: dict[type, Callable[[Evaluator, Any, Frame], Jump | None]] = {
+    ast.Assign: Evaluator._assign,
+    ast.AnnAssign: Evaluator._assign,
+    ast.AugAssign: Evaluator._augment,
+    ast.Expr: Evaluator._expression,
+    ast.If: Evaluator._if,
+    ast.For: Evaluator._for,
+    ast.While: Evaluator._while,
+    ast.With: Evaluator._with,
+    ast.Try: Evaluator._try,
+    ast.Raise: Evaluator._raise,
+    ast.Return: Evaluator._return,
+    ast.FunctionDef: Evaluator._function,
+    ast.ClassDef: Evaluator._class,
+    ast.Break: lambda *_: Jump.BREAK,
+    ast.Continue: lambda *_: Jump.CONTINUE,
+    ast.Assert: lambda *_: None,
+}

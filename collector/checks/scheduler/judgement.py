@@ -1,0 +1,160 @@
+"""Compares the steps that a schedule is planned for with the steps that it takes, on a grid of small runs."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from collector.checks.scheduler.models import Scheduler
+from collector.checks.scheduler.roles import Point, Script, primary
+from collector.checks.scheduler.values import LENGTH, NUMBERS, Broken, CannotFollow, Unknown
+from collector.checks.scheduler.world import Origin, World
+from collector.records.code import Verdict
+
+# Processes, accumulation, optimizer steps in an epoch, epochs.
+_EVEN = ((2, 1, 2, 3), (1, 2, 2, 2), (3, 2, 2, 2))
+# The same, then the batches left over, and whether the last batch is short of samples.
+_UNEVEN = ((2, 2, 1, 2, 1, False), (2, 3, 1, 2, 1, True), (4, 1, 1, 3, 1, True))
+
+
+class Trial(NamedTuple):
+    """One scheduler on one run."""
+
+    point: Point
+    world: World
+    scheduler: Scheduler
+    even: bool
+
+    @property
+    def stride(self) -> int:
+        """How far the scheduler moves in a whole optimizer step."""
+        return max((after - before for before, after in pairwise([0, *self.scheduler.positions])), default=0)
+
+    @property
+    def spare(self) -> float:
+        """Steps planned and not taken; negative if the schedule runs out."""
+        return float(self.scheduler.total - self.scheduler.moves)
+
+    @property
+    def agrees(self) -> bool:
+        """Exactly on even sizes. On others the plan may be long by one optimizer step an epoch."""
+        allowance = 0 if self.even else self.stride * max(self.world.passes, 1)
+        return 0 <= self.spare <= allowance
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    deciding: Trial
+    """The first that disagrees or crashes, else one that agrees."""
+    trials: list[Trial]
+    """By epochs."""
+    by_steps: list[Trial]
+
+
+def judge(script: Script) -> Judgement:
+    roles = script.roles
+    by_steps = trials_by_steps(script) if roles.steps else []
+    if not roles.by_epochs:
+        _prove_steps_only(script, by_steps)
+        wrong = [trial for trial in by_steps if not trial.agrees]
+        return Judgement(Verdict.NOT_APPLICABLE, (wrong or by_steps)[0], [], by_steps)
+    trials = trials_by_epochs(script)
+    last = trials[-1]
+    if last.world.crash:
+        return Judgement(Verdict.OLD, last, trials, by_steps)
+    wrong = [trial for trial in trials if not trial.agrees]
+    _require_known_inputs(script, last.scheduler, agrees=not wrong)
+    return Judgement(Verdict.OLD if wrong else Verdict.FIXED, (wrong or trials)[0], trials, by_steps)
+
+
+def trials_by_epochs(script: Script, *, before_accelerate_1: bool = False) -> list[Trial]:
+    """Runs until one crashes or disagrees."""
+    points = [(script.point(*sizes), True) for sizes in _EVEN]
+    for processes, accumulation, per_epoch, epochs, extra, ragged in _UNEVEN:
+        point = script.point(processes, accumulation, per_epoch, epochs, extra=extra)
+        points.append((point._replace(samples=point.samples - (ragged and point.batch_size > 1)), False))
+    trials: list[Trial] = []
+    for point, even in points:
+        world = script.run(point, before_accelerate_1=before_accelerate_1)
+        if world.crash and not trials:
+            return [_crashed(script, point, world)]
+        trials += _trials(point, world, even=even)
+        seen_accumulating = script.roles.steps or point is not points[0][0]  # The notes need such a run.
+        if seen_accumulating and not all(trial.agrees for trial in trials):
+            break
+    return trials
+
+
+def trials_by_steps(script: Script, *, before_accelerate_1: bool = False) -> list[Trial]:
+    """Three steps, which end inside the second epoch."""
+    trials: list[Trial] = []
+    for processes, accumulation in ((2, 1), (3, 2)):
+        point = script.point(processes, accumulation, 2, 2)._replace(steps=3)
+        trials += _trials(point, script.run(point, before_accelerate_1=before_accelerate_1), even=True)
+    return trials
+
+
+def _trials(point: Point, world: World, *, even: bool) -> list[Trial]:
+    main = primary(world)
+    if world.crash:
+        raise CannotFollow(world.crash.line, world.crash.why)
+    sized = [each for each in world.schedulers if each.total is not None]
+    for scheduler in world.schedulers:
+        if scheduler.lost:
+            raise scheduler.lost.stop()
+    for scheduler in sized:
+        if type(scheduler.total) not in NUMBERS:
+            cause = scheduler.total if isinstance(scheduler.total, Unknown) else Unknown(scheduler.line)
+            raise CannotFollow(cause.line, cause.why)
+    if not main.moves or not sized:
+        raise CannotFollow(main.line, "the scheduler is not seen to step")
+    for scheduler in sized:
+        if not scheduler.moves and scheduler.total != main.total:
+            raise CannotFollow(
+                scheduler.line, "a second scheduler has another total, and is not seen to step"
+            )
+    return [Trial(point, world, each, even) for each in sized if each.moves]
+
+
+def _crashed(script: Script, point: Point, world: World) -> Trial:
+    """A crash is the script's own fault only if it keeps a schedule from being built."""
+    assert world.crash
+    for scheduler in world.schedulers:
+        failed = world.crash.line == scheduler.line or isinstance(scheduler.total, Broken)
+        if failed and world.crash.error != "ZeroDivisionError":
+            return Trial(point, world, scheduler, True)
+    raise CannotFollow(world.crash.line, world.crash.why)
+
+
+def _require_known_inputs(script: Script, scheduler: Scheduler, *, agrees: bool) -> None:
+    """The grid says nothing about a total that depends on what the grid does not vary."""
+    roles = script.roles
+    taken = roles.taken()
+    for key, setting in roles.settings.items():
+        guessed = (
+            key in roles.pinned or setting.origin is not Origin.LITERAL or setting.name in roles.fields_read
+        )
+        if key in roles.total_sources and key not in taken and setting.counts and guessed:
+            why = f"the total depends on {setting.name or 'a setting'}, which is not tied to the length of the run"
+            raise CannotFollow(scheduler.line, why)
+    measured = LENGTH in roles.total_sources or (roles.samples and roles.samples.key in roles.total_sources)
+    ignores_epochs = roles.epochs and roles.epochs.key not in roles.total_sources
+    if not (agrees or measured or ignores_epochs):
+        raise CannotFollow(
+            scheduler.line, "the total assumes a size for the data, which may be the right one"
+        )
+
+
+def _prove_steps_only(script: Script, trials: list[Trial]) -> None:
+    roles = script.roles
+    line = script.program.factories[0].statement.node.lineno
+    if not roles.steps or roles.epochs or LENGTH in roles.total_sources:
+        raise CannotFollow(line, "what sets the length of the run was not found")
+    if roles.steps.origin is Origin.OUTSIDE:
+        raise CannotFollow(line, "the number of steps comes from outside the file")
+    taken = roles.taken()
+    for key, setting in roles.settings.items():
+        unread = key[0] == "option" and key[1] not in roles.fields_read
+        if setting.counts and key not in taken and (unread or any(key in b for b in roles.epoch_bounds)):
+            raise CannotFollow(
+                line, f"{setting.name} may set the length of the run in a way that was not found"
+            )
+    _require_known_inputs(script, trials[0].scheduler, agrees=True)

@@ -1,0 +1,213 @@
+"""A parsed script, sliced from its scheduler, that can be followed under any conditions."""
+
+import ast
+from collections.abc import Callable
+
+from collector.checks.scheduler.escapes import Watcher
+from collector.checks.scheduler.evaluator import Evaluator
+from collector.checks.scheduler.expressions import INLINE
+from collector.checks.scheduler.factories import find_factories
+from collector.checks.scheduler.index import Index, Scope, Statement, field_name, find
+from collector.checks.scheduler.slice import Slice
+from collector.checks.scheduler.values import (
+    Arguments,
+    CannotFollow,
+    Class,
+    Cursor,
+    External,
+    Frame,
+    Function,
+    Halt,
+    Model,
+    Native,
+    Partial,
+    Raised,
+    Record,
+    Unknown,
+    Value,
+)
+from collector.checks.scheduler.world import World
+
+FUEL = 400_000
+"""The statements and expressions that all runs of one file may take together."""
+_MAX_ATTEMPTS = 12
+_LIBRARY_STATE = ("gradient_accumulation_steps", "sync_gradients", "last_epoch")
+
+
+class Program:
+    def __init__(self, tree: ast.Module, text: str) -> None:
+        self.index = Index(tree, text)
+        self.slice = Slice(self.index)
+        self.watcher = Watcher(self.slice)
+        self.fuel = FUEL
+        self.factories = find_factories(self.index)
+
+    def cut(self) -> None:
+        """Slice from the schedulers, their steps and the accumulation."""
+        index, sliced = self.index, self.slice
+        for statement, chain, _ in self.factories:
+            sliced.touch(statement, chain)
+            self.watcher.follow(statement, chain)
+        accumulations = self._calls_of("accumulate", r"\b")
+        for statement, chain in accumulations:
+            sliced.touch(statement, chain)
+            if type(statement.node) is not ast.With:
+                self.watcher.follow(statement, chain[:-1])
+        if not accumulations:
+            for statement, chain in self._calls_of("step", r"\("):
+                call = chain[-2]
+                if isinstance(call, ast.Call) and len(call.args) + len(call.keywords) <= 1:
+                    sliced.keep(statement)  # Without its receiver, which is only needed if it is a scheduler.
+                    sliced.act(statement.scope)
+                    sliced.live.add(call)
+                    sliced.optimizer_steps.add(call)
+        for name in _LIBRARY_STATE:
+            if any(isinstance(each.node, (ast.Assign, ast.AugAssign)) for each in index.fields.get(name, ())):
+                sliced.need_field(name)
+        for statement in index.unnamed_options:
+            sliced.keep_whole(statement)
+            sliced.act(statement.scope)
+        for word in ("exec", "globals", "locals"):
+            for statement in index.mentioning(word, r"\("):
+                if type(statement.node) is not ast.If and any(find(statement, _changes_variables)):
+                    raise CannotFollow(statement.node.lineno, "it changes variables by their names")
+        self.watcher.settle()
+        self._seed_alarms()
+        for statement, chain in self._calls_of("load_state", r"\("):
+            # So that a way through that resumes can be told from one that does not.
+            if statement.parent and _within(statement, sliced.statements):
+                sliced.touch(statement, chain[:-1])
+        self.watcher.settle()
+
+    def run(self, conditions: Callable[[], World]) -> World:
+        """Follow the script once. If that shows the slice to be too small, it grows, and the run is repeated."""
+        for _ in range(_MAX_ATTEMPTS):
+            size, world = self.slice.size(), conditions()
+            evaluator = Evaluator(self.slice, world, self.fuel)
+            failure = None
+            try:
+                self._follow(evaluator)
+            except Halt:
+                pass
+            except CannotFollow as error:
+                failure = error
+            self.fuel = evaluator.fuel
+            self._learn(evaluator)
+            if self.slice.size() == size or self.fuel < 0:
+                if failure:
+                    raise failure
+                return world
+        raise CannotFollow(None, "too much of the file bears on the schedule")
+
+    def _follow(self, evaluator: Evaluator) -> None:
+        world, frame = evaluator.world, Frame(self.index.module, None)
+        try:
+            evaluator.run_block(self.index.tree.body, frame)
+            if not world.schedulers:
+                evaluator.handed_over.clear()
+                self._enter_from_outside(evaluator, frame)
+        except Raised as raised:
+            if raised.name != "SystemExit" and not world.optimizer_steps:
+                raise CannotFollow(raised.line, "it raises an exception") from None
+        for line, function in evaluator.handed_over:
+            if function.scope is not INLINE or "step" in {field_name(n) for n in ast.walk(function.node)}:
+                raise CannotFollow(line, "a function that bears on the schedule is called from elsewhere")
+        if world.unentered:
+            raise CannotFollow(None, "accumulation is entered in a way that is not followed")
+        world.step_limit = None
+        world.end_update()
+        world.finished = True
+
+    def _enter_from_outside(self, evaluator: Evaluator, frame: Frame) -> None:
+        """The module built no scheduler by itself, so call what another file or a launcher would."""
+        called = {
+            getattr(node.func, "attr", None) or getattr(node.func, "id", None)
+            for node in self.slice.live
+            if isinstance(node, ast.Call) and not self._is_top_level(node)
+        }
+        entries = [scope for scope in self.slice.acting if scope.name not in called and scope.node]
+        instances: dict[Scope, Value] = {}
+        for scope in sorted(entries, key=_first_line):
+            home = scope.parent if scope.is_method and scope.parent else scope
+            value = frame.variables.get(home.name) if home.parent is self.index.module else None
+            line = _first_line(scope)
+            if isinstance(value, Class) and home.name not in called:
+                if home not in instances:
+                    instances[home] = evaluator.call(value, Arguments(line))
+                if scope.name not in ("__init__", "__post_init__"):
+                    self.slice.need_field(scope.name)
+                    evaluator.call(evaluator.attribute(instances[home], scope.name, line), Arguments(line))
+            elif isinstance(value, Function):
+                evaluator.call(value, Arguments(line))
+
+    def _is_top_level(self, node: ast.Call) -> bool:
+        return all(each.scope is self.index.module for each in self.index.on_lines([node.lineno]))
+
+    def _learn(self, evaluator: Evaluator) -> None:
+        """Grow the slice by what the run has shown: which names hold objects, and which lengths are of data."""
+        world = evaluator.world
+        for holder, value in evaluator.held.items():
+            if isinstance(value, (list, tuple, dict)) and type(value) not in (External, Native):
+                items = value.values() if isinstance(value, dict) else value
+                nested = any(isinstance(each, (Model, Record, list, dict, tuple)) for each in items)
+                if nested or not isinstance(value, tuple):
+                    self.watcher.watch(holder, nested=nested)
+            elif isinstance(value, (Model, Record, Cursor, Partial, Native)) or _holds_settings(value, world):
+                self.watcher.watch(holder)
+        for line, value in world.measured:
+            if any(value is loader.sampler.dataset for loader in world.loaders):
+                self.slice.dataset_lengths.add(line)
+        self.watcher.settle()
+
+    def _seed_alarms(self) -> None:
+        """Add each `if a != b: warn(...)` that compares something that the schedule depends on."""
+        for statement in self.index.alarms:
+            node, scope = statement.node, statement.scope
+            assert isinstance(node, ast.If) and isinstance(node.test, ast.Compare)
+            sides = [node.test.left, node.test.comparators[0]]
+            if not any(isinstance(side, ast.Constant) for side in sides) and any(
+                (isinstance(side, ast.Name) and side.id in scope.needed)
+                or field_name(side) in self.slice.fields
+                for side in sides
+            ):
+                self.slice.keep(statement)
+                self.slice.alarms.add(node)
+
+    def _calls_of(self, method: str, then: str) -> list[tuple[Statement, list[ast.AST]]]:
+        return [
+            (statement, chain)
+            for statement in self.index.mentioning(f".{method}", then)
+            for chain in find(statement, lambda node: type(node) is ast.Attribute and node.attr == method)
+        ]
+
+
+def _within(statement: Statement, sliced: set[ast.AST]) -> bool:
+    """Whether some condition around a statement is in the slice."""
+    parent = statement.parent
+    while parent and parent.scope is statement.scope:
+        if isinstance(parent.node, ast.If) and parent.node in sliced:
+            return True
+        parent = parent.parent
+    return False
+
+
+def _first_line(scope: Scope) -> int:
+    return scope.node.lineno if scope.node else 0
+
+
+def _changes_variables(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "exec":
+        return True
+    changed = field_name(node) == "update" or (
+        isinstance(node, ast.Subscript) and type(node.ctx) is ast.Store
+    )
+    inner = getattr(node, "value", None)
+    return (
+        changed and isinstance(inner, ast.Call) and getattr(inner.func, "id", None) in ("globals", "locals")
+    )
+
+
+def _holds_settings(value: Value, world: World) -> bool:
+    """Whether an unknown value is a configuration whose fields this run has set."""
+    key = value.key if isinstance(value, Unknown) else None
+    return key is not None and any(each[: len(key)] == key for each in world.values)

@@ -1,0 +1,201 @@
+"""Runs a judged script under chosen settings: for the page's plot, and for `partof explain`."""
+
+from typing import NamedTuple
+
+from collector.checks.scheduler import schedules
+from collector.checks.scheduler.examination import Examination
+from collector.checks.scheduler.loaders import ceil_div
+from collector.checks.scheduler.models import Scheduler
+from collector.checks.scheduler.roles import NoScheduler, Point, Script, primary
+from collector.checks.scheduler.values import NUMBERS, CannotFollow, Resumed
+from collector.checks.scheduler.world import World
+from collector.records.code import Run
+
+PROCESSES = (1, 2, 4, 8)
+ACCUMULATIONS = (1, 2, 4)
+_PLOTTED_PER_EPOCH, _PLOTTED_EPOCHS, _PLOTTED_WARMUP = 12, 2, 4
+_SHOWN_PER_EPOCH, _SHOWN_EPOCHS = 6, 2
+_FUEL = 10_000_000
+
+
+class Wishes(NamedTuple):
+    """The settings that a user gave; None for those left to choose."""
+
+    samples: int | None = None
+    batch_size: int | None = None
+    processes: int | None = None
+    accumulation: int | None = None
+    epochs: int | None = None
+    steps: int | None = None
+    warmup: int | None = None
+    schedule: str | None = None
+    step_rules: str | None = None
+    learning_rate: float | None = None
+
+
+class Outcome(NamedTuple):
+    """One run. Without numbers, `problem` says why."""
+
+    point: Point
+    problem: str | None = None
+    total: float | None = None
+    warmup: float | None = None
+    moves: int | None = None
+    optimizer_steps: int | None = None
+    final_rate: float | None = None
+    rates: tuple[float, ...] | None = None
+    intended: tuple[float, ...] | None = None
+
+
+def plotted_runs(examination: Examination) -> tuple[Run, ...]:
+    """One run for each count of processes and accumulation that the script survives."""
+    script = examination.script
+    if script is None:
+        return ()
+    script.program.fuel = _FUEL // 5
+    points = [
+        script.point(processes, accumulation, _PLOTTED_PER_EPOCH, _PLOTTED_EPOCHS)._replace(
+            warmup=_PLOTTED_WARMUP,
+            steps=None if script.roles.by_epochs else _PLOTTED_PER_EPOCH * _PLOTTED_EPOCHS,
+        )
+        for processes in PROCESSES
+        for accumulation in ACCUMULATIONS
+    ]
+    runs = []
+    for point in dict.fromkeys(points):
+        try:
+            world, scheduler = _run(script, point)
+        except CannotFollow:
+            continue
+        if not world.crash and type(scheduler.total) in NUMBERS and type(scheduler.warmup) in NUMBERS:
+            runs.append(
+                Run(
+                    processes=point.processes,
+                    accumulation=point.accumulation,
+                    warmup=_asked_warmup(script, point, scheduler),
+                    scheduler_total=round(scheduler.total),
+                    scheduler_warmup=round(scheduler.warmup),
+                    positions=tuple(scheduler.positions),
+                )
+            )
+    return tuple(runs)
+
+
+def choose(examination: Examination, wishes: Wishes) -> Point:
+    """The user's settings, and for the rest the smallest that expose the script's fault, if it has one."""
+    script, judgement = examination.script, examination.judgement
+    assert script and judgement
+    roles = script.roles
+    shown = judgement.deciding
+    by_steps = not roles.by_epochs
+    if shown.world.crash is None and shown.agrees and wishes.epochs is None:
+        wrong = next((trial for trial in judgement.by_steps if not trial.agrees), None)
+        shown, by_steps = wrong or shown, by_steps or wrong is not None
+    processes = wishes.processes or max(2, shown.point.processes if not shown.even else 2)
+    # Accumulation by itself can be the fault, and it can also hide one where it equals the processes.
+    accumulations = [wishes.accumulation] if wishes.accumulation else [shown.point.accumulation, 2, 4, 1]
+    points = [
+        _fill(script, wishes, processes, each, by_steps=by_steps, even=shown.even) for each in accumulations
+    ]
+    for point in points if shown.world.crash is None and not wishes.accumulation else ():
+        outcome = simulate(script, point, wishes)
+        if outcome.total != outcome.moves or not _alike(outcome.rates, outcome.intended):
+            return point
+    return points[0]
+
+
+def _alike(rates: tuple[float, ...] | None, intended: tuple[float, ...] | None) -> bool:
+    return all(abs(a - b) < 1e-9 for a, b in zip(rates or (), intended or (), strict=False))
+
+
+def _fill(
+    script: Script, wishes: Wishes, processes: int, accumulation: int, *, by_steps: bool, even: bool
+) -> Point:
+    roles = script.roles
+    base = script.point(processes, accumulation, _SHOWN_PER_EPOCH, _SHOWN_EPOCHS, extra=int(not even))
+    size = (wishes.batch_size or 1) if roles.batch_size else roles.own_batch_size
+    samples = wishes.samples or base.samples // base.batch_size * size
+    steps = (wishes.steps or (10 if by_steps else None)) if roles.steps else None
+    per_epoch = max(1, samples // (size * processes * base.accumulation))
+    epochs = wishes.epochs or (ceil_div(steps, per_epoch) if steps else _SHOWN_EPOCHS)
+    own = roles.schedule.default if roles.schedule else roles.own_schedule
+    decays = own in schedules.SCHEDULES and own not in schedules.WITHOUT_TOTAL
+    schedule = wishes.schedule or (str(own) if decays else "linear")
+    warmup = 2 if wishes.warmup is None else wishes.warmup
+    return Point(processes, base.accumulation, samples, size, epochs, steps, warmup, schedule)
+
+
+def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
+    script.program.fuel = _FUEL
+    try:
+        world, scheduler = _run(script, point)
+    except CannotFollow as stop:
+        if script.program.fuel < 0:
+            return Outcome(point, "The run is too long to simulate. Give fewer samples, epochs or steps.")
+        return Outcome(point, f"Cannot follow line {stop.line}: {stop.why}.")
+    if crash := world.crash:
+        return Outcome(point, f"It crashes on line {crash.line} with {crash.error}: {crash.why}.")
+    total, warmup = scheduler.total, scheduler.warmup
+    needed = [total] * (point.schedule not in schedules.WITHOUT_TOTAL)
+    needed += [warmup] * (point.schedule not in schedules.WITHOUT_WARMUP)
+    if any(type(each) not in NUMBERS for each in needed):
+        return Outcome(point, f"The total or the warm-up on line {scheduler.line} cannot be computed.")
+    shape = _shape(scheduler, point.schedule, wishes)
+    if shape is None:
+        problem = (
+            f"{schedules.PIECEWISE} crashes without step rules, and the script has none. Give --step-rules."
+        )
+        return Outcome(point, problem)
+    total, warmup = (each if type(each) in NUMBERS else None for each in (total, warmup))
+    steps = len(scheduler.positions)
+
+    def rate(at: int, warmup: float | None, total: float | None) -> float:
+        return schedules.rate(point.schedule, at, warmup or 0, total or 0, shape)
+
+    asked = _asked_warmup(script, point, scheduler) if warmup is not None else 0
+    return Outcome(
+        point,
+        total=total,
+        warmup=warmup,
+        moves=scheduler.moves,
+        optimizer_steps=steps,
+        final_rate=rate(scheduler.moves, warmup, total),
+        rates=tuple(rate(at, warmup, total) for at in scheduler.positions),
+        intended=tuple(rate(at, asked, steps) for at in range(1, steps + 1)),
+    )
+
+
+def _run(script: Script, point: Point) -> tuple[World, Scheduler]:
+    line = script.program.factories[0].statement.node.lineno
+    try:
+        world = script.run(point)
+        if world.crash and not world.schedulers:
+            raise CannotFollow(world.crash.line, world.crash.why)
+        scheduler = primary(world)
+    except (Resumed, NoScheduler, RecursionError):
+        raise CannotFollow(line, "the scheduler is not reached with these settings") from None
+    if scheduler.lost:
+        raise scheduler.lost.stop()
+    return world, scheduler
+
+
+def _asked_warmup(script: Script, point: Point, scheduler: Scheduler) -> int:
+    """In optimizer steps. Without an option for it, the script's own warm-up is taken to be intended."""
+    if script.roles.warmup:
+        return point.warmup
+    return round(float(scheduler.warmup) * len(scheduler.positions) / max(1, scheduler.moves))
+
+
+def _shape(scheduler: Scheduler, schedule: str, wishes: Wishes) -> schedules.Shape | None:
+    def given(name: str) -> float:
+        value = scheduler.extras.get(name)
+        return float(value) if type(value) in NUMBERS and 0 < value <= 100 else 1
+
+    shape = schedules.Shape(given("num_cycles"), given("power"), wishes.learning_rate or schedules.USUAL_PEAK)
+    if schedule == "cosine" and scheduler.by_own_factory and "num_cycles" in scheduler.extras:
+        return shape._replace(waves=given("num_cycles"))
+    if schedule != schedules.PIECEWISE:
+        return shape
+    text = wishes.step_rules or scheduler.extras.get("step_rules")
+    rules = schedules.read_rules(text) if isinstance(text, str) else None
+    return shape._replace(rules=rules) if rules else None

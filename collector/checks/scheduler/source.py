@@ -1,0 +1,68 @@
+"""From bytes to a syntax tree, within limits, and without parsing what cannot hold a scheduler."""
+
+import ast
+import re
+import unicodedata
+import warnings
+
+from collector.checks.scheduler.values import CannotFollow
+
+MAX_BYTES = 500_000
+
+# Each begins with a literal, which the regular-expression engine finds quickly; an alternation does not.
+_SIGNS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"get_(?:scheduler|\w{1,60}_schedule)",
+        r"lr_scheduler(?<![-.]lr_scheduler)|lr_scheduler(?<=optim\.lr_scheduler)|lr_scheduler\.step",
+        r"LR(?:\(|Scheduler|OnPlateau)",
+        r"create_scheduler|DummyScheduler",
+    )
+)
+_SHORT_FILE = 8_000
+_LONG_LINE = 2_000
+
+
+def decode(source: bytes) -> str:
+    """The text, with line ends as Python counts them."""
+    if len(source) > MAX_BYTES:
+        raise CannotFollow(None, f"the file is larger than {MAX_BYTES // 1000} kB")
+    try:
+        text = source.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise CannotFollow(source.count(b"\n", 0, error.start) + 1, "the file is not UTF-8") from None
+    if "\0" in text:
+        raise CannotFollow(None, "the file holds null bytes, so it is not UTF-8 text")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def searchable(text: str) -> str:
+    """The text with names spelt as the parser spells them."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
+def may_build_scheduler(text: str) -> bool:
+    return any(sign.search(text) for sign in _SIGNS)
+
+
+def worth_validating(text: str) -> bool:
+    """Whether to parse a file with no sign of a scheduler, so that a broken one is reported as broken.
+
+    Long files of ordinary shape are most of a repository and most of the cost, and are spared.
+    """
+    return len(text) <= _SHORT_FILE or " " * 120 in text or max(map(len, text.split("\n"))) > _LONG_LINE
+
+
+def parse(text: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Invalid escapes and the like are the script's own business.
+            return ast.parse(text)
+    except SyntaxError as error:
+        nested = "too many" in error.msg
+        why = "the code is nested too deeply" if nested else "the file is not valid Python"
+        raise CannotFollow(error.lineno, why) from None
+    except (RecursionError, MemoryError):
+        raise CannotFollow(None, "the code is nested too deeply") from None
+    except ValueError:
+        raise CannotFollow(None, "the file is not valid Python") from None
