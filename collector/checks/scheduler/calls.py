@@ -77,7 +77,7 @@ class Calls(Expressions):
                 given.positional.append(self.evaluate(argument, frame))
         for keyword in node.keywords:
             if keyword.value not in live:
-                value = Unknown(keyword.lineno)
+                value: Value = Unknown(keyword.lineno)
             elif configures:
                 value = self.evaluate_named(keyword.value, keyword.arg or "", frame)
             else:
@@ -168,7 +168,7 @@ class Calls(Expressions):
             factory = given.keywords.get("default_factory")
             return self.call(factory, Arguments(line)) if factory else given.keywords.get("default", GAP_KEY)
         if path in library.LAUNCHERS and values:
-            passed = given.keywords.get("args", values[1] if values[1:] else ())
+            passed: Value = given.keywords.get("args", values[1] if values[1:] else ())
             known = type(passed) in (tuple, list)
             self.call(
                 values[0],

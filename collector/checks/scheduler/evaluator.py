@@ -186,7 +186,8 @@ class Evaluator(Calls):
         value = self.evaluate(node.iter, frame)
         items = self.world.doubt or iterate(value, node.lineno)
         if isinstance(items, Unknown):
-            return self._uncertain_loop(node, items, frame)
+            self._uncertain_loop(node, items, frame)
+            return None
 
         def turns() -> Iterator[None]:
             for item in items:

@@ -268,7 +268,7 @@ class Expressions:
         if node not in self.slice.used:
             return Unknown(node.lineno)
         inner = Frame(INLINE, frame)
-        items = []
+        items: list[Value] = []
         for unknown in self._turns(node.generators, inner):
             if unknown or len(items) >= MAX_ITEMS:
                 cause = unknown or Unknown(node.lineno)

@@ -75,3 +75,19 @@ def uses_accelerate(index: Index) -> bool:
         any(find(each, lambda node: field_name(node) in members or getattr(node, "id", "") == "Accelerator"))
         for each in statements
     )
+
+
+def declared_peak(index: Index) -> float | None:
+    """The learning rate given to an optimizer as `lr=`, if it is a constant or an option's default."""
+    for statement in index.mentioning("lr", r"\s?="):
+        for chain in find(statement, lambda node: type(node) is ast.keyword and node.arg == "lr"):
+            value = chain[-1].value  # type: ignore[attr-defined]
+            defaults = [
+                found[-1].value  # type: ignore[attr-defined]
+                for option in index.fields.get(field_name(value) or "", ())
+                for found in find(option, lambda node: type(node) is ast.keyword and node.arg == "default")
+            ]
+            for node in (value, *defaults):
+                if isinstance(node, ast.Constant) and isinstance(node.value, float):
+                    return node.value
+    return None

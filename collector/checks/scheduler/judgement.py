@@ -133,7 +133,7 @@ def _require_known_inputs(script: Script, scheduler: Scheduler, *, agrees: bool)
             key in roles.pinned or setting.origin is not Origin.LITERAL or setting.name in roles.fields_read
         )
         if key in roles.total_sources and key not in taken and setting.counts and guessed:
-            why = f"the total depends on {setting.name or 'a setting'}, which is not tied to the length of the run"
+            why = f"the total depends on {setting.name or 'a setting'}, which the run's length does not"
             raise CannotFollow(scheduler.line, why)
     measured = LENGTH in roles.total_sources or (roles.samples and roles.samples.key in roles.total_sources)
     ignores_epochs = roles.epochs and roles.epochs.key not in roles.total_sources

@@ -116,8 +116,8 @@ def _hidden_epochs(script: Script, judgement: Judgement) -> list[Note]:
     if (steps.default or 0) <= 0 or (script.roles.steps_unset or 0) > 0:
         return []
     text = (
-        f"{name_of(steps, 'The number of steps')} defaults to {steps.default}, so {name_of(epochs, 'the epochs')} "
-        "is ignored. The verdict is on the arithmetic for epochs as it is written."
+        f"{name_of(steps, 'The number of steps')} defaults to {steps.default}, so "
+        f"{name_of(epochs, 'the number of epochs')} is ignored. The verdict is on the arithmetic as written."
     )
     return [Note("epochs_option_ignored", text, judgement.deciding.scheduler.line)]
 

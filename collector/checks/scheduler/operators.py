@@ -50,7 +50,7 @@ def not_numbers(world: World, values: list[Value], line: int) -> Unknown | None:
     if unknown:
         return unknown[0]
     if any(value is None for value in values):
-        return world.fail(line, "TypeError", "it computes with a value that is still None")
+        return world.fail(line, "TypeError", "a number that it needs is still None")
     return None if all(type(value) in NUMBERS for value in values) else Unknown(line)
 
 
@@ -85,10 +85,8 @@ def compare(world: World, kind: type, left: Value, right: Value, line: int) -> V
         if type(left) in NUMBERS and type(right) in NUMBERS:
             return _ORDER[kind](left, right)
         return not_numbers(world, [left, right], line)
-    if kind in (ast.In, ast.NotIn):
-        result = _contains(right, left, line)
-    else:
-        result = _equal(world, left, right, line)
+    membership = kind in (ast.In, ast.NotIn)
+    result = _contains(right, left, line) if membership else _equal(world, left, right, line)
     return result if isinstance(result, Unknown) else result is (kind in (ast.Eq, ast.Is, ast.In))
 
 

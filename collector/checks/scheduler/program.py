@@ -80,7 +80,7 @@ class Program:
         self.watcher.settle()
 
     def run(self, conditions: Callable[[], World]) -> World:
-        """Follow the script once. If that shows the slice to be too small, it grows, and the run is repeated."""
+        """Follow the script once. If that shows the slice to be too small, grow it and try again."""
         for _ in range(_MAX_ATTEMPTS):
             size, world = self.slice.size(), conditions()
             evaluator = Evaluator(self.slice, world, self.fuel)
@@ -144,7 +144,7 @@ class Program:
         return all(each.scope is self.index.module for each in self.index.on_lines([node.lineno]))
 
     def _learn(self, evaluator: Evaluator) -> None:
-        """Grow the slice by what the run has shown: which names hold objects, and which lengths are of data."""
+        """Grow the slice by what the run showed: which names hold objects, which lengths are of data."""
         world = evaluator.world
         for holder, value in evaluator.held.items():
             if isinstance(value, (list, tuple, dict)) and type(value) not in (External, Native):

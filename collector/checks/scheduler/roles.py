@@ -397,12 +397,12 @@ class _Search:
     def _find_steps(self, world: World, trial: int) -> World | None:
         for setting in self._candidates(world):
             run = self._try({setting.key: trial}, 2 * trial + 1)
-            if run and trial <= run.optimizer_steps < 2 * trial and run.finished:
-                if setting.key in self._total(run) or (
-                    setting.origin is not Origin.LITERAL and self._stops_later(setting, run, trial)
-                ):
-                    self.roles.steps = setting
-                    return run
+            if not (run and run.finished and trial <= run.optimizer_steps < 2 * trial):
+                continue
+            is_option = setting.origin is not Origin.LITERAL
+            if setting.key in self._total(run) or (is_option and self._stops_later(setting, run, trial)):
+                self.roles.steps = setting
+                return run
         return None
 
     def _stops_later(self, setting: Setting, run: World, trial: int) -> bool:

@@ -13,7 +13,7 @@ WITHOUT_TOTAL = frozenset({"constant", "constant_with_warmup", PIECEWISE})
 WITHOUT_WARMUP = frozenset({"constant", PIECEWISE})
 
 USUAL_PEAK = 1e-4
-_POLYNOMIAL_END = 1e-7
+POLYNOMIAL_END = 1e-7
 
 
 class Shape(NamedTuple):
@@ -63,7 +63,7 @@ def rate(schedule: str, step: float, warmup: float, total: float, shape: Shape =
         case "cosine_with_restarts":
             return 0.0 if progress >= 1 else 0.5 * (1 + math.cos(math.pi * (shape.cycles * progress % 1)))
         case "polynomial":
-            end = _POLYNOMIAL_END / shape.peak
+            end = POLYNOMIAL_END / shape.peak
             return end if step > total else (1 - end) * math.pow(max(0.0, 1 - progress), shape.power) + end
     raise ValueError(f"{schedule!r} is not a schedule")
 

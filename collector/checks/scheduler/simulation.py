@@ -1,9 +1,11 @@
 """Runs a judged script under chosen settings: for the page's plot, and for `partof explain`."""
 
+import math
 from typing import NamedTuple
 
 from collector.checks.scheduler import schedules
 from collector.checks.scheduler.examination import Examination
+from collector.checks.scheduler.factories import declared_peak
 from collector.checks.scheduler.loaders import ceil_div
 from collector.checks.scheduler.models import Scheduler
 from collector.checks.scheduler.roles import NoScheduler, Point, Script, primary
@@ -36,7 +38,6 @@ class Wishes(NamedTuple):
 class Outcome(NamedTuple):
     """One run. Without numbers, `problem` says why."""
 
-    point: Point
     problem: str | None = None
     total: float | None = None
     warmup: float | None = None
@@ -131,21 +132,21 @@ def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
         world, scheduler = _run(script, point)
     except CannotFollow as stop:
         if script.program.fuel < 0:
-            return Outcome(point, "The run is too long to simulate. Give fewer samples, epochs or steps.")
-        return Outcome(point, f"Cannot follow line {stop.line}: {stop.why}.")
+            return Outcome("The run is too long to simulate. Give fewer samples, epochs or steps.")
+        return Outcome(f"Cannot follow line {stop.line}: {stop.why}.")
     if crash := world.crash:
-        return Outcome(point, f"It crashes on line {crash.line} with {crash.error}: {crash.why}.")
+        return Outcome(f"It crashes on line {crash.line} with {crash.error}: {crash.why}.")
     total, warmup = scheduler.total, scheduler.warmup
     needed = [total] * (point.schedule not in schedules.WITHOUT_TOTAL)
     needed += [warmup] * (point.schedule not in schedules.WITHOUT_WARMUP)
     if any(type(each) not in NUMBERS for each in needed):
-        return Outcome(point, f"The total or the warm-up on line {scheduler.line} cannot be computed.")
-    shape = _shape(scheduler, point.schedule, wishes)
+        return Outcome(f"The total or the warm-up on line {scheduler.line} cannot be computed.")
+    shape = _shape(scheduler, point.schedule, peak_rate(script, wishes), wishes.step_rules)
     if shape is None:
         problem = (
             f"{schedules.PIECEWISE} crashes without step rules, and the script has none. Give --step-rules."
         )
-        return Outcome(point, problem)
+        return Outcome(problem)
     total, warmup = (each if type(each) in NUMBERS else None for each in (total, warmup))
     steps = len(scheduler.positions)
 
@@ -154,7 +155,6 @@ def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
 
     asked = _asked_warmup(script, point, scheduler) if warmup is not None else 0
     return Outcome(
-        point,
         total=total,
         warmup=warmup,
         moves=scheduler.moves,
@@ -186,16 +186,20 @@ def _asked_warmup(script: Script, point: Point, scheduler: Scheduler) -> int:
     return round(float(scheduler.warmup) * len(scheduler.positions) / max(1, scheduler.moves))
 
 
-def _shape(scheduler: Scheduler, schedule: str, wishes: Wishes) -> schedules.Shape | None:
-    def given(name: str) -> float:
-        value = scheduler.extras.get(name)
-        return float(value) if type(value) in NUMBERS and 0 < value <= 100 else 1
+def peak_rate(script: Script, wishes: Wishes) -> float:
+    peak = wishes.learning_rate or declared_peak(script.program.index)
+    return peak if peak and schedules.POLYNOMIAL_END < peak < math.inf else schedules.USUAL_PEAK
 
-    shape = schedules.Shape(given("num_cycles"), given("power"), wishes.learning_rate or schedules.USUAL_PEAK)
-    if schedule == "cosine" and scheduler.by_own_factory and "num_cycles" in scheduler.extras:
-        return shape._replace(waves=given("num_cycles"))
+
+def _shape(scheduler: Scheduler, schedule: str, peak: float, rules: str | None) -> schedules.Shape | None:
+    def given(name: str, otherwise: float) -> float:
+        value = scheduler.extras.get(name)
+        return float(value) if isinstance(value, (int, float)) and 0 < value <= 100 else otherwise
+
+    waves = given("num_cycles", 0.5) if scheduler.by_own_factory and scheduler.schedule == "cosine" else 0.5
+    shape = schedules.Shape(cycles=given("num_cycles", 1), power=given("power", 1), waves=waves, peak=peak)
     if schedule != schedules.PIECEWISE:
         return shape
-    text = wishes.step_rules or scheduler.extras.get("step_rules")
-    rules = schedules.read_rules(text) if isinstance(text, str) else None
-    return shape._replace(rules=rules) if rules else None
+    text = rules or scheduler.extras.get("step_rules")
+    read = schedules.read_rules(text) if isinstance(text, str) else None
+    return shape._replace(rules=read) if read else None

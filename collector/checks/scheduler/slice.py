@@ -215,12 +215,12 @@ class Slice:
         if signature is None or any(type(argument) is ast.Starred for argument in call.args):
             self._use_all(call.args + [keyword.value for keyword in call.keywords], scope)
             for argument in call.args[:2]:  # The name in `config.get("a")` or `getattr(args, "a")`.
-                if name := text_of(argument):
-                    self.need_field(name)
+                if text := text_of(argument):
+                    self.need_field(text)
             if any(keyword.arg is None for keyword in call.keywords):
                 self._need_members(function, scope)
             return
-        given = [
+        given: list[tuple[str | None, ast.expr]] = [
             *zip(signature.parameters, call.args, strict=False),
             *((k.arg, k.value) for k in call.keywords),
         ]

@@ -1,0 +1,263 @@
+"""What `partof explain` says: one script's arithmetic as text or JSON, and a before/after table."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from collector.checks.scheduler.examination import Examination, examine
+from collector.checks.scheduler.simulation import Outcome, Wishes, choose, peak_rate, simulate
+from collector.checks.scheduler.wording import name_of, number
+from collector.records.code import Finding, Verdict
+from collector.text import count, markdown, plain, shorten
+
+_WIDTH = 100
+_MOST_ROWS = 48
+_MOST_RATES_IN_A_CELL = 12
+_BAR = 24
+
+
+class Explanation(NamedTuple):
+    finding: Finding
+    excerpt: tuple[tuple[int, str], ...]
+    settings: Wishes
+    """Those in effect. One that the script has no use for is None."""
+    outcome: Outcome | None
+    """None when the script cannot be run under chosen settings."""
+    remarks: tuple[str, ...] = ()
+    """About settings that were given and could not be used."""
+
+
+class Comparison(NamedTuple):
+    before: list[Explanation]
+    after: list[Explanation]
+    """One for each count of processes."""
+
+
+def explain(source: bytes, wishes: Wishes) -> Explanation:
+    return _explain(source, examine(source), wishes)
+
+
+def compare(before: bytes, after: bytes, wishes: Wishes) -> Comparison:
+    """Both versions under the same settings, chosen to expose a fault in the earlier one if it has any."""
+    versions = [(source, examine(source)) for source in (before, after)]
+    runnable = [version for version in versions if version[1].script]
+    runnable.sort(key=lambda version: not version[1].finding.fix)
+    shared = wishes
+    if runnable:
+        chosen = _explain(*runnable[0], wishes).settings
+        shared = Wishes(
+            *(given if given is not None else other for given, other in zip(wishes, chosen, strict=True))
+        )
+    counts = sorted({1, 2, wishes.processes or 2})
+    return Comparison(
+        *([_explain(*version, shared._replace(processes=each)) for each in counts] for version in versions)
+    )
+
+
+def _explain(source: bytes, examination: Examination, wishes: Wishes) -> Explanation:
+    finding, script = examination.finding, examination.script
+    lines = source.splitlines()
+    excerpt = tuple(
+        (line, lines[line - 1][:1000].decode("utf-8-sig", "replace"))
+        for line in finding.lines
+        if line <= len(lines)
+    )
+    if script is None:
+        return Explanation(finding, excerpt, wishes, None)
+    roles, point = script.roles, choose(examination, wishes)
+    settings = Wishes(
+        samples=point.samples,
+        batch_size=point.batch_size,
+        processes=point.processes,
+        accumulation=point.accumulation,
+        epochs=point.epochs if roles.epochs and (point.steps is None or wishes.epochs) else None,
+        steps=point.steps,
+        warmup=point.warmup if roles.warmup else None,
+        schedule=point.schedule,
+        step_rules=wishes.step_rules,
+        learning_rate=peak_rate(script, wishes) if point.schedule == "polynomial" else wishes.learning_rate,
+    )
+    remarks = [
+        f"The script has no setting for {_FLAGS[name]}, so it was not used."
+        for name, given, used in zip(Wishes._fields, wishes, settings, strict=True)
+        if given is not None and given != used
+    ]
+    if (
+        wishes.epochs
+        and point.steps is None
+        and any(n.code == "epochs_option_ignored" for n in finding.notes)
+    ):
+        remarks.append(f"This run has {name_of(roles.steps, 'the steps')} unset, which its default prevents.")
+    return Explanation(finding, excerpt, settings, simulate(script, point, wishes), tuple(remarks))
+
+
+_FLAGS = {name: "--" + name.replace("_", "-") for name in Wishes._fields} | {"steps": "--max-train-steps"}
+
+
+def flags(settings: Wishes) -> str:
+    """The options that repeat a run."""
+    given = zip(Wishes._fields, settings, strict=True)
+    return " ".join(f"{_FLAGS[name]} {value}" for name, value in given if value is not None)
+
+
+def as_json(path: str, explanation: Explanation) -> dict[str, object]:
+    finding, outcome = explanation.finding, explanation.outcome or Outcome()
+    settings = explanation.settings._asdict()
+    settings["max_train_steps"] = settings.pop("steps")
+    return {
+        "path": path,
+        "verdict": finding.verdict.value,
+        "reason": finding.reason,
+        "scheduler_total": outcome.total,
+        "scheduler_warmup": outcome.warmup,
+        "scheduler_steps_taken": outcome.moves,
+        "optimizer_steps": outcome.optimizer_steps,
+        "final_lr_fraction": outcome.final_rate,
+        "lr_fractions": outcome.rates,
+        "intended_lr_fractions": outcome.intended,
+        "problem": outcome.problem,
+        "settings": settings,
+        "line": finding.line,
+        "lines": finding.lines,
+        "notes": [note.code for note in finding.notes],
+        "severity": finding.severity,
+        "fix": finding.fix,
+    }
+
+
+def comparison_json(path: str, comparison: Comparison, processes: int | None) -> dict[str, object]:
+    """The later version as `as_json` gives it, and every run of both under `before` and `after`."""
+    runs = {name: [as_json(path, each) for each in side] for name, side in comparison._asdict().items()}
+    shown = next(each for each in comparison.after if each.settings.processes == (processes or 2))
+    return as_json(path, shown) | runs
+
+
+def as_text(path: str, explanation: Explanation) -> str:
+    finding = explanation.finding
+    verdict = finding.verdict.value.replace("_", " ") + " in part" * finding.partial
+    parts = [
+        f"{plain(path)}: {verdict}\n" + _wrap(" ".join(filter(None, [finding.reason, finding.severity])))
+    ]
+    if explanation.excerpt:
+        parts.append("Deciding lines\n" + _excerpt(explanation.excerpt))
+    if outcome := explanation.outcome:
+        lines = [f"  {plain(flags(explanation.settings))}", *map(_wrap, explanation.remarks)]
+        parts += ["Settings\n" + "\n".join(lines), "Result\n" + _result(outcome)]
+        if outcome.rates:
+            parts.append(
+                "Learning rate after each optimizer step, as a fraction of the peak\n" + _rates(outcome)
+            )
+    if finding.fix:
+        parts.append("Fix\n" + _wrap(finding.fix))
+    if finding.notes:
+        notes = [
+            f"{note.code}{f' (line {note.line})' if note.line else ''}: {note.text}" for note in finding.notes
+        ]
+        parts.append("Notes\n" + "\n".join(_wrap(note, hanging=True) for note in notes))
+    return "\n\n".join(parts)
+
+
+def _wrap(text: str, *, hanging: bool = False) -> str:
+    return textwrap.fill(
+        plain(text),
+        _WIDTH,
+        initial_indent="  ",
+        subsequent_indent="  " * (1 + hanging),
+        break_on_hyphens=False,
+    )
+
+
+def _excerpt(excerpt: Sequence[tuple[int, str]]) -> str:
+    texts = textwrap.dedent("\n".join(plain(text.expandtabs(4)) for _, text in excerpt)).split("\n")
+    width = len(str(excerpt[-1][0]))
+    return "\n".join(
+        f"  {line:>{width}}  {text[:160]}".rstrip() for (line, _), text in zip(excerpt, texts, strict=True)
+    )
+
+
+def _result(outcome: Outcome) -> str:
+    if outcome.problem:
+        return _wrap(outcome.problem)
+    rows = {
+        "Planned total": _count(outcome.total),
+        "Planned warm-up": _count(outcome.warmup),
+        "Scheduler steps taken": _count(outcome.moves),
+        "Optimizer steps": _count(outcome.optimizer_steps),
+        "Final rate": f"{_fraction(outcome.final_rate)} of the peak",
+    }
+    return "\n".join(f"  {name:<23}{value}" for name, value in rows.items())
+
+
+def _rates(outcome: Outcome) -> str:
+    pairs = list(enumerate(zip(outcome.rates or (), outcome.intended or (), strict=True), 1))
+    every = -(-len(pairs) // _MOST_ROWS)
+    shown = pairs[::-every][::-1]
+    lines = [f"  {'step':>7}  intended  actual"]
+    for step, (actual, intended) in shown:
+        bar = "#" * round(_BAR * min(1, max(0, actual)))
+        lines.append(f"  {step:>7}  {intended:>8.4f}  {actual:.4f}  {bar}".rstrip())
+    if every > 1:
+        lines.append(f"  One step in {every} is shown. --json has all {len(pairs):,}.")
+    return "\n".join(lines)
+
+
+def as_markdown(path: str, comparison: Comparison, base: str) -> str:
+    """A table for a pull request's description."""
+    before, after = comparison.before[0], comparison.after[0]
+    lines = [
+        f"Learning-rate schedule of {_code(path)}: **{_verdict(before)}** at {_code(base)}, **{_verdict(after)}** now.",
+        "",
+        "| Version | Processes | Planned total | Warm-up | Steps taken | Optimizer steps | Final rate | Rate after each step |",
+        "|---|--:|--:|--:|--:|--:|--:|---|",
+    ]
+    for version, side in (("Before", comparison.before), ("After", comparison.after)):
+        lines += [f"| {version} | {each.settings.processes} | {' | '.join(_cells(each))} |" for each in side]
+    settings = (after if after.outcome else before).settings._replace(processes=None)
+    lines += ["", "Rates are fractions of the peak. The runs are simulated from the source, by"]
+    lines += [_code(f"partof explain {path} --base {base} {flags(settings)}".strip()) + "."]
+    finding = after.finding
+    remaining = [f"{note.text} (line {note.line})" if note.line else note.text for note in finding.notes]
+    if finding.verdict is Verdict.OLD:
+        remaining[:0] = filter(None, [finding.reason, finding.fix])
+    if remaining:
+        lines += [
+            "",
+            f"Still open ({count(len(remaining), 'point')}):",
+            *(f"- {_prose(each)}" for each in remaining),
+        ]
+    return "\n".join(lines)
+
+
+def _verdict(explanation: Explanation) -> str:
+    return explanation.finding.verdict.value.replace("_", " ") + " in part" * explanation.finding.partial
+
+
+def _cells(explanation: Explanation) -> list[str]:
+    outcome = explanation.outcome
+    if outcome is None or outcome.problem:
+        return ["–"] * 5 + [_prose(outcome.problem or "" if outcome else explanation.finding.reason)]
+    rates = [_fraction(each, digits=2) for each in outcome.rates or ()]
+    if len(rates) > _MOST_RATES_IN_A_CELL:
+        rates = [*rates[: _MOST_RATES_IN_A_CELL - 4], "…", *rates[-3:]]
+    counts = (outcome.total, outcome.warmup, outcome.moves, outcome.optimizer_steps)
+    return [*map(_count, counts), _fraction(outcome.final_rate), ", ".join(rates)]
+
+
+def _prose(text: str) -> str:
+    """Our own sentence, which holds names from the script, as Markdown that keeps its code spans."""
+    return " ".join(
+        _code(word) if word.startswith("--") and word[-1].isalnum() else markdown(f"a{word}")[1:]
+        for word in shorten(text.replace("`", ""), 600).split()
+    )
+
+
+def _code(text: str) -> str:
+    return "`" + plain(text).replace("`", "'").replace("|", "¦") + "`"
+
+
+def _count(value: float | None) -> str:
+    return "none" if value is None else number(value)
+
+
+def _fraction(value: float | None, digits: int = 4) -> str:
+    return f"{value or 0:.{digits}f}".rstrip("0").rstrip(".")
