@@ -4,15 +4,16 @@ from collections.abc import Collection, Mapping
 
 from msgspec import structs
 
+from collector.reading import leaving, taking
 from collector.reading.clauses import Act, Clause
 from collector.reading.ledger import Ledger, excerpt
-from collector.reading.names import Names
+from collector.reading.names import Names, sure_items
 from collector.reading.overrides import Overrides
 from collector.reading.people import People
-from collector.reading.pieces import PERSON
+from collector.reading.pieces import LINK, PERSON
 from collector.reading.replies import Replies
 from collector.reading.statements import read_comment
-from collector.reading.turns import Turn, sure_items
+from collector.reading.turns import FEW, MANY, Turn
 from collector.records.definition import Definition
 from collector.records.thread import Comment, Thread, is_bot
 
@@ -42,7 +43,7 @@ def read_claims(
             said = read_comment(comment.body, names, maintainer=maintainer)
             own = worked_on.get(comment.author.lower(), ())
             previous = Turn(comment, said, ledger, maintainer=maintainer, previous=previous, worked_on=own)
-            _take_turn(previous)
+            _take_turn(previous, names)
             _date_by_comment(previous, written)
     _remove_crossed_out(ledger)
     return ledger
@@ -58,8 +59,7 @@ def _enter_owners(ledger: Ledger, thread: Thread) -> set[tuple[int, str]]:
         if issue := issues.get(listing.item.issue) if listing.item.issue else None:
             owners += [(login, issue.updated_at, issue.url) for login in issue.assignees if not is_bot(login)]
         for login, at, url in owners:
-            ledger.claim(item, login, at, url)
-            hold = ledger.person(login).holds[item]
+            hold = ledger.claim(item, login, at, url)
             hold.contested = False
             ledger.acknowledge(hold, entry.author, at, url)
             written.add((item, login.lower()))
@@ -94,39 +94,45 @@ def _place(ledger: Ledger, comment: Comment, overrides: Overrides) -> None:
             ledger.cannot_place(comment, excerpt(comment), reason)
 
 
-def _take_turn(turn: Turn) -> None:
+def _take_turn(turn: Turn, names: Names) -> None:
     said, speaker = turn.said, turn.speaker
     replies = Replies(turn)
     asked: list[int] = []
+    taking.clarify(turn, names)
     if "concede" in said.roles:
-        turn.give_up(
-            item for item in speaker.topic if item in speaker.holds and speaker.holds[item].contested
-        )
+        turn.give_up(item for item in turn.current() if speaker.holds[item].contested)
     for clause in said.clauses:
         replies.follow(clause)
         _act(clause, turn, replies)
-        if clause.mentions and not (clause.act is Act.ASIDE and turn.earlier and "aside" in clause.roles):
+        if clause.mentions:
             turn.remember(clause)
             if clause.act is Act.INQUIRE or (clause.question and clause.act is not Act.CLAIM):
                 asked += sure_items(clause.mentions)
+        if LINK in clause.roles and turn.earlier and turn.earlier.sentence == clause.sentence:
+            for piece in clause.pieces:
+                if piece.ref:
+                    speaker.announced[piece.ref] = sure_items(turn.named(clause)[:FEW])
     if turn.maintainer:
         replies.answer()
-        replies.ask_about(asked)
-    elif (
-        "accept" in said.roles and len(speaker.offered) == 1 and all(c.act is Act.LIST for c in said.clauses)
-    ):
-        turn.accept()
+    elif "accept" in said.roles and len(speaker.offered) == 1 and turn.acts == {Act.LIST}:
+        taking.take(turn, speaker.offered, Clause())
+    if speaker.holds:
+        replies.answer_offers()
     if turn.claimed or asked:
-        speaker.topic, speaker.offered = list(turn.claimed) or asked, ()
+        speaker.topic, speaker.offered = list(turn.claimed) or asked[:MANY], ()
+    if turn.claimed:
+        speaker.history.append((turn.comment.created_at, speaker.topic))
+        if speaker.pending and speaker.pending[0] != turn.comment.id:
+            speaker.pending = None
     _caution(turn)
 
 
 def _act(clause: Clause, turn: Turn, replies: Replies) -> None:
     match clause.act:
         case Act.CLAIM:
-            turn.claim(clause)
+            taking.claim(turn, clause)
         case Act.WITHDRAW:
-            turn.withdraw(clause)
+            leaving.withdraw(turn, clause)
             if PERSON in clause.roles and "by" in clause.roles:
                 replies.grant(clause)
         case Act.GRANT:
@@ -136,16 +142,16 @@ def _act(clause: Clause, turn: Turn, replies: Replies) -> None:
         case Act.RELEASE if turn.maintainer:
             replies.release(clause)
         case Act.RELEASE:
-            turn.withdraw(clause)
+            leaving.withdraw(turn, clause)
         case Act.REFUSE | Act.TAKEN | Act.MOOT if turn.maintainer:
             replies.refuse(clause)
         case Act.TAKEN | Act.MOOT:
-            turn.concede(clause)
+            leaving.concede(turn, clause)
         case Act.FREE:
-            if not turn.maintainer and not turn.claimed and "nobody" not in clause.roles:
-                turn.free(clause)
+            if not turn.maintainer or "suggest" in clause.roles:
+                leaving.free(turn, clause)
             replies.suggest(clause)
-        case Act.NONE | Act.LIST if turn.maintainer and clause.kind == "text":
+        case Act.NONE | Act.LIST | Act.INQUIRE if turn.maintainer and clause.kind == "text":
             replies.suggest(clause)
         case _:
             pass
@@ -153,27 +159,23 @@ def _act(clause: Clause, turn: Turn, replies: Replies) -> None:
 
 def _caution(turn: Turn) -> None:
     """An item named in words that were not understood may have been claimed."""
-    clauses = [clause for clause in turn.said.clauses if clause.mentions]
-    report = turn.maintainer and sum(len(clause.mentions) for clause in clauses) > _REPORT
-    brief = sum(len(clause.pieces) for clause in turn.said.clauses) < 8
+    said = turn.said
+    clauses = [c for c in said.clauses if c.mentions and c.act in _MAY_HIDE_A_CLAIM and c.kind != "code"]
+    if not clauses or (
+        turn.maintainer
+        and sum(len(clause.mentions) for clause in said.clauses) > _REPORT
+        and PERSON not in said.roles
+    ):
+        return
+    brief = sum(len(clause.pieces) for clause in said.clauses) < 8
     for clause in clauses:
-        if (
-            clause.act not in _MAY_HIDE_A_CLAIM
-            or clause.kind == "code"
-            or (report and PERSON not in turn.said.roles)
-        ):
-            continue
-        for piece in clause.pieces:
-            mention = piece.mention
-            if (
-                mention
-                and mention.weak
-                and (turn.maintainer or mention.group or (len(piece.text) < 4 and not brief))
-            ):
-                clause.mentions = [other for other in clause.mentions if other is not mention]
+        # A short ordinary word, such as `led`, is most often only that.
+        slight = {id(piece.mention) for piece in clause.pieces if len(piece.text) < 4 and not brief}
         for mention in clause.mentions:
-            items = [item for item in mention.items[:50] if item not in turn.withdrawn]
+            if mention.weak and (mention.group or id(mention) in slight):
+                continue
+            items = [item for item in mention.items[:MANY] if item not in turn.withdrawn]
             if turn.maintainer or clause.act is Act.TAKEN:
                 items = [item for item in items if not turn.ledger.holders(item)]
-            if items:
+            if items and not (turn.maintainer and mention.weak and PERSON not in clause.roles):
                 turn.ledger.caution(items, turn.comment, turn.text)

@@ -1,29 +1,35 @@
 """What a pull request says of itself: how it refers to the tracker, and which items it names."""
 
+import re
+from collections.abc import Iterator
 from enum import IntEnum
+from functools import cached_property
+from itertools import groupby
 
-from msgspec import Struct, field
+from msgspec import Struct
 
-from collector.reading.clauses import Act
+from collector.reading.clauses import WORK, Act, Clause
+from collector.reading.lists import describe
 from collector.reading.markup import Span
 from collector.reading.names import Mention, Names
 from collector.reading.phrases import section
 from collector.reading.pieces import Line, pieces_of, text_lines
 from collector.reading.statements import read_lines
-from collector.reading.words import Word, words_of
+from collector.reading.words import Word, stem, words_of
 from collector.records.thread import Pull, Ref
 
 _REACH = 4
 """How many words may stand between "part of" and the reference."""
 _LONGEST_DESCRIPTION = 20_000
+_MAY_REFER = re.compile(r"#\d|/\d|GH-\d", re.IGNORECASE)
 
 
 class Tie(IntEnum):
     """How a pull request refers to an issue."""
 
-    DISOWNS = 0
+    MENTIONS = 0
+    DISOWNS = 1
     """Unrelated to #1, found while working on #1."""
-    MENTIONS = 1
     RELATES = 2
     """See #1, cc #1."""
     DOES = 3
@@ -33,105 +39,101 @@ class Tie(IntEnum):
 _TIES = {"part": Tie.DOES, "closes": Tie.DOES, "related": Tie.RELATES, "unrelated": Tie.DISOWNS}
 
 
-class Intent(Struct):
-    ties: dict[Ref, Tie]
-    title: list[Span]
-    lines: list[list[Span]]
-    _named: tuple[list[Mention], list[Mention]] | None = field(default=None)
-
-    def closes_other(self, ref: Ref, tracker: Ref) -> bool:
-        """Whether it does the work of an issue that is neither of these."""
-        return any(tie is Tie.DOES and other not in (ref, tracker) for other, tie in self.ties.items())
-
-    def belongs_elsewhere(self, tracker: Ref) -> bool:
-        return self.closes_other(tracker, tracker)
-
-    def in_title(self, names: Names) -> list[Mention]:
-        return _named([self.title], names)[0]
-
-    def in_body(self, names: Names) -> tuple[list[Mention], list[Mention]]:
-        """The items that the description says it does, and those that it says it leaves alone."""
-        if self._named is None:
-            self._named = _named(self.lines, names)
-        return self._named
+class Named(Struct):
+    done: list[Mention]
+    """Named as its work."""
+    left: list[Mention]
+    """Named as a model, or as work for another day."""
+    passing: list[Mention]
+    """Named in passing, or in pasted code."""
 
 
-def read_intent(pull: Pull) -> Intent:
-    repo = pull.ref.repo
-    lines = [
-        spans for kind, spans in text_lines(pull.body[:_LONGEST_DESCRIPTION]) if kind not in ("code", "quote")
-    ]
-    intent = Intent(
-        {}, [Span(text, code=at % 2 == 1) for at, text in enumerate(pull.title.split("`"))], lines
-    )
-    for spans in (intent.title, *lines):
-        if any(
-            span.href or "#" in span.text or "/" in span.text or "GH-" in span.text.upper() for span in spans
-        ):
-            for ref, tie in _ties(words_of(spans, repo), is_title=spans is intent.title):
-                known = intent.ties.get(ref, Tie.MENTIONS)
-                intent.ties[ref] = tie if known is Tie.MENTIONS else max(known, tie) if tie > 1 else known
-    for ref in pull.closes:
-        intent.ties[ref] = Tie.DOES
-    return intent
+class Intent:
+    def __init__(self, pull: Pull, names: Names) -> None:
+        self._names = names
+        self._title = [Span(text, code=at % 2 == 1) for at, text in enumerate(pull.title.split("`"))]
+        self._lines = [line for line in text_lines(pull.body[:_LONGEST_DESCRIPTION]) if line[0] != "quote"]
+        self.ties: dict[Ref, Tie] = {}
+        for spans in (self._title, *(spans for kind, spans in self._lines if kind != "code")):
+            if any(span.href or _MAY_REFER.search(span.text) for span in spans):
+                for ref, tie in _ties(words_of(spans, pull.ref.repo), is_title=spans is self._title):
+                    self.ties[ref] = max(tie, self.ties.get(ref, tie))
+        self.ties.update(dict.fromkeys(pull.closes, Tie.DOES))
+
+    def does_other_than(self, *refs: Ref) -> bool:
+        """Whether it does the work of an issue that is none of these."""
+        return any(tie is Tie.DOES and ref not in refs for ref, tie in self.ties.items())
+
+    @cached_property
+    def titled(self) -> list[Mention]:
+        """The items that its title names or describes."""
+        clauses = self._clauses(self._title)
+        for clause in clauses:
+            if not clause.mentions or clause.act is Act.LIST:
+                describe(clause, Act.NONE, self._names)
+        named = Named([], [], [])
+        self._sort(clauses, named)
+        return named.done + named.passing or [m for c in clauses if "when" in c.roles for m in c.mentions]
+
+    @cached_property
+    def described(self) -> Named:
+        """The items that its description names."""
+        named = Named([], [], [])
+        for kind, spans in self._lines:
+            clauses = self._clauses(spans)
+            if kind == "code":
+                named.passing += [mention for clause in clauses for mention in clause.mentions]
+            else:
+                self._sort(clauses, named)
+        return named
+
+    def _clauses(self, spans: list[Span]) -> list[Clause]:
+        return read_lines([Line("text", pieces_of(spans, self._names))], self._names, maintainer=True).clauses
+
+    def _sort(self, clauses: list[Clause], named: Named) -> None:
+        for _, group in groupby(clauses, lambda clause: clause.sentence):
+            sentence = list(group)
+            if not any(clause.mentions for clause in sentence):
+                continue
+            put_off = [_puts_off(clause) for clause in sentence] + [False]
+            for at, clause in enumerate(sentence):
+                # "Left for later: X" and "X, whose own tests are untouched" put X off from a neighbouring clause.
+                before = (
+                    at > 0 and put_off[at - 1] and (clause.act is Act.LIST or not sentence[at - 1].mentions)
+                )
+                after = put_off[at + 1] and not sentence[at + 1].mentions
+                put_off[at] = put_off[at] or before
+                aside = not clause.roles.isdisjoint(("aside", "when", "not", "instead_of"))
+                into = named.left if put_off[at] or after or aside else named.done
+                if into is named.done and not self._is_about_the_work(clause):
+                    into = named.passing
+                into.extend(mention for mention in clause.mentions if not mention.group or mention.sure)
+
+    def _is_about_the_work(self, clause: Clause) -> bool:
+        if clause.strange_words() <= 2 or not clause.roles.isdisjoint((*WORK, "done")):
+            return True
+        return any(stem(piece.text.lower()) in self._names.topic for piece in clause.pieces)
 
 
-def _ties(words: list[Word], *, is_title: bool) -> list[tuple[Ref, Tie]]:
-    phrases = {end: role for role, _, end in section("pulls").find(words) if role in _TIES}
+def _puts_off(clause: Clause) -> bool:
+    return "elsewhere" in section("pulls").roles(" ".join(piece.text for piece in clause.pieces))
+
+
+def _ties(words: list[Word], *, is_title: bool) -> Iterator[tuple[Ref, Tie]]:
+    phrases = {end: role for role, _, end in section("pulls").find(words)}
     alone = is_title or sum(word.kind == "word" for word in words) <= 1
-    found = []
-    tie, distance = Tie.MENTIONS, 0
+    default = Tie.RELATES if alone else Tie.DISOWNS if "elsewhere" in phrases.values() else Tie.MENTIONS
+    tie: Tie | None = None
+    distance = 0
     for index, word in enumerate(words):
-        if index in phrases and not (tie is Tie.DISOWNS and distance < _REACH):
+        if phrases.get(index) in _TIES and not (tie is Tie.DISOWNS and distance <= _REACH):
             tie, distance = _TIES[phrases[index]], 0
         if word.ref and not word.code:
-            if distance > _REACH:
-                tie = Tie.MENTIONS
-            found.append((word.ref, Tie.RELATES if alone and tie is Tie.MENTIONS else tie))
+            near = distance <= (2 if tie is Tie.RELATES else _REACH + 2 * (tie is Tie.DISOWNS))
+            yield word.ref, tie if tie is not None and near else default
             # "Part of #1 and #2" goes on, but "part of #1, the twin of #2" does not.
-            distance = _REACH - 1
-        elif word.text in (".", ";", "!", "?"):
-            tie = Tie.MENTIONS
+            distance = 1 if tie is Tie.RELATES else _REACH - 1
+        elif word.text in (".", ";", "!", "?") or (word.text == "," and tie is Tie.DISOWNS):
+            tie = None
         elif word.kind == "word":
             distance += 1
-    return found
-
-
-def _named(lines: list[list[Span]], names: Names) -> tuple[list[Mention], list[Mention]]:
-    done: list[Mention] = []
-    left: list[Mention] = []
-    for spans in lines:
-        pieces = pieces_of(spans, names)
-        if not any(piece.mention for piece in pieces) and len(lines) > 1:
-            continue
-        clauses = read_lines([Line("text", pieces)], names, maintainer=True, describe=len(lines) == 1).clauses
-        texts: dict[int, list[str]] = {}
-        for clause in clauses:
-            texts.setdefault(clause.sentence, []).extend(piece.text for piece in clause.pieces)
-        put_off = {n for n, words in texts.items() if "elsewhere" in section("pulls").roles(" ".join(words))}
-        first = True
-        # "X, whose own tests are untouched": a last clause with no name speaks of the name before it.
-        trailing = {
-            clause.sentence
-            for clause in clauses
-            if clause.sentence in put_off
-            and not clause.mentions
-            and clause.pieces[0].text.lower() in ("whose", "which")
-        }
-        for clause in clauses:
-            own = (
-                section("pulls").roles(" ".join(piece.text for piece in clause.pieces))
-                if clause.sentence in put_off
-                else ()
-            )
-            aside = clause.act is Act.ASIDE and not clause.roles.isdisjoint(("aside", "not"))
-            negative = (
-                "elsewhere" in own
-                or clause.sentence in trailing
-                or (clause.sentence in put_off and not first)
-            )
-            for mention in clause.mentions:
-                if not mention.group or mention.sure:
-                    (left if aside or negative or "instead_of" in clause.roles else done).append(mention)
-            first = first and not clause.mentions
-    return done, left

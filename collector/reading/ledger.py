@@ -1,13 +1,16 @@
 """Who holds what, as the thread goes on. Items are numbered by their place in the list."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
+from itertools import islice
 
 from msgspec import Struct, field, structs
 
 from collector.reading.items import Listing
+from collector.reading.names import Mention
 from collector.records.reading import Caution, Claim, Unplaced
-from collector.records.thread import Comment
+from collector.records.thread import Comment, Ref
 from collector.text import shorten
 
 _MOST_CANDIDATES = 20
@@ -20,6 +23,10 @@ class Hold(Struct):
     """Somebody else held the item when it was made."""
     offer: bool = False
     """It offers to take over, and so lapses if the holder carries on."""
+    takes_over: bool = False
+    """The offer knows of the holder, so a maintainer's yes passes the item on."""
+    inquired: bool = False
+    """The offer came with a question, so the holder's yes answers that."""
     repeated: bool = False
 
 
@@ -29,11 +36,24 @@ class Person(Struct):
     """What they last claimed or asked about: the "it" of their next comment and of replies to them."""
     offered: Sequence[int] = ()
     """What was last suggested to them."""
+    pending: tuple[int, Mention | None] | None = None
+    """Their last claim, if it could not be placed: its comment, and its name if it had one."""
+    lost: set[int] = field(default_factory=set)
+    """What they gave up or were refused."""
+    history: list[tuple[datetime, Sequence[int]]] = field(default_factory=list)
+    announced: dict[Ref, Sequence[int]] = field(default_factory=dict)
+    """What they said that each of their pull requests is for."""
+
+    def claimed_before(self, moment: datetime) -> Sequence[int]:
+        """What their last claim before this moment was for, whether or not it still stands."""
+        at = bisect_right(self.history, moment, key=lambda entry: entry[0])
+        return self.history[at - 1][1] if at else ()
 
 
 class Ledger:
     def __init__(self, listings: Sequence[Listing]) -> None:
         self.listings = listings
+        self._numbers = {listing.item.key: number for number, listing in enumerate(listings)}
         self._people: dict[str, Person] = {}
         self._holders: dict[int, dict[str, Hold]] = {}
         self._cautions: dict[tuple[int, str], Caution] = {}
@@ -49,19 +69,23 @@ class Ledger:
         """By login in lower case, the first to claim first."""
         return self._holders.get(item, {})
 
-    def claim(
-        self, item: int, login: str, at: datetime, url: str, *, asks: bool = False, offer: bool = False
-    ) -> None:
+    def latest_holders(self, item: int) -> list[tuple[str, Hold]]:
+        """The last few to claim, the latest first."""
+        return list(islice(reversed(self.holders(item).items()), _MOST_CANDIDATES))
+
+    def claim(self, item: int, login: str, at: datetime, url: str, *, asks: bool = False) -> Hold:
         """A second claim keeps the first one's place and acknowledgement."""
-        holders, key = self._holders.setdefault(item, {}), login.lower()
+        holders, key, person = self._holders.setdefault(item, {}), login.lower(), self.person(login)
         self._cautions.pop((item, key), None)
+        person.lost.discard(item)
         if hold := holders.get(key):
-            hold.repeated, hold.offer = True, hold.offer and offer
+            hold.repeated = True
             if asks and hold.claim.acknowledged_by is None:
                 hold.claim = structs.replace(hold.claim, asks_approval=True)
-            return
+            return hold
         claim = Claim(item=self.listings[item].item.key, login=login, at=at, url=url, asks_approval=asks)
-        holders[key] = self.person(login).holds[item] = Hold(claim, bool(holders), offer and bool(holders))
+        holders[key] = person.holds[item] = Hold(claim, contested=bool(holders))
+        return holders[key]
 
     def drop(self, items: Iterable[int], login: str) -> None:
         key, holds = login.lower(), self.person(login).holds
@@ -69,8 +93,9 @@ class Ledger:
             self._cautions.pop((item, key), None)
             if holds.pop(item, None):
                 del self._holders[item][key]
+                self.person(login).lost.add(item)
                 for first in self._holders[item].values():
-                    first.contested = first.offer = False
+                    first.contested = first.offer = first.takes_over = False
                     break
 
     def drop_others(self, item: int, logins: Collection[str]) -> None:
@@ -110,6 +135,12 @@ class Ledger:
                 :_MOST_CANDIDATES
             ],
         )
+
+    def clarified(self, comment_id: int, login: str) -> None:
+        """A later comment said what an unplaced claim meant."""
+        if unplaced := self._unplaced.pop(comment_id, None):
+            for key in unplaced.candidates:
+                self._cautions.pop((self._numbers[key], login.lower()), None)
 
     def claims(self) -> tuple[Claim, ...]:
         return tuple(hold.claim for item in sorted(self._holders) for hold in self._holders[item].values())

@@ -97,7 +97,7 @@ def owners_in(words: list[Word], *, column: bool = False) -> tuple[tuple[str, ..
     owners: dict[str, bool] = {}
     role = "owner" if column else ""
     for index, word in enumerate(words):
-        if roles.get(index) in ("owner", "helper"):
+        if roles.get(index) in ("owner", "helper", "former"):
             role = roles[index]
         elif word.text in (")", ";", "\n") and not column:
             role = ""
@@ -105,7 +105,7 @@ def owners_in(words: list[Word], *, column: bool = False) -> tuple[tuple[str, ..
             # In code, `@name` is a decorator unless the line calls it an owner.
             after = roles.get(index + 2) if words[index + 1 : index + 2] == [Word("mark", "(", "(")] else ""
             if after != "helper" and (not word.code or role == "owner" or (index and "-" in word.text)):
-                owners[word.text] = word.struck
+                owners[word.text] = word.struck or role == "former"
     return tuple(o for o in owners if not owners[o]), tuple(o for o in owners if owners[o])
 
 

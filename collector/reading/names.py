@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from collector.reading.aliases import RULE_CODE, SEPARATOR, SHORT, Aliases
 from collector.reading.files import FileMap
@@ -15,6 +16,7 @@ from collector.records.code import Code
 from collector.records.thread import Ref, Thread
 
 _MOST_WORDS = 14
+_MANY = 50
 
 
 class Mention(Struct, gc=False):
@@ -31,6 +33,13 @@ class Mention(Struct, gc=False):
     short: bool = False
     """It is not the name as the list spells it."""
     group: bool = False
+    """It names a heading or folder, and `items` are what stands under it."""
+    whole: bool = False
+    """It names the group so exactly that it means all of it."""
+
+
+def sure_items(mentions: Iterable[Mention]) -> list[int]:
+    return list(dict.fromkeys(item for mention in mentions if mention.sure for item in mention.items))
 
 
 class _Choice(Struct):
@@ -59,6 +68,7 @@ class Names:
         self._starts: dict[str, str] = {}
         self._unusual: dict[str, list[Mention]] = {}
         self.by_ref: dict[Ref, list[int]] = {}
+        self.has_pathless = any(not listing.item.path for listing in listings)
         self._by_number: dict[int, list[int]] = {}
         for index, listing in enumerate(listings):
             for ref in listing.issues if listing.entry.line.label else (*listing.issues, *listing.pulls[:1]):
@@ -133,7 +143,8 @@ class Names:
             return end, [exact]
         mention = self._mention(best)
         plain = not first.code and (first.text.islower() or first.text.istitle()) and first.text.isalpha()
-        mention.weak = plain and (end == start + 1 or mention.group)
+        mention.whole = mention.group and (end > start + 1 or "/" in first.text or first.text[-1].isdigit())
+        mention.weak = plain and not mention.whole and (end == start + 1 or mention.group)
         return end, [mention]
 
     def _begins(self, key: str) -> bool:
@@ -152,7 +163,7 @@ class Names:
             if key not in self._choices:
                 members = [i for i in self.aliases.groups[key] if not self.listings[i].item.parent]
                 listed = [index for index in members if self.listings[index].item.listed]
-                self._choices[key] = _Choice(tuple(listed or members), SHORT)
+                self._choices[key] = _Choice(tuple(listed or members or self.aliases.groups[key]), SHORT)
             members_of = self._choices[key].best
             return Mention(members_of, len(members_of) == 1, key, short=True, group=True)
         choice = self._choice(key)
@@ -160,6 +171,14 @@ class Names:
 
     def is_contested(self, mention: Mention) -> bool:
         return len(self.aliases.keys.get(mention.key, ())) > 1
+
+    def all_called(self, mention: Mention) -> tuple[int, ...]:
+        """Every listed item that goes by this name, however loosely."""
+        return tuple(i for i in islice(self.aliases.keys[mention.key], _MANY) if self.listings[i].item.listed)
+
+    def may_be_in(self, mention: Mention, place: str) -> bool:
+        candidates = self.aliases.keys.get(mention.key, mention.items)
+        return any(place in self.aliases.qualifiers[index] for index in islice(candidates, _MANY))
 
     def qualifies(self, word: str) -> bool:
         return word in self._qualifiers
@@ -192,7 +211,7 @@ class Names:
             return []
         if text not in self._unusual:
             self._unusual[text] = self._respell(text)
-        return [Mention(m.items, m.sure, m.key, m.weak, m.short) for m in self._unusual[text]]
+        return [structs.replace(mention) for mention in self._unusual[text]]
 
     def _respell(self, text: str) -> list[Mention]:
         """A name with another extension, folder or prefix, a class's name, several names in one, or a slip."""
@@ -214,7 +233,9 @@ class Names:
             for extra, key in ((words[-1], "".join(words[:-1])), (words[0], "".join(words[1:]))):
                 if key in keys:
                     mention = self._mention(key)
-                    if self.narrow(mention, [extra]) or (extra in _KINDS and extra == words[-1]):
+                    if self.narrow(mention, [extra]) or (
+                        extra in languages()[0].nouns and extra == words[-1]
+                    ):
                         return [mention]
         return self._slip(bare)
 
@@ -230,7 +251,13 @@ class Names:
                 known = self.aliases.qualifiers[mention.items[0]].issuperset(pieces[:start])
                 mention.sure &= known or len(pieces) - start > 1
                 return [mention]
-        if is_path and all(piece in keys for piece in pieces[:1]):
+        if is_path and pieces[-1] in self.aliases.groups:
+            folder = self._mention(pieces[-1])
+            folder.sure = (
+                self.aliases.qualifiers[folder.items[0]].issuperset(pieces) if folder.items else False
+            )
+            return [folder]
+        if is_path and pieces[0] in keys:
             return [
                 self._mention(piece) for piece in pieces if piece in keys and self._choice(piece).rank < SHORT
             ]
@@ -245,9 +272,6 @@ class Names:
         key = None if name in self._file_names else self.nearby.respelt(squash(name))
         return self._mention(key) if key else None
 
-    def described(self, words: Collection[str], *, definite: bool) -> Mention | None:
-        items, sure = self.nearby.described(words, definite=definite)
+    def described(self, words: Collection[str], common: Collection[str], *, definite: bool) -> Mention | None:
+        items, sure = self.nearby.described(words, common, definite=definite)
         return Mention(items, sure, short=True) if items else None
-
-
-_KINDS = languages()[0].plain

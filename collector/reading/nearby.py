@@ -12,6 +12,9 @@ from collector.reading.words import parts, stem
 _SHORTEST_SLIP, _LONGEST_SLIP = 7, 60
 _COMMON = 40
 """A word or half a name that more items than this share picks out none of them."""
+_SMALL = frozenset(
+    {"the", "a", "an", "and", "of", "in", "on", "to", "for", "with", "from", "it", "is", "one"}
+)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -42,17 +45,22 @@ class Nearby:
                     index.setdefault(half, []).append(key)
         return index
 
-    def described(self, words: Collection[str], *, definite: bool) -> tuple[tuple[int, ...], bool]:
+    def described(
+        self, words: Collection[str], common: Collection[str], *, definite: bool
+    ) -> tuple[tuple[int, ...], bool]:
         """The items that share most of these words, and whether that settles it.
 
+        The `common` words around them count for an item but never against it.
         `definite` says that they follow an article, as in "the pinball one": a lone word then picks an item.
         """
         said = {stem(part) for word in words for part in parts(word)} - self._plain
         rare = [self._by_stem[word] for word in said if 0 < len(self._by_stem.get(word, ())) <= _COMMON]
         if not rare or len(said) > _COMMON:
             return (), False
+        also = {stem(part) for word in common for part in parts(word)} - self._plain
         scores = {
-            index: len(said & self._stems[index]) + len(said & self._around(index) - self._stems[index]) / 2
+            index: len((said | also) & self._stems[index])
+            + len(said & self._around(index) - self._stems[index]) / 2
             for index in {index for indexes in rare for index in indexes}
         }
         top = max(scores.values())
@@ -60,22 +68,26 @@ class Nearby:
         if top > 1 and len(whole := [index for index in best if self._stems[index] <= said]) == 1:
             best = whole
         own, listing = self._stems[best[0]], self._listings[best[0]]
-        shared = len(said & own)
+        shared = len((said | also) & own)
         stray = len(said - own - self._around(best[0]) - self._topic)
         if not said & own - self._topic or (shared == 1 and stray > 1):
             return (), False
         if is_prose(listing):
-            sure = stray <= shared - 1 or (shared > 1 and 2 * shared >= len(own))
+            sure = stray < shared + definite or (shared > 1 and 2 * shared >= len(own))
         else:
             sure = not stray and (definite or (top > 1 and len(words) > 1))
         return tuple(best), sure and len(best) == 1
+
+    def is_in_a_name(self, word: str) -> bool:
+        """Whether a word belongs to some item's name, and not to the tracker's subject."""
+        return stem(word) in self._by_stem and stem(word) not in self._topic
 
     def _around(self, index: int) -> frozenset[str]:
         return frozenset(map(stem, self._aliases.qualifiers[index]))
 
     @cached_property
     def _plain(self) -> frozenset[str]:
-        return frozenset(map(stem, languages()[0].plain)) | {"the", "a", "an", "and", "of", "in"}
+        return frozenset(map(stem, languages()[0].nouns)) | _SMALL
 
     @cached_property
     def _stems(self) -> list[frozenset[str]]:

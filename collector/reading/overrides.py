@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 from collector.reading.markup import Span
-from collector.reading.names import Names
+from collector.reading.names import Names, sure_items
 from collector.reading.pieces import pieces_of
-from collector.reading.turns import sure_items
 from collector.records.definition import Definition
 
 
 class Overrides:
     def __init__(self, definition: Definition, names: Names) -> None:
-        self.ignored_pulls = {ignore.pull for ignore in definition.ignore}
+        self.ignored_pulls = {ignore.pull for ignore in definition.ignore if ignore.pull}
         self.comments: dict[int, list[tuple[str | None, list[int], list[str]]]] = {}
         """For each placed comment: who claims, the items, and the names that matched none."""
         self.pulls: dict[int, list[int]] = {}

@@ -67,9 +67,10 @@ class Language:
         for role, words in _phrases_of(table, "comments"):
             self.phrases.add([full for word in words for full in self.spellings.get(word, (word,))], role)
         self.vocabulary = frozenset(self.phrases.vocabulary | self.spellings.keys())
-        self.plain = frozenset(
-            word for _, words in _phrases_of(table, "comments", "filler") for word in words
+        self.nouns = frozenset(
+            words[0] for role in ("noun", "nouns") for _, words in _phrases_of(table, "comments", role)
         )
+        """Words for kinds of item, which add nothing to a name."""
 
 
 @cache

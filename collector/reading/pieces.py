@@ -10,6 +10,7 @@ from collector.reading.markup import BOX, Document, Span, without_layout
 from collector.reading.names import Mention, Names
 from collector.reading.phrases import Language, language_of, languages
 from collector.reading.words import Word, squash, stem, words_of
+from collector.records.thread import Ref
 
 NAME, PLACE, PERSON, LINK = "NAME", "PLACE", "PERSON", "LINK"
 UNKNOWN, NUMBER, MARK = "UNKNOWN", "NUMBER", "MARK"
@@ -40,6 +41,7 @@ class Piece(Struct, gc=False):
     text: str = ""
     mention: Mention | None = None
     code: bool = False
+    ref: Ref | None = None
 
 
 class Line(Struct):
@@ -150,7 +152,7 @@ def _is_ordinary(
         return len(words) > 1 and (start == 0 or words[start - 1].text in ".!?") and _continues(words, end)
     leading = [piece.role for piece in _phrases(before[-4:], language, language)]
     is_object = bool(leading) and (leading[-1] in _TAKES_OBJECT or (leading == ["and"] and start > 1))
-    pronoun = language.phrases.at([first.folded], 0)[0] in ("it", "them", "vague", "filler")
+    pronoun = language.phrases.at([first.folded], 0)[0] in ("it", "them", "vague", "filler", "every")
     return not is_object or pronoun or _continues(words, end)
 
 
@@ -162,7 +164,7 @@ def _other(word: Word) -> Piece:
     if word.kind == "person" and not word.code:
         return Piece(PERSON, word.text)
     if word.kind in ("ref", "url"):
-        return Piece(LINK, word.text)
+        return Piece(LINK, word.text, ref=word.ref)
     if word.kind == "mark":
         return Piece("and" if word.text == "," else MARK, word.text)
     return Piece(NUMBER if _NUMBERS.fullmatch(word.text) else UNKNOWN, word.text, None, bool(word.code))
@@ -206,7 +208,9 @@ def _with_numbers(pieces: list[Piece], names: Names, language: Language) -> list
         while [p.role for p in pieces[end + 1 : end + 2]] == [NUMBER] and _joins(pieces[end]):
             end += 2
         run = pieces[start:end]
-        before = next((p.role for p in reversed(result[-4:]) if p.role not in ("filler", "the", MARK)), ",")
+        before = next(
+            (p.role for p in reversed(result[-4:]) if p.role not in ("filler", "the", "noun", MARK)), ","
+        )
         after = pieces[end].role if end < len(pieces) else "."
         prefix = _prefix(run[0])
         announced = before == "number" or after == "number_after" or _is_number_word(prefix, language)

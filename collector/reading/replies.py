@@ -1,120 +1,113 @@
-"""What one comment does to other people's claims: a holder hands over; a maintainer assigns, agrees or refuses."""
+"""What a comment does to other people's claims: a holder hands over; a maintainer assigns, agrees or refuses."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec import structs
 
 from collector.reading.clauses import Act, Clause
-from collector.reading.pieces import PERSON, UNKNOWN
-from collector.reading.turns import Turn, sure_items
+from collector.reading.leaving import own_antecedent
+from collector.reading.names import sure_items
+from collector.reading.pieces import PERSON
+from collector.reading.turns import FEW, MANY, PRONOUNS, Turn
 
-_SUBJECT_OF = frozenset({"is", "will", "taken", "done", "already", "have"})
-_FEW = 20
+_BEFORE_HOLDER = frozenset({"by", "assign", "reassign", "taken", "hand", "withdraw"})
+_AFTER_HOLDER = frozenset({"is", "was", "plan", "taken", "done", "already", "have"})
 
 
 class Replies:
     def __init__(self, turn: Turn) -> None:
-        self._turn, self._ledger, self._said = turn, turn.ledger, turn.said
+        self._turn, self._ledger, self._roles = turn, turn.ledger, turn.said.roles
         self._addressed: list[str] = []
         self._sentence = -1
-        self._by_sentence: dict[int, list[str]] = {}
-        self._holders: dict[int, list[str]] = {}
-        for clause in turn.said.clauses if PERSON in turn.said.roles else ():
+        self._addressed_in: dict[int, list[str]] = {}
+        self._holders_in: dict[int, list[str]] = {}
+        for clause in turn.said.clauses if PERSON in self._roles else ():
             addressed, holders = _people(clause)
-            self._by_sentence.setdefault(clause.sentence, []).extend(addressed)
-            self._holders.setdefault(clause.sentence, []).extend(holders)
-        self._all_addressed = list(dict.fromkeys(p for ps in self._by_sentence.values() for p in ps))[
-            : 5 * _FEW
-        ]
-        self._all_holders = {login.lower() for logins in self._holders.values() for login in logins}
+            self._addressed_in.setdefault(clause.sentence, []).extend(addressed)
+            self._holders_in.setdefault(clause.sentence, []).extend(holders)
+        everyone = dict.fromkeys(login for logins in self._addressed_in.values() for login in logins)
+        self._everyone = [login for login in everyone if login.lower() != turn.login.lower()][:MANY]
+        self._holders = {login.lower() for logins in self._holders_in.values() for login in logins}
 
     def follow(self, clause: Clause) -> None:
         """Note whom the comment is talking to by now."""
         if own := _people(clause)[0] if PERSON in clause.roles else []:
             together = self._sentence == clause.sentence and clause.act is Act.LIST and not clause.mentions
-            self._addressed = [*self._addressed, *own][-_FEW:] if together else own[:_FEW]
+            self._addressed = [*self._addressed, *own][-FEW:] if together else own[:FEW]
             self._sentence = clause.sentence
-        elif clause.sentence != self._sentence and self._by_sentence.get(clause.sentence):
-            self._addressed = self._by_sentence[clause.sentence][:_FEW]
+        elif clause.sentence != self._sentence and self._addressed_in.get(clause.sentence):
+            self._addressed = self._addressed_in[clause.sentence][:FEW]
 
     def _audience(self) -> list[str]:
         """Whom it addresses; failing that, who wrote what it quotes, or the comment above."""
-        if named := self._addressed or self._all_addressed[:_FEW]:
-            return named
+        if named := self._addressed or self._everyone:
+            return named[:FEW]
         for item in self._turn.quoted:
-            if holders := [
-                login for login in self._ledger.holders(item) if login != self._turn.login.lower()
-            ]:
-                return holders[-1:]
-        above = self._turn.previous_author
-        return [above] if above else []
+            for login, _ in self._ledger.latest_holders(item):
+                if login != self._turn.login.lower():
+                    return [login]
+        return [self._turn.previous_author] if self._turn.previous_author else []
 
     def _subject(self, clause: Clause, login: str) -> Sequence[int]:
         """The items that the clause is about, when it is said to this person."""
-        named = clause.mentions or (self._turn.earlier.mentions if self._turn.earlier else [])
-        if named and (
-            clause.mentions or self._turn.earlier and self._turn.earlier.act not in (Act.TAKEN, Act.MOOT)
-        ):
-            return self._turn.held(named, login) or sure_items(named)
-        person = self._ledger.person(login)
-        return [item for item in self._turn.quoted if item in person.holds] or person.topic
+        turn, person = self._turn, self._ledger.person(login)
+        settled = turn.earlier is not None and turn.earlier.act in (
+            Act.TAKEN,
+            Act.MOOT,
+            Act.ASSIGN,
+            Act.GRANT,
+        )
+        if named := clause.mentions if settled else turn.named(clause):
+            return [i for m in named for i in (m.items[:MANY] if m.sure else turn.held([m], login))]
+        quoted = [item for item in turn.quoted if item in person.holds]
+        return quoted or [item for item in person.topic[:MANY] if item not in person.lost]
 
     def grant(self, clause: Clause) -> None:
         """`All yours`, `go ahead`, `I'm handing it over to @name`."""
         turn = self._turn
-        explicit = "hand" in clause.roles
-        heirs = (self._holders.get(clause.sentence) or turn.people)[:1] if explicit else []
+        heirs = self._holders_in.get(clause.sentence, [])[:1] or (
+            turn.people[:1] if "hand" in clause.roles else []
+        )
         for login in heirs or self._audience():
             person = self._ledger.person(login)
-            wanted = {*person.topic, *person.holds}
-            items = (
-                list(turn.withdrawn)
-                if turn.withdrawn and not clause.mentions
-                else self._subject(clause, login)
-            )
-            if explicit and not items:
-                items = turn.own_antecedent()
+            items = self._subject(clause, login)
+            if not clause.mentions:
+                items = list(islice(turn.withdrawn, FEW)) or items or (own_antecedent(turn) if heirs else [])
             for item in items:
+                wanted = item in person.holds or item in person.topic
                 own = item in turn.speaker.holds or item in turn.withdrawn
-                if own:
-                    turn.give_up([item])
-                if (own and (heirs or item in wanted)) or (turn.maintainer and item in wanted):
+                turn.give_up([item])
+                if (own and (heirs or wanted)) or (turn.maintainer and wanted):
                     self._give(item, login)
-            if not set(items) <= wanted:
-                person.offered = items[:_FEW]
-        if clause.mentions:
-            turn.give_up(turn.held(clause.mentions))
+                else:
+                    person.offered = items[:FEW]
+        turn.give_up(turn.held(clause.mentions))
 
     def assign(self, clause: Clause) -> None:
         """`Assigning X to @name`, `it's yours`. The item passes from whoever held it."""
-        turn = self._turn
-        named = _people(clause)[1]
-        if not turn.maintainer:
-            if not named and "will" not in clause.roles:
-                self.grant(clause)
+        named = _people(clause)[1][:FEW]
+        if not self._turn.maintainer:
+            self.grant(clause)
             return
         heirs = named or self._audience()
-        for login in heirs[:_FEW]:
+        for login in heirs:
             items = self._subject(clause, login)
             if not items and named and (audience := self._audience()):
                 items = self._subject(clause, audience[0])
             for item in items:
+                hold = self._ledger.holders(item).get(login.lower())
                 if "also" not in clause.roles:
-                    self._ledger.drop_others(item, [*heirs, *self._sharing(item, login, clause)])
+                    # Confirming a holder leaves a partner whom a maintainer has confirmed too.
+                    confirms = hold is not None and not hold.contested and "reassign" not in clause.roles
+                    partners = [
+                        other
+                        for other, theirs in self._ledger.latest_holders(item)
+                        if theirs.claim.acknowledged_url == self._turn.comment.url
+                        or (confirms and theirs.claim.acknowledged_by)
+                    ]
+                    self._ledger.drop_others(item, [*heirs, *partners])
                 self._give(item, login)
-
-    def _sharing(self, item: int, login: str, clause: Clause) -> list[str]:
-        """Confirming one of two owners whom the list or this comment names does not remove the other."""
-        holders = list(self._ledger.holders(item).items())[:_FEW]
-        if "reassign" in clause.roles:
-            return []
-        return [
-            other
-            for other, hold in holders
-            if hold.claim.acknowledged_url == self._turn.comment.url
-            or (hold.claim.acknowledged_by and login.lower() in dict(holders))
-            and not dict(holders)[login.lower()].contested
-        ]
 
     def _give(self, item: int, login: str) -> None:
         turn, person = self._turn, self._ledger.person(login)
@@ -129,116 +122,119 @@ class Replies:
 
     def _acknowledge(self, item: int, login: str) -> None:
         comment, hold = self._turn.comment, self._ledger.person(login).holds[item]
-        if hold.offer:
+        if hold.takes_over:
             self._ledger.drop_others(item, [login])
         self._ledger.acknowledge(hold, comment.author, comment.created_at, comment.url)
 
     def release(self, clause: Clause) -> None:
         """`Unassigning @name`, `X is free again`."""
-        people = clause.people() or self._addressed
-        named = clause.mentions or (self._turn.earlier.mentions if self._turn.earlier else [])
-        for item in sure_items(named):
-            holders = [login for login in people if login.lower() in self._ledger.holders(item)]
-            for login in holders or [
-                h for h in self._ledger.holders(item) if h not in map(str.lower, people)
+        turn = self._turn
+        people = [login.lower() for login in (clause.people() or self._addressed or self._everyone)[:FEW]]
+        for item in (items := sure_items(turn.named(clause))[:MANY]):
+            holders = self._ledger.holders(item)
+            for login in [login for login in people if login in holders and not holders[login].contested] or [
+                login for login, _ in self._ledger.latest_holders(item) if login not in people
             ]:
                 self._ledger.drop([item], login)
-            self._turn.offers.append(item)
-        for login in () if named else (people or self._all_addressed)[:_FEW]:
+        for login in () if items else people:
             holds = self._ledger.person(login).holds
-            items = [item for item in holds if not self._ledger.listings[item].item.checked]
+            items = [item for item in islice(holds, MANY) if not self._ledger.listings[item].item.checked]
             self._ledger.drop(items, login)
-            self._turn.offers += items
+        turn.offers += items
 
     def refuse(self, clause: Clause) -> None:
         """`That one is taken`, `please don't`, `no need`."""
-        turn = self._turn
-        unnamed = not clause.mentions
-        if unnamed and clause.count(UNKNOWN) > (2 if "it" in clause.roles or PERSON in clause.roles else 0):
+        turn, named = self._turn, self._turn.named(clause)
+        points = not clause.roles.isdisjoint((*PRONOUNS, PERSON))
+        if not clause.mentions and clause.strange_words() > (2 if points else 0):
             return
-        if unnamed and any(other.act in (Act.GRANT, Act.ASSIGN) for other in self._said.clauses[:50]):
-            if turn.earlier is None:
-                return
+        if not named and not turn.acts.isdisjoint((Act.GRANT, Act.ASSIGN)):
+            return
+        addressed = bool(self._everyone or turn.quoted)
+        if "summary" in self._roles and not addressed:
+            return
         audience = self._audience()
-        addressed = bool(self._addressed or self._all_addressed or turn.quoted)
-        if not addressed and not unnamed:
-            audience += [
-                login for item in sure_items(clause.mentions)[:_FEW] for login in self._latest_rival(item)
-            ]
-        plain = addressed or clause.act is not Act.TAKEN or bool(self._all_holders)
-        plain = plain or not self._said.roles.isdisjoint(("sorry", "already"))
+        if not addressed:
+            audience += [login for item in sure_items(named)[:FEW] for login in self._latest_rival(item)]
+        # With no name, apology or "already", "X is taken" may only confirm the claim above it.
+        plain = addressed or clause.act is not Act.TAKEN or bool(self._holders)
+        plain = plain or not self._roles.isdisjoint(("sorry", "already"))
         for login in audience:
-            if login.lower() in self._all_holders or ("summary" in self._said.roles and not addressed):
-                continue
             holds = self._ledger.person(login).holds
-            named = clause.mentions or (turn.earlier.mentions if turn.earlier else [])
-            items = (
-                turn.held(named, login) if named else [i for i in self._subject(clause, login) if i in holds]
-            )
-            if unnamed and not named:
-                items = [item for item in items if holds[item].contested] or items
-            self._ledger.drop([item for item in items if self._is_refused(item, login, clause, plain)], login)
+            if login.lower() not in self._holders:
+                items = (
+                    turn.held(named, login)
+                    if named
+                    else [i for i in self._subject(clause, login) if i in holds]
+                )
+                items = items if named else [item for item in items if holds[item].contested] or items
+                self._ledger.drop([i for i in items if self._is_refused(i, login, clause, plain)], login)
 
     def _latest_rival(self, item: int) -> list[str]:
-        holders = self._ledger.holders(item)
-        last = next(reversed(holders), "")
-        return (
-            [last] if last and holders[last].contested and holders[last].claim.acknowledged_by is None else []
-        )
+        latest = self._ledger.latest_holders(item)[:1]
+        return [login for login, hold in latest if hold.contested and hold.claim.acknowledged_by is None]
 
     def _is_refused(self, item: int, login: str, clause: Clause, plain: bool) -> bool:
         hold = self._ledger.person(login).holds[item]
-        if clause.act is Act.REFUSE:
-            return bool(clause.mentions) or hold.claim.acknowledged_url != self._turn.comment.url
+        if hold.claim.acknowledged_url == self._turn.comment.url:
+            return False
+        if clause.act is Act.REFUSE or "moot" in clause.roles:
+            return True
         if hold.claim.acknowledged_by is not None:
-            return "moot" in clause.roles
-        has_rival = not hold.contested and len(self._ledger.holders(item)) > 1
+            return False
+        has_rival = len(self._ledger.holders(item)) > 1
         return hold.contested or (plain and not (has_rival and clause.act is Act.TAKEN))
 
     def suggest(self, clause: Clause) -> None:
-        items = sure_items(clause.mentions)[:_FEW]
+        """After `@name, would you take X?` or `are you still on X?`, X is the "it" of the reply."""
+        items = sure_items(clause.mentions)[:FEW]
         self._turn.offers += items
-        for login in self._addressed if items else ():
-            self._ledger.person(login).offered = self._turn.offers[:_FEW]
-
-    def ask_about(self, items: list[int]) -> None:
-        """After `@name, would you take X?` or `are you still on X?`, that is the "it" of the reply."""
-        for login in self._all_addressed if items else ():
-            self._ledger.person(login).offered = items[:_FEW]
+        for login in (self._addressed or self._everyone[:1]) if items else ():
+            self._ledger.person(login).offered = self._turn.offers[-FEW:]
 
     def answer(self) -> None:
         """A maintainer's friendly word acknowledges the claims it replies to; any word at all answers them."""
-        agrees = not self._said.roles.isdisjoint(("approve", "grant", "accept"))
-        named = sure_items(mention for clause in self._said.clauses for mention in clause.mentions)
+        turn = self._turn
+        agrees = not self._roles.isdisjoint(("approve", "grant", "accept"))
+        named = sure_items(mention for clause in turn.said.clauses for mention in clause.mentions)[:MANY]
         self._addressed = []
-        addressed = self._all_addressed or [p for p in self._turn.people if agrees]
-        for login in addressed or (self._audience() if agrees else []):
-            person = self._ledger.person(login)
-            pending = [item for item in person.topic if item in person.holds]
-            for item in [item for item in named[: 5 * _FEW] if item in person.holds] or pending:
-                hold = person.holds.get(item)
-                if hold and agrees and not (hold.offer and self._said.roles.isdisjoint(("grant", "accept"))):
+        for login in self._everyone or (self._audience() if agrees else []):
+            holds = self._ledger.person(login).holds
+            for item in [item for item in named if item in holds] or turn.current(login):
+                hold = holds.get(item)
+                if hold and agrees and not (hold.offer and self._roles.isdisjoint(("grant", "accept"))):
                     self._acknowledge(item, login)
                 elif hold:
                     hold.claim = structs.replace(hold.claim, asks_approval=False)
+
+    def answer_offers(self) -> None:
+        """A holder who replies to an offer to take over either agrees to it or carries on."""
+        turn = self._turn
+        for login in self._everyone[:FEW] or self._audience():
+            for item in turn.current(login):
+                theirs = self._ledger.person(login).holds.get(item)
+                if not (theirs and theirs.offer and item in turn.speaker.holds):
+                    continue
+                agrees = "accept" in self._roles and theirs.claim.asks_approval and not theirs.inquired
+                if agrees and turn.acts <= {Act.LIST}:
+                    turn.give_up([item])
+                    self._give(item, login)
+                else:
+                    turn.carry_on([item])
 
 
 def _people(clause: Clause) -> tuple[list[str], list[str]]:
     """The people whom a clause speaks to, and those of whom it says that they hold something."""
     addressed: list[str] = []
     holders: list[str] = []
-    pieces = clause.pieces
-    last: list[str] = addressed
-    for at, piece in enumerate(pieces):
-        if piece.role != PERSON:
-            continue
-        before = pieces[at - 1].role if at else ""
-        after = pieces[at + 1].role if at + 1 < len(pieces) else ""
-        about = clause.act in (Act.TAKEN, Act.ASSIGN, Act.MOOT) or "hand" in clause.roles
-        if not (before == "and" and at > 1 and pieces[at - 2].role == PERSON):
-            is_object = before in ("by", "assign", "reassign", "taken", "hand")
-            last = (
-                holders if about and (is_object or (after in _SUBJECT_OF and before != "you")) else addressed
-            )
-        last.append(piece.text)
+    roles = ["", "", *(piece.role for piece in clause.pieces), ""]
+    about = clause.act in (Act.TAKEN, Act.ASSIGN, Act.MOOT, Act.WITHDRAW) or "hand" in clause.roles
+    about = about or (clause.act is Act.GRANT and "can" in clause.roles and "you" not in clause.roles)
+    last = addressed
+    for at, piece in enumerate(clause.pieces):
+        if piece.role == PERSON:
+            if roles[at : at + 2] != [PERSON, "and"]:
+                holds = roles[at + 1] in _BEFORE_HOLDER or roles[at + 3] in (*_AFTER_HOLDER, "can")
+                last = holders if about and holds else addressed
+            last.append(piece.text)
     return addressed, holders

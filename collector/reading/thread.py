@@ -20,7 +20,7 @@ def read(thread: Thread, definition: Definition, code: Code | None) -> Reading:
     # Each helps the other: a person's pull request shows which item their vague claim meant, and their claim
     # shows which item in a shared file their pull request is for.
     coverage = Coverage(thread, code, names, overrides)
-    ledger = read_claims(thread, definition, names, overrides, coverage.by_author())
+    ledger = read_claims(thread, definition, names, overrides, coverage.worked_on)
     return Reading(
         items=tuple(listing.item for listing in listings),
         claims=ledger.claims(),

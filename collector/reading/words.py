@@ -34,7 +34,7 @@ _EXTENSION = re.compile(
     r"|scala|swift|rb|php|cs|[ch](?:pp|xx)?|cc|cuh?|mm?|sh|ps1|sql|ya?ml|toml|json|xml|ini|cfg|proto|cmake|gradle"
     r"|tf|lua|dart|exs?|erl|hs|ml|jl|R|zig|nix|tex|po|lean|sol|pl|el|bzl|td|f90)$"
 )
-_ENDING = re.compile(r"(?<=...)(?:ations?|ions?|ing|ed|es|e|s|al)$")
+_ENDING = re.compile(r"(?<=...)(?:ations?|ements?|ments?|ions?|ing|ed|es|e|s|al)$")
 
 LONGEST_NAME = 400
 

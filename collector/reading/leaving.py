@@ -1,0 +1,69 @@
+"""What a comment gives up of its speaker's claims."""
+
+from itertools import islice
+
+from collector.reading.clauses import Act, Clause
+from collector.reading.pieces import NAME, PERSON
+from collector.reading.turns import MANY, PRONOUNS, Turn
+
+
+def withdraw(turn: Turn, clause: Clause) -> None:
+    # "I can't work on it until Monday" gives nothing up.
+    if clause.roles.isdisjoint(("withdraw", "away", "instead_of")) and "delay" in turn.said.roles:
+        if clause.act is Act.WITHDRAW and not turn.invites_others:
+            return
+    if clause.mentions:
+        turn.give_up(turn.held(clause.mentions))
+    elif not (clause.continued or turn.withdrawn or turn.carries_on or _is_about_other_things(clause)):
+        turn.give_up(own_antecedent(turn))
+
+
+def free(turn: Turn, clause: Clause) -> None:
+    """`X is up for grabs` and `anyone is welcome to it` give it up, when its holder says so."""
+    if "nobody" in clause.roles or ("if" in turn.said.roles and "unable" in turn.said.roles):
+        return
+    invites = not clause.roles.isdisjoint(("suggest", "others"))
+    if clause.mentions:
+        items = turn.held(clause.mentions)
+        turn.give_up(item for item in items if invites or item not in turn.claimed)
+    elif not turn.claimed and (not clause.roles.isdisjoint(PRONOUNS) or not clause.strange_words()):
+        withdraw(turn, clause)
+
+
+def concede(turn: Turn, clause: Clause) -> None:
+    """`X turns out to be taken, or done already`, said by one who claimed X."""
+    holds = turn.speaker.holds
+    if clause.mentions or (turn.earlier and not clause.roles.isdisjoint(PRONOUNS)):
+        items = turn.held(turn.named(clause))
+    elif turn.earlier or _is_about_other_things(clause):
+        return
+    else:
+        items = [item for item in turn.current() if holds[item].contested] or turn.current()
+    for item in dict.fromkeys(items):
+        contested = holds[item].contested
+        if clause.act is Act.TAKEN and not contested and len(turn.ledger.holders(item)) > 1:
+            turn.carry_on([item])
+        elif contested or item not in turn.worked_on:
+            # "X is in review" is the holder's own report, unless someone else has it or they move on.
+            by_another = contested or not clause.roles.isdisjoint((PERSON, "others", "already"))
+            if clause.act is Act.MOOT or by_another or (NAME in clause.roles and "switch" in turn.said.roles):
+                turn.give_up([] if item in turn.claimed and not by_another else [item])
+
+
+def own_antecedent(turn: Turn) -> list[int]:
+    """What "it" or "my one" means among the speaker's own claims."""
+    if turn.earlier is not None:
+        return turn.held(turn.earlier.mentions[-MANY:])
+    holds = turn.speaker.holds
+    others = [login for login in (*turn.people[:3], turn.previous_author) if login]
+    asked = [item for login in others for item in turn.ledger.person(login).topic[:MANY]]
+    for in_question in (turn.quoted, turn.speaker.offered, asked):
+        if items := [item for item in in_question if item in holds]:
+            return items
+    unfinished = [item for item in islice(holds, MANY) if not turn.ledger.listings[item].item.checked]
+    return [item for item in unfinished if item not in turn.worked_on] or unfinished
+
+
+def _is_about_other_things(clause: Clause) -> bool:
+    strange = clause.strange_words() > 1 and clause.roles.isdisjoint(PRONOUNS)
+    return strange or bool(clause.unknown_names())

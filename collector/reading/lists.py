@@ -1,0 +1,151 @@
+"""Joins lists of names to the clause that they continue, and finds the items that a clause only describes."""
+
+from itertools import groupby
+
+from collector.reading.clauses import WORK, Act, Clause
+from collector.reading.names import Mention, Names
+from collector.reading.pieces import MARK, NAME, PERSON, PLACE, UNKNOWN, Piece
+
+_INHERITED = frozenset({"switch", "hand", "reassign", "assign", "suggest", "withdraw", "nobody", "aside"})
+_LONGEST_DESCRIPTION = 200
+
+
+def join_lists(clauses: list[Clause], names: Names) -> None:
+    governing: Clause | None = None
+    outside_brackets: Clause | None = None
+    open_claim: Clause | None = None
+    for clause in clauses:
+        _drop_ordinary_words(clause)
+        if clause.act is not Act.LIST:
+            describe(clause, clause.act, names)
+        if clause.bracketed:
+            outside_brackets = outside_brackets or governing
+        elif outside_brackets:
+            governing, outside_brackets = outside_brackets, None
+        if governing and (leader := _leader(clause, governing, open_claim)):
+            _continue(leader, clause, names)
+            if clause.mentions and clause.kind == "text":
+                governing = clause
+        elif _governs(clause, governing):
+            governing = clause
+            open_claim = clause if clause.act is Act.CLAIM and not clause.mentions else open_claim
+
+
+def _governs(clause: Clause, governing: Clause | None) -> bool:
+    if governing is None:
+        return True
+    if clause.kind != "text" and governing.kind == "text" and not governing.mentions:
+        return governing.act in (Act.LIST, Act.NONE) and clause.act not in (Act.LIST, Act.NONE)
+    if clause.mentions or clause.act not in (Act.LIST, Act.NONE):
+        return True
+    return clause.act is Act.NONE and governing.sentence != clause.sentence
+
+
+def _leader(clause: Clause, governing: Clause, open_claim: Clause | None) -> Clause | None:
+    """The clause that this one continues, if it is only more names."""
+    in_list, expects_names = clause.kind != "text", not governing.mentions
+    if clause.act is not Act.LIST and not (in_list and clause.act is Act.NONE and clause.mentions):
+        return None
+    if governing.act is Act.LIST or (in_list and PERSON in clause.roles and governing.act is Act.CLAIM):
+        return None
+    strange = clause.strange_words()
+    if governing.act is Act.NONE:
+        # "I'd like to help. These look doable:" and then a list.
+        listed = clause.kind in ("bullet", "box") or not (strange or in_list)
+        return open_claim if listed and expects_names and open_claim and open_claim.firm else None
+    if clause.kind == "code":
+        return (
+            governing
+            if expects_names and clause.count(UNKNOWN) < 8 and governing.act is not Act.ASIDE
+            else None
+        )
+    if in_list:
+        follows = expects_names or governing.sentence == clause.sentence or not strange
+    elif governing.sentence == clause.sentence:
+        follows = strange <= (4 if expects_names else 2)
+    else:
+        follows = strange <= expects_names and not clause.question
+    return governing if follows else None
+
+
+def _continue(leader: Clause, clause: Clause, names: Names) -> None:
+    describe(clause, leader.act, names, guess=False)
+    if clause.mentions:
+        clause.act, clause.asks, clause.firm = leader.act, leader.asks, leader.firm or leader.act is Act.CLAIM
+        clause.roles |= leader.roles & _INHERITED
+        leader.continued = True
+
+
+def claim_bare_names(clauses: list[Clause], roles: set[str]) -> None:
+    """A comment that is little but names is a claim."""
+    if any(c.act is not Act.LIST or c.question or c.kind in ("code", "box") for c in clauses):
+        return
+    thanks = PERSON in roles and not roles.isdisjoint(("approve", "sorry"))
+    if (
+        thanks
+        or "summary" in roles
+        or any(PERSON in clause.roles and clause.mentions for clause in clauses[1:])
+    ):
+        return
+    named = [clause for clause in clauses if clause.mentions]
+    if (
+        not any(c.strange_words() or "by" in c.roles for c in named)
+        and sum(map(Clause.strange_words, clauses)) < 3
+    ):
+        for clause in named:
+            clause.act, clause.firm = Act.CLAIM, True
+
+
+def _drop_ordinary_words(clause: Clause) -> None:
+    """In "I'll take X and check the training", `training` is only a word: it is not in the list of objects."""
+    if len(clause.mentions) < 2 or not any(mention.weak for mention in clause.mentions):
+        return
+    pieces, in_list = clause.pieces, True
+    kept: list[Mention] = []
+    for index, piece in enumerate(pieces):
+        if piece.mention:
+            possessor = index + 1 < len(pieces) and pieces[index + 1].text == "of"
+            if not piece.mention.weak or (in_list and not possessor) or piece.text.istitle():
+                kept.append(piece.mention)
+            in_list = True
+        elif piece.role in WORK or piece.role in ("and", "withdraw"):
+            in_list = True
+        elif piece.role == UNKNOWN or (kept and piece.role in ("unit", "by")):
+            in_list = False
+    clause.mentions = kept or clause.mentions
+
+
+def describe(clause: Clause, act: Act, names: Names, *, guess: bool = True) -> None:
+    """Add the items that the clause misspells or describes: "the protobuf clean-up".
+
+    With `guess`, a claim that names nothing else also gets the items that it only might mean.
+    """
+    if clause.roles.isdisjoint((UNKNOWN, PLACE)) or act is Act.ASIDE or clause.kind == "code":
+        return
+    guess = guess and act is Act.CLAIM and clause.roles.isdisjoint(("it", "them"))
+    for is_gap, group in groupby(clause.pieces[:_LONGEST_DESCRIPTION], lambda piece: piece.role == "and"):
+        segment = [] if is_gap else list(group)
+        named = [piece.mention for piece in segment if piece.mention]
+        if len(named) > 1 or (named and not (named[0].short or named[0].weak)):
+            continue
+        found = _described(segment, names, understood=act is not Act.NONE)
+        if found is None:
+            continue
+        if named:
+            # "The dreambooth lora script for flux" is longer than the name inside it.
+            if found.sure and found.items != named[0].items:
+                clause.mentions = [found if mention is named[0] else mention for mention in clause.mentions]
+        elif found.sure or (guess and not clause.mentions):
+            clause.mentions.append(found)
+            if act is Act.NONE and "intent" in clause.roles and "not" not in clause.roles:
+                clause.act, clause.firm = Act.CLAIM, True
+
+
+def _described(segment: list[Piece], names: Names, *, understood: bool) -> Mention | None:
+    words = [piece.text for piece in segment if piece.role in (UNKNOWN, NAME, PLACE)]
+    if not any(piece.role in (UNKNOWN, PLACE) for piece in segment):
+        return None
+    if len(words) == 1 and understood and (slip := names.misspelt(words[0])):
+        return slip
+    common = [piece.text for piece in segment if piece.role not in (UNKNOWN, NAME, PLACE, PERSON, MARK)]
+    return names.described(words, common, definite=understood and any(p.role == "the" for p in segment))

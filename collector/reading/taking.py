@@ -1,0 +1,141 @@
+"""What a comment claims for its speaker."""
+
+from collections.abc import Sequence
+
+from collector.reading.clauses import Act, Clause
+from collector.reading.names import Mention, Names, sure_items
+from collector.reading.pieces import PERSON, UNKNOWN
+from collector.reading.qualifiers import qualifiers_in
+from collector.reading.turns import FEW, MANY, NOT_ON_OFFER, PRONOUNS, Turn
+from collector.records.thread import is_bot
+from collector.text import count
+
+
+def claim(turn: Turn, clause: Clause) -> None:
+    if clause.mentions:
+        items = [item for mention in clause.mentions for item in _place(turn, mention)]
+        if "switch" in clause.roles:
+            items = _switch(turn, items)
+        elif "only" in clause.roles and items and all(item in turn.speaker.holds for item in items):
+            turn.give_up(set(turn.current()).difference(items, turn.claimed, turn.worked_on))
+        take(turn, items, clause)
+    elif not clause.continued:
+        _claim_unnamed(turn, clause)
+
+
+def take(turn: Turn, items: Sequence[int], clause: Clause) -> None:
+    roles, comment = turn.said.roles, turn.comment
+    asks = not turn.maintainer and (clause.asks or "approval" in roles)
+    offer = clause.asks or not roles.isdisjoint(("if", "takeover", "tentative"))
+    aware = offer and not roles.isdisjoint(("takeover", PERSON, "still"))
+    logins = (turn.login, *_partners(clause))
+    for item in items:
+        if item in turn.speaker.holds:
+            turn.carry_on([item])
+        for login in logins:
+            hold = turn.ledger.claim(item, login, comment.created_at, comment.url, asks=asks)
+            if hold.contested:
+                hold.offer, hold.takes_over, hold.inquired = offer, aware, Act.INQUIRE in turn.acts
+        turn.claimed[item] = None
+        turn.withdrawn.pop(item, None)
+
+
+def clarify(turn: Turn, names: Names) -> None:
+    """Place the speaker's last claim, if it was unclear and this comment says which item it meant."""
+    if turn.speaker.pending is None or not turn.acts <= {Act.LIST, Act.NONE, Act.CLAIM}:
+        return
+    comment_id, unclear = turn.speaker.pending
+    clauses = [clause for clause in turn.said.clauses[:FEW] if not clause.question]
+    pieces = [piece for clause in clauses for piece in clause.pieces[:FEW]]
+    items = sure_items(m for c in clauses if c.act is not Act.NONE for m in c.mentions if not m.group)
+    if unclear is not None:
+        items = [item for item in items if item in unclear.items]
+        if not items and names.is_contested(unclear) and names.narrow(unclear, qualifiers_in(pieces, names)):
+            items = list(unclear.items) if unclear.sure else []
+    if items and (unclear is not None or Act.CLAIM not in turn.acts):
+        take(turn, items, Clause())
+        turn.ledger.clarified(comment_id, turn.login)
+        turn.speaker.pending = None
+        for clause in clauses:
+            clause.mentions = [mention for mention in clause.mentions if not mention.group]
+
+
+def _place(turn: Turn, mention: Mention) -> Sequence[int]:
+    if mention.sure:
+        return mention.items[:MANY]
+    own = [item for item in mention.items[:MANY] if item in turn.worked_on or item in turn.speaker.holds]
+    if own:
+        return own
+    _cannot_place(turn, mention.items, mention)
+    return ()
+
+
+def _cannot_place(turn: Turn, items: Sequence[int], mention: Mention | None = None, reason: str = "") -> None:
+    several = f"It could mean any of {count(len(items), 'item')}."
+    reason = reason or (several if len(items) > 1 else "It nearly names an item.")
+    turn.ledger.cannot_place(turn.comment, turn.text, reason, items)
+    turn.speaker.pending, turn.speaker.topic = (turn.comment.id, mention), ()
+
+
+def _partners(clause: Clause) -> list[str]:
+    """`@name and I will …`, `… together with @name`."""
+    if PERSON not in clause.roles:
+        return []
+    pieces = clause.pieces[:FEW]
+    roles = ["", *(piece.role for piece in pieces), "", ""]
+    return [
+        piece.text
+        for at, piece in enumerate(pieces)
+        if piece.role == PERSON
+        and not is_bot(piece.text)
+        and (roles[at] == "with" or (roles[at + 2] == "and" and roles[at + 3] in ("me", "intent")))
+    ]
+
+
+def _switch(turn: Turn, items: list[int]) -> list[int]:
+    """Give up what the new choice replaces, and return the new choice."""
+    new = [item for item in items if item not in turn.speaker.holds]
+    if not new:
+        return items
+    old = [item for item in items if item in turn.speaker.holds]
+    if not (old or turn.withdrawn or turn.claimed or "instead_of" in turn.said.roles):
+        unfinished = [item for item in turn.current() if item not in turn.worked_on]
+        old = turn.held(turn.earlier.mentions) if turn.earlier else unfinished
+    turn.give_up(old)
+    return new
+
+
+def _claim_unnamed(turn: Turn, clause: Clause) -> None:
+    strange, vague = clause.unknown_names(), "vague" in clause.roles
+    pronoun = not clause.roles.isdisjoint(PRONOUNS)
+    refers = not (strange or vague) and (pronoun or (clause.firm and UNKNOWN not in clause.roles))
+    if refers and (items := _antecedent(turn, clause)):
+        if len(items) == 1 or "it" not in clause.roles or items == turn.speaker.topic:
+            take(turn, items, clause)
+        else:
+            _cannot_place(turn, items)
+    elif not clause.firm or turn.claimed or turn.names_a_claim:
+        return
+    elif turn.speaker.holds and not (strange or vague) and clause.count(UNKNOWN) != 1:
+        turn.carry_on(turn.current())
+    elif strange or not turn.maintainer:
+        reason = "It names nothing that is on the list." if strange else "It names no item."
+        _cannot_place(turn, turn.on_offer, reason=reason)
+
+
+def _antecedent(turn: Turn, clause: Clause) -> Sequence[int]:
+    """What "it" means in a claim: named before, quoted, suggested, asked about, or freed just above."""
+    if turn.earlier is not None:
+        conditional = not turn.said.roles.isdisjoint(("if", "takeover", "tentative"))
+        if (turn.earlier.act in NOT_ON_OFFER and not conditional) or turn.earlier.act is Act.CLAIM:
+            return []
+        return [item for mention in turn.named(clause) for item in _place(turn, mention)]
+    if turn.names_a_claim or turn.claimed:
+        return []
+    if items := turn.quoted or turn.speaker.offered:
+        return items
+    if "takeover" in turn.said.roles and len(turn.people) == 1 and (theirs := turn.current(turn.people[0])):
+        return theirs
+    # What they asked about may since have been refused, and what they gave up is not taken back by a vague word.
+    asked = [item for item in turn.speaker.topic[:FEW] if item not in turn.speaker.lost]
+    return asked or (turn.just_offered[:FEW] if not clause.roles.isdisjoint(PRONOUNS) else [])
