@@ -69,7 +69,7 @@ def test_the_story_is_in_order_and_the_week_holds_only_its_seven_days():
             pull(5, "user-a", state="merged", closed=6),
         )
     )
-    words = ["Listed", "asked for", "acknowledged", "opened", "merged"]
+    words = ["Listed", "claimed", "acknowledged", "opened", "merged"]
     assert all(word in event.text for word, event in zip(words, story(board, board.rows[0]), strict=True))
     assert [event.text for event in week(board)] == [
         f"#20, for {ALPHA}, merged.",

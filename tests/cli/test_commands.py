@@ -36,8 +36,10 @@ def github(tmp_path, monkeypatch):
     repo.commit(dict.fromkeys([ALPHA, BETA], "old_call()\n"), on="2025-12-01")
     repo.commit({BETA: "new_call()\n"}, "Move beta (#9)", on="2026-01-03", login="user-b")
     repo.commit({"src/gamma.py": "x = old_call()\n"}, "Add gamma (#11)", on="2026-01-04")
-    repo.pull(20, {ALPHA: "new_call()\n"})
-    scenario = tracker(comment(1, "user-a", f"I'll take {ALPHA}."), pull(2, "user-a", body="Fixes #7"))
+    head = repo.pull(20, {ALPHA: "new_call()\n"})
+    scenario = tracker(
+        comment(1, "user-a", f"I'll take {ALPHA}."), pull(2, "user-a", body="Fixes #7", head_sha=head)
+    )
     Path("t.toml").write_text(DEFINITION)
     with serve(scenario, clone_url=repo.url) as server:
         monkeypatch.setenv("GITHUB_API_URL", server.url)
