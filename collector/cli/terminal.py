@@ -42,7 +42,9 @@ def warnings(board: Board) -> Iterator[str]:
 def status_lines(board: Board) -> Iterator[str]:
     yield from _heading(board)
     names = {row.item.key: _short_name(row) for row in board.rows}
-    width = min(max(map(_width, names.values()), default=0), _NAME_WIDTH)
+    widths = {True: 0, False: 0}  # Unlisted files show their whole path, so they get a column of their own.
+    for row in board.rows:
+        widths[row.item.listed] = min(max(widths[row.item.listed], _width(names[row.item.key])), _NAME_WIDTH)
     section = None
     for row in board.rows:
         item = row.item
@@ -53,7 +55,8 @@ def status_lines(board: Board) -> Iterator[str]:
         status = click.style(f"{row.status.replace('_', ' '):9}", fg=_COLOURS[row.status])
         verdict = f"{(row.verdict or '').replace('not_applicable', 'n/a'):7} " if board.has_check else ""
         name = names[item.key]
-        yield f"  {box} {status} {verdict}{name}{' ' * (width - _width(name))}  {_holders(row)}".rstrip()
+        padding = " " * (widths[item.listed] - _width(name))
+        yield f"  {box} {status} {verdict}{name}{padding}  {_holders(row)}".rstrip()
     if unplaced := board.tracker.reading.unplaced:
         yield from ("", f"{count(len(unplaced), 'claim')} could not be placed: see `partof triage`.")
 
