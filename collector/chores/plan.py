@@ -71,7 +71,7 @@ def plan_chores(stored: Board, thread: Thread, chores: Collection[Chore], login:
     )
     if Chore.COMMENT in chores:
         # It describes the list as corrected, or the next run would have to write it again.
-        plan = _with_comment(plan, _reread(now, with_texts(now.tracker.thread, corrected.after)), login)
+        plan = _with_comment(plan, now, with_texts(now.tracker.thread, corrected.after), login)
     policy = stored.tracker.definition.auto_close
     if Chore.LABELS in chores and policy and policy.bypass_label:
         known = {pull.ref for pull in pulls_to_label(stored)}
@@ -103,13 +103,15 @@ def _reread(board: Board, thread: Thread) -> Board:
     return build_board(replace(tracker, thread=thread, reading=reading), board.as_of)
 
 
-def _with_comment(plan: Plan, board: Board, login: str | None) -> Plan:
+def _with_comment(plan: Plan, board: Board, thread: Thread, login: str | None) -> Plan:
     definition = board.tracker.definition
-    marked = [one for one in board.tracker.thread.comments if is_status_comment(one.body)]
+    marked = [one for one in thread.comments if is_status_comment(one.body)]
     credible = [c for c in marked if is_bot(c.author) or definition.is_maintainer(c.author, c.association)]
     own = credible if login is None else [one for one in marked if one.author.lower() == login.lower()]
     plan = replace(plan, rivals=tuple(one for one in credible if one not in own))
-    text = status_comment(board)
+    # Posting it is no sign of life in its author's own claims, which would change what it says.
+    others = tuple(one for one in thread.comments if one not in marked)
+    text = status_comment(_reread(board, replace(thread, comments=others)))
     if not own:
         return replace(plan, comment=Edit(None, "", text))
     return plan if same_text(own[0].body, text) else replace(plan, comment=Edit(own[0].id, own[0].body, text))

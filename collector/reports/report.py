@@ -73,6 +73,9 @@ def _triage(board: Board, limit: int) -> Iterator[str]:
         yield "Nothing."
     for kind, title, actions in grouped_actions(board):
         content = _action_list(actions, limit)
+        # Escaping hides an invisible character in `#7`, and "Part of #7" is there to be copied.
+        wording = f'"Part of #{board.tracker.thread.issue.number}"'
+        content = content.replace(text(wording), f"`{wording[1:-1]}`")
         yield f"### {title} ({len(actions):,})"
         yield content if len(actions) <= _OPEN_LIST else folded("Show them", content)
         if kind in _CHORES:
@@ -89,7 +92,7 @@ def _action_list(actions: Sequence[Action], limit: int) -> str:
     """Advice that the whole group shares is given once."""
     shared = len(actions) > 1 and len({action.advice for action in actions}) == 1
     lines = [
-        f"{text(action.evidence if shared else action.text, 800)} ({link('open', action.url)})"
+        f"{text(action.evidence if shared else action.text, 800)} ({link('view', action.url)})"
         for action in actions
     ]
     return (f"For each: {text(actions[0].advice)}\n\n" if shared else "") + bullets(lines, limit)
@@ -152,12 +155,20 @@ def _groups(board: Board, limit: int) -> str:
     groups: dict[str, list[bool]] = defaultdict(list)
     for row in board.rows:
         if not row.item.parent:
-            groups[row.item.group].append(row.status is Status.DONE)
+            groups[_group(board, row)].append(row.status is Status.DONE)
     rows = [
         (text(name, 120) or "Other", f"{bar(sum(done), len(done), 10)} {sum(done):,} of {len(done):,}")
-        for name, done in groups.items()
+        for name, done in (sorted(groups.items()) if board.has_check else groups.items())
     ]
     return folded("By group", table(("Group", "Done"), rows, limit)) if len(rows) > 1 else ""
+
+
+def _group(board: Board, row: Row) -> str:
+    """With a check it is the top folder, so that unlisted files count beside their listed neighbours."""
+    if not board.has_check or row.item.path is None:
+        return row.item.group
+    folder, slash, _ = row.item.path.removeprefix(f"{board.tracker.definition.root}/").partition("/")
+    return folder if slash else ""
 
 
 def _done(board: Board, limit: int) -> str:

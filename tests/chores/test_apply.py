@@ -140,6 +140,15 @@ def test_a_second_run_does_nothing(start, refresh, viewer):
     assert tracker.actions == ["edit", "add_labels", "add_comment"]
 
 
+def test_posting_the_comment_does_not_revive_its_authors_stale_claim(start):
+    claim = comment_of(1, "maint-a", "I'll take train_model.py", "MEMBER")
+    tracker = start(comments=[claim | {"created_at": "2026-02-02T00:00:00Z"}])
+    tracker.apply("--comment", "--yes")
+    tracker.apply("--comment", "--yes")
+    assert tracker.actions == ["add_comment"]
+    assert "claimed by maint-a, but gone quiet" in tracker.status_comments[0]["body"]
+
+
 def test_an_edit_since_the_refresh_is_kept_and_not_undone(start):
     tracker = start()
     edited = "News!\n\n" + BODY.replace("[ ] rain_model", "[x] train_model") + "  - [ ] `new.py` (mine)\n"

@@ -57,6 +57,17 @@ def test_the_report_sets_the_code_beside_the_checklist_and_lists_the_chores():
     assert "(https://github.com/example/kit/pull/20)" in text.partition("## Who has what")[2]
 
 
+def test_the_wording_to_copy_holds_no_invisible_character():
+    text = report(board_with(BODY, VERDICTS, pulls=[pull_of(20, "three.py", "Fixes #7")]))
+    assert "reword its description to `Part of #7`" in text
+
+
+def test_unlisted_files_count_in_the_group_of_their_listed_neighbours():
+    verdicts = {"ex/cats/a.py": "fixed", "ex/cats/b.py": "old", "ex/dogs/a.py": "old"}
+    text = report(board_with("- cats\n  - [x] a.py\n- dogs\n  - [ ] a.py", verdicts, root="ex"))
+    assert re.findall(r"^\| (\w+) \| `.*` (.*) \|$", text, re.M) == [("cats", "1 of 2"), ("dogs", "0 of 1")]
+
+
 def test_the_burn_down_keeps_its_first_and_last_point():
     board = board_with(BODY, VERDICTS)
     start = board.as_of.replace(year=2020)
