@@ -3,7 +3,8 @@
     python -m benchmarks.history PATH_TO_DIFFUSERS [--ref REV]
 
 Times are CPU seconds, git's included. The baseline parses only the versions that the check applies to, while
-the survey also has to rule out the others. Exits with 1 if a goal is missed.
+the survey also has to rule out the others, and to work out the page's plots. The survey pauses garbage
+collection while it checks a file; the baseline is bare. Exits with 1 if a goal is missed.
 """
 
 import argparse

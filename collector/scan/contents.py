@@ -7,7 +7,7 @@ from pathlib import Path
 from collector.checks import Check
 from collector.records.code import Finding, Verdict
 from collector.repo import MAX_BLOB_BYTES, Repository
-from collector.survey.judge import NOT_HELD, TOO_LARGE
+from collector.survey.judge import NOT_HELD, TOO_LARGE, gc_paused
 
 
 def read_from_disk(file: Path) -> bytes | Finding:
@@ -37,7 +37,8 @@ def judge_all(
 ) -> dict[Path | str, Finding]:
     findings: dict[Path | str, Finding] = dict.fromkeys(contents, NOT_HELD)
     for content, source in _read_all(findings.keys(), repository):
-        findings[content] = source if isinstance(source, Finding) else check.judge(source)
+        with gc_paused():
+            findings[content] = source if isinstance(source, Finding) else check.judge(source)
     return findings
 
 

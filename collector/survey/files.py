@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from collector.records.code import CheckedFile, Finding, Verdict
 from collector.survey.burndown import Past, names_of
-from collector.survey.judge import Judge
+from collector.survey.judge import Judge, gc_paused
 from collector.survey.scope import Scope
 
 _EXCERPT_LINES = 60
@@ -35,7 +35,8 @@ def checked_files(
     due = [file.blob for file in detailed if file.blob not in details]
     for blob, source in judge.repository.read(due):
         if source is not None:
-            details[blob] = _excerpt(source, judge.finding(blob)), judge.check.runs(source)
+            with gc_paused():
+                details[blob] = _excerpt(source, judge.finding(blob)), judge.check.runs(source)
     filled = {
         file.path: replace(file, excerpt=details[file.blob][0], runs=details[file.blob][1])
         for file in detailed

@@ -1,7 +1,9 @@
 """Applies a check to blobs, each of them once."""
 
+import contextlib
+import gc
 import time
-from collections.abc import Iterable, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping
 
 from collector.checks import Check
 from collector.progress import Progress
@@ -17,7 +19,19 @@ NOT_HELD = Finding(
 )
 
 _WORTH_ANNOUNCING = 50
-_SECONDS_BETWEEN_REPORTS = 5.0
+_SECONDS_BETWEEN_REPORTS = 10.0
+
+
+@contextlib.contextmanager
+def gc_paused() -> Iterator[None]:
+    """Hold off garbage collection for one file, or it walks the syntax tree over and over as it grows."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Judge:
@@ -34,7 +48,8 @@ class Judge:
             self.progress(f"Checking {count(len(due), noun)}")
         reported = time.monotonic()
         for done, (blob, source) in enumerate(self.repository.read(due), 1):
-            self._findings[blob] = TOO_LARGE if source is None else self.check.judge(source)
+            with gc_paused():
+                self._findings[blob] = TOO_LARGE if source is None else self.check.judge(source)
             if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
                 self.progress(f"Checked {done:,} of {count(len(due), noun)}")
                 reported = time.monotonic()
