@@ -12,7 +12,7 @@ from collector.board import auto_close
 from collector.board.status import decide, is_done
 from collector.records.board import CoveringPull, HeldClaim, Row, Status, Tracker
 from collector.records.code import CheckedFile, Finding, Verdict
-from collector.records.reading import Caution, Claim, Item
+from collector.records.reading import STATUS_MARKER, Caution, Claim, Item
 from collector.records.thread import Ref
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -55,7 +55,11 @@ class _Evidence:
         self.lifetime = timedelta(days=tracker.definition.claim_days)
         self.pulls = {pull.ref: pull for pull in thread.pulls}
         self.closed_issues = {issue.ref: issue for issue in thread.issues if issue.state == "closed"}
-        self.last_comment = {comment.author.lower(): comment.created_at for comment in thread.comments}
+        self.last_comment = {
+            comment.author.lower(): comment.created_at
+            for comment in thread.comments
+            if not comment.body.startswith(STATUS_MARKER)
+        }
         self.claims = _grouped(reading.claims, lambda claim: claim.item)
         self.covers = _grouped(reading.covers, lambda cover: cover.item)
         maybe_meant = (

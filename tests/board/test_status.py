@@ -5,6 +5,7 @@ import pytest
 from collector.board import summary
 from collector.records.code import Change, Finding, HeadCheck, Verdict
 from collector.records.definition import AutoClose, Definition
+from collector.records.reading import STATUS_MARKER
 from tests.support.boards import board_of, code_of, finding_of
 from tests.support.histories import ALPHA, BETA, BOT, comment, on, pull, tracker
 
@@ -56,6 +57,7 @@ def test_the_first_rule_that_holds_gives_the_status(box, events, verdict, status
         pytest.param(
             [comment(15, "user-a", "The tests are slow.")], 30, "claimed", id="active on the tracker"
         ),
+        pytest.param([comment(15, "user-a", STATUS_MARKER)], 30, "stale", id="partof's comment is no sign"),
         pytest.param([comment(15, "user-b", "The tests are slow.")], 30, "stale", id="someone else active"),
         pytest.param([pull(15, "user-a", state="closed", closed=16)], 30, "claimed", id="active on a pull"),
         pytest.param(
