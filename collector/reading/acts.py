@@ -1,14 +1,29 @@
 """Tells what a clause does, from the roles of its phrases and their order."""
 
-from collector.reading.clauses import HEADS, LEADS, OBJECTS, WORK, Act, Clause
+from itertools import pairwise
+
+from collector.reading.clauses import FINITE, HEADS, LEADS, OBJECTS, WORK, Act, Clause
 from collector.reading.phrases import tables
 from collector.reading.pieces import LINK, MARK, NAME, PERSON, UNKNOWN
 
 _SMALL_TALK = frozenset(
-    {"filler", "and", "already", "still", "approve", "accept", "sorry", "also", "only", MARK}
+    {
+        "filler",
+        "and",
+        "already",
+        "still",
+        "approve",
+        "accept",
+        "sorry",
+        "also",
+        "only",
+        "no",
+        "then",
+        "rethink",
+        MARK,
+    }
 )
-_GAPS = _SMALL_TALK | {"the", "noun", "nouns", "by", "have"}
-_VERBS = frozenset({"is", "was", "plan", "can"})
+_GAPS = _SMALL_TALK | {"the", "noun", "nouns", "pr", "by", "have"}
 _PLAIN = {
     "release": Act.RELEASE,
     "moot": Act.MOOT,
@@ -25,24 +40,31 @@ def classify(clause: Clause, *, maintainer: bool) -> None:
     """Set the clause's names, its act and, for a claim, how it is put."""
     roles = clause.roles
     clause.mentions = [piece.mention for piece in clause.pieces if piece.mention]
-    opening = next((p.role for p in clause.pieces if p.role not in ("and", "break", "filler", MARK)), "")
+    opening = next(
+        (p.role for p in clause.pieces if p.role not in ("and", "break", "filler", "then", MARK)), ""
+    )
     if opening == "instead_of":
-        clause.act = Act.WITHDRAW if clause.mentions else Act.ASIDE
+        clause.act = Act.WITHDRAW if clause.mentions and not clause.strange_words() else Act.ASIDE
     elif (
         opening in ("aside", "when")
         or "listkeeping" in roles
         or (opening == "not" and HEADS.isdisjoint(roles))
     ):
         clause.act = Act.ASIDE
+    elif opening == "adding" and FINITE.isdisjoint(roles):
+        # From a maintainer this is more often done to the list than to the item.
+        clause.act, clause.firm = (Act.NONE if maintainer else Act.CLAIM), True
     elif "away" in roles:
         clause.act = Act.WITHDRAW
     elif HEADS.isdisjoint(roles):
         clause.act = Act.LIST if roles.isdisjoint((LINK, "if", "not")) else Act.NONE
+        if maintainer and roles == {NAME, "by", PERSON}:
+            clause.act = Act.ASSIGN  # "X -> @name"
     else:
         clause.act = _Shape(clause, maintainer).act()
     if "if" in roles and clause.act not in (Act.CLAIM, Act.NONE):
         clause.act = Act.INQUIRE
-    elif clause.question and clause.act in _NOT_WHEN_ASKED:
+    elif clause.question and clause.act in _NOT_WHEN_ASKED and "suggest" not in roles:
         clause.act = Act.INQUIRE
 
 
@@ -54,7 +76,7 @@ class _Shape:
         self.roles = roles = [piece.role for piece in clause.pieces]
         heads = [index for index, role in enumerate(roles) if role in HEADS]
         self.start = heads[0]
-        self.at = next((i for i in heads if roles[i] not in LEADS and roles[i] not in _VERBS), len(roles))
+        self.at = next((i for i in heads if roles[i] not in LEADS and roles[i] not in FINITE), len(roles))
         self.main = roles[self.at] if self.at < len(roles) else ""
         self.negated = "not" in roles[self.start if roles[self.start] == "intent" else 0 : self.at]
         self.direct = UNKNOWN not in roles[self.start : self.at]
@@ -88,18 +110,26 @@ class _Shape:
             ):
                 return self._claim(asks=not self.maintainer)
             return Act.ASSIGN
-        if "mine" in self.has and main in ("mine", "taken", "done") and lead in ("", "thing", "you"):
+        if (
+            "mine" in self.has
+            and main in ("mine", "taken", "done", "withdraw")
+            and lead in ("", "thing", "you")
+        ):
             return self._mine()
+        if main == "claim" and lead in ("you", "thing") and self.direct and not self.negated:
+            return self._claim()  # "Can you put me down for X?"
+        if self.maintainer and main in ("verb", "doing") and self._ends_with("by", PERSON):
+            return Act.ASSIGN  # "Giving X to @name"
         if lead in ("nobody", "question"):
             return Act.INQUIRE if lead == "question" else Act.FREE
-        if main in _PLAIN and not self.negated:
+        if main in _PLAIN and not self.negated and lead != "unable":
             return _PLAIN[main]
         if lead in ("person", "others", "you"):
             return self._of_another()
         if lead == "unable" or self.negated:
             return self._negative()
-        if main == "withdraw":
-            return Act.NONE if lead == "thing" else Act.WITHDRAW
+        if main in ("withdraw", "no_time"):
+            return Act.WITHDRAW if lead not in ("thing", "past") and self._has_direct_object() else Act.NONE
         if main == "idle":
             return Act.ASIDE if lead in ("me", "intent", "ask") else Act.NONE
         if lead in ("me", "intent", "ask"):
@@ -107,10 +137,38 @@ class _Shape:
         if main in WORK and not lead:
             return self._without_subject()
         if main == "done":
-            return Act.MOOT if "already" in self.has else Act.ASIDE if self.maintainer else Act.NONE
+            return self._done()
         if "taken" in self.has and NAME in clause.roles:
-            return Act.TAKEN
+            # "Claimed X" has lost its "I".
+            return self._claim() if self.roles[:2] == ["taken", NAME] and not self.maintainer else Act.TAKEN
+        if "pr" in self.has:
+            return Act.NONE
         return _STATE.get(main, Act.NONE)
+
+    def _asks_to_be_assigned(self) -> bool:
+        if not self.has.isdisjoint(("mine", "myself")):
+            return True
+        # A bare "/assign" assigns its writer.
+        command = self.roles[: self.at + 1] == ["and", "assign"] and PERSON not in self.has
+        return command or (self.lead in ("ask", "intent") and not self.maintainer)
+
+    def _done(self) -> Act:
+        if "already" in self.has or ("was" in self.has and not self.maintainer):
+            return Act.MOOT
+        return Act.ASIDE if self.maintainer else Act.NONE
+
+    def _ends_with(self, *roles: str) -> bool:
+        return tuple(self.roles[-len(roles) :]) == roles
+
+    def _is_about_a_pull(self) -> bool:
+        """`The X PR` is what a maintainer looks at, not X."""
+        return any(pair == (NAME, "pr") for pair in pairwise(self.roles))
+
+    def _has_direct_object(self) -> bool:
+        """`Dropping X` is about X, and `dropping the flag in X` is not."""
+        rest = self.roles[self.at + 1 :]
+        end = next((at for at, role in enumerate(rest) if role in OBJECTS), len(rest))
+        return UNKNOWN not in rest[:end] or (NAME not in rest and rest[0] == "the")
 
     def _claim(self, *, firm: bool = True, asks: bool = False) -> Act:
         self.clause.firm, self.clause.asks = firm, asks or self.clause.question
@@ -121,7 +179,9 @@ class _Shape:
         at = self.roles.index("mine")
         if self.roles[max(at - 2, 0) : at] == ["also", UNKNOWN]:
             return Act.WITHDRAW
-        unclear = self.roles[max(at - 1, 0)] in (UNKNOWN, "done", "accept") or "not" in self.roles[:at]
+        unclear = (
+            self.roles[max(at - 1, 0)] in (UNKNOWN, "done", "accept", "behaves") or "not" in self.roles[:at]
+        )
         return Act.NONE if unclear else self._claim()
 
     def _of_another(self) -> Act:
@@ -159,6 +219,10 @@ class _Shape:
         """`I will …`, `may I …`, `I am …`."""
         lead, main = self.lead, self.main
         rest = [p for p in self.clause.pieces[self.start + 1 :] if p.role not in _GAPS and p.role != "plan"]
+        if "others" in self.has and NAME not in self.roles[: self.roles.index("others")]:
+            return Act.ASIDE  # "I'd like someone to take X."
+        if self.maintainer and self._is_about_a_pull():
+            return Act.ASIDE
         if lead == "me":
             if "if" in self.has:
                 return Act.NONE
@@ -190,7 +254,7 @@ class _Shape:
             return Act.NONE if spaced else self._claim()
         if "was" in leading or "is" in leading and OBJECTS.intersection(leading):
             return Act.TAKEN  # "X was picked up."
-        if set(leading) - {"it", "is"} or "is" in self.roles[self.at :]:
+        if set(leading) - {"it", "is"} or not FINITE.isdisjoint(self.roles[self.at :]):
             return Act.NONE  # "Porting X is hard."
         if self.main == "verb" and (self.maintainer or PERSON in self.has):
             return Act.FREE  # Advice to somebody else.

@@ -18,6 +18,8 @@ from collector.records.definition import Definition
 from collector.records.thread import Comment, Thread, is_bot
 
 _MAY_HIDE_A_CLAIM = (Act.NONE, Act.LIST, Act.TAKEN, Act.ASSIGN)
+_MAY_IF_ALONE = (Act.ASIDE, Act.GRANT, Act.REFUSE)
+"""Understood beside a claim or from a maintainer. Otherwise they may be a claim misread."""
 _REPORT = 4
 """A maintainer's comment that names more items than this is a report."""
 
@@ -40,7 +42,7 @@ def read_claims(
             _place(ledger, comment, overrides)
         elif people.is_heard(comment) and comment.id not in lists:
             maintainer = people.maintains(comment)
-            said = read_comment(comment.body, names, maintainer=maintainer)
+            said = read_comment(comment.body, comment.author, names, maintainer=maintainer)
             own = worked_on.get(comment.author.lower(), ())
             previous = Turn(comment, said, ledger, maintainer=maintainer, previous=previous, worked_on=own)
             _take_turn(previous, names)
@@ -113,10 +115,12 @@ def _take_turn(turn: Turn, names: Names) -> None:
                 if piece.ref:
                     speaker.announced[piece.ref] = sure_items(turn.named(clause)[:FEW])
     if turn.maintainer:
+        replies.decline()
         replies.answer()
     elif "accept" in said.roles and len(speaker.offered) == 1 and turn.acts == {Act.LIST}:
         taking.take(turn, speaker.offered, Clause())
     if speaker.holds:
+        leaving.decline(turn)
         replies.answer_offers()
     if turn.claimed or asked:
         speaker.topic, speaker.offered = list(turn.claimed) or asked[:MANY], ()
@@ -143,6 +147,8 @@ def _act(clause: Clause, turn: Turn, replies: Replies) -> None:
             replies.release(clause)
         case Act.RELEASE:
             leaving.withdraw(turn, clause)
+        case Act.TAKEN if "takeover" in clause.roles and PERSON in clause.roles:
+            replies.hand_over(clause)
         case Act.REFUSE | Act.TAKEN | Act.MOOT if turn.maintainer:
             replies.refuse(clause)
         case Act.TAKEN | Act.MOOT:
@@ -160,7 +166,8 @@ def _act(clause: Clause, turn: Turn, replies: Replies) -> None:
 def _caution(turn: Turn) -> None:
     """An item named in words that were not understood may have been claimed."""
     said = turn.said
-    clauses = [c for c in said.clauses if c.mentions and c.act in _MAY_HIDE_A_CLAIM and c.kind != "code"]
+    doubtful = _MAY_HIDE_A_CLAIM if turn.maintainer or turn.claimed else _MAY_HIDE_A_CLAIM + _MAY_IF_ALONE
+    clauses = [c for c in said.clauses if c.mentions and c.act in doubtful and c.kind != "code"]
     if not clauses or (
         turn.maintainer
         and sum(len(clause.mentions) for clause in said.clauses) > _REPORT

@@ -40,6 +40,8 @@ class Clause(Struct, kw_only=True):
     asks: bool = False
     firm: bool = False
     """A claim in words that can only mean taking work on."""
+    captions: bool = False
+    """It ends in a colon."""
     continued: bool = False
     """The names that it speaks of follow in later clauses."""
     mentions: list[Mention] = field(default_factory=list)
@@ -65,7 +67,10 @@ LEADS = SPEAKER | {"plan", "can", "others", "you", "nobody", "question"}
 WORK = frozenset({"verb", "doing", "claim", "switch"})
 STATES = frozenset({"taken", "done", "moot", "free", "mine"})
 DEEDS = WORK | {"withdraw", "idle", "grant", "assign", "reassign", "release", "refuse", "suggest", "hand"}
-HEADS = LEADS | DEEDS | STATES | {"is", "was"}
+DEEDS |= {"no_time"}
+FINITE = frozenset({"is", "was", "behaves", "plan", "can"})
+"""Verbs that make the name before them their subject."""
+HEADS = LEADS | DEEDS | STATES | FINITE
 OBJECTS = frozenset({NAME, "it", "them"})
 _OPENERS = frozenset({"break", "if", "aside", "when", "instead_of"})
 
@@ -78,6 +83,7 @@ def split_clauses(pieces: list[Piece], kind: LineKind, sentence: int) -> list[Cl
         role = piece.role
         if role in (".", "?", ",", ":", "(", ")", "-"):
             depth = max(depth + (role == "(") - (role == ")"), 0)
+            clause.captions = role == ":"
             if role == "?":
                 _mark_question(clauses[first:])
             if role in ".?":
@@ -112,6 +118,8 @@ def _boundary(clause: Clause, role: str) -> int | None:
         return 0
     if role == "not":
         return 0 if last in (NAME, "and") and not roles.isdisjoint(WORK) else None
+    if role == NAME and [piece.role for piece in clause.pieces[-3:]] == ["by", PERSON, "and"]:
+        return 1  # "A to @one and B to @other"
     if role not in HEADS:
         return None
     if roles.isdisjoint(HEADS):
@@ -120,7 +128,7 @@ def _boundary(clause: Clause, role: str) -> int | None:
     if role in SPEAKER or (last == "and" and role in ("plan", "can", "is", "doing", "you", "others")):
         return 0
     tail = [piece.role for piece in clause.pieces[-3:]]
-    if role in STATES or role in ("is", "was", "plan", "can"):
+    if role in STATES or role in FINITE:
         # "I'll take A and B is done": B is the subject of what follows.
         subject = tail[1:] in (["and", NAME], ["and", PERSON]) and tail[0] in OBJECTS
         return 2 if subject else None

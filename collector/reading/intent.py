@@ -110,7 +110,7 @@ class Intent:
                 into.extend(mention for mention in clause.mentions if not mention.group or mention.sure)
 
     def _is_about_the_work(self, clause: Clause) -> bool:
-        if clause.strange_words() <= 2 or not clause.roles.isdisjoint((*WORK, "done")):
+        if clause.strange_words() <= 1 or not clause.roles.isdisjoint((*WORK, "done")):
             return True
         return any(stem(piece.text.lower()) in self._names.topic for piece in clause.pieces)
 

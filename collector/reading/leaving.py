@@ -9,9 +9,11 @@ from collector.reading.turns import MANY, PRONOUNS, Turn
 
 def withdraw(turn: Turn, clause: Clause) -> None:
     # "I can't work on it until Monday" gives nothing up.
-    if clause.roles.isdisjoint(("withdraw", "away", "instead_of")) and "delay" in turn.said.roles:
-        if clause.act is Act.WITHDRAW and not turn.invites_others:
-            return
+    firm = clause.act is not Act.WITHDRAW or not clause.roles.isdisjoint(("withdraw", "away", "instead_of"))
+    if not firm and "delay" in turn.said.roles and not turn.invites_others:
+        return
+    if clause.sentence in turn.conditional:
+        return
     if clause.mentions:
         turn.give_up(turn.held(clause.mentions))
     elif not (clause.continued or turn.withdrawn or turn.carries_on or _is_about_other_things(clause)):
@@ -20,7 +22,7 @@ def withdraw(turn: Turn, clause: Clause) -> None:
 
 def free(turn: Turn, clause: Clause) -> None:
     """`X is up for grabs` and `anyone is welcome to it` give it up, when its holder says so."""
-    if "nobody" in clause.roles or ("if" in turn.said.roles and "unable" in turn.said.roles):
+    if not clause.roles.isdisjoint(("nobody", "pr", "idle")) or clause.sentence in turn.conditional:
         return
     invites = not clause.roles.isdisjoint(("suggest", "others"))
     if clause.mentions:
@@ -28,6 +30,13 @@ def free(turn: Turn, clause: Clause) -> None:
         turn.give_up(item for item in items if invites or item not in turn.claimed)
     elif not turn.claimed and (not clause.roles.isdisjoint(PRONOUNS) or not clause.strange_words()):
         withdraw(turn, clause)
+
+
+def decline(turn: Turn) -> None:
+    """`No, sorry`, in answer to `are you still on X?`"""
+    if turn.opens_with_no and turn.acts == {Act.LIST} and "still" in turn.previous_roles:
+        asked = turn.ledger.person(turn.previous_author or turn.login).topic
+        turn.give_up([*turn.speaker.offered, *asked[:MANY]])
 
 
 def concede(turn: Turn, clause: Clause) -> None:

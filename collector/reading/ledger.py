@@ -27,6 +27,8 @@ class Hold(Struct):
     """The offer knows of the holder, so a maintainer's yes passes the item on."""
     inquired: bool = False
     """The offer came with a question, so the holder's yes answers that."""
+    objected: bool = False
+    """The holder has answered it."""
     repeated: bool = False
 
 

@@ -1,6 +1,6 @@
 """Joins lists of names to the clause that they continue, and finds the items that a clause only describes."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from collector.reading.clauses import WORK, Act, Clause
 from collector.reading.names import Mention, Names
@@ -16,6 +16,7 @@ def join_lists(clauses: list[Clause], names: Names) -> None:
     open_claim: Clause | None = None
     for clause in clauses:
         _drop_ordinary_words(clause)
+        _drop_what_is_passed_over(clause)
         if clause.act is not Act.LIST:
             describe(clause, clause.act, names)
         if clause.bracketed:
@@ -36,6 +37,8 @@ def _governs(clause: Clause, governing: Clause | None) -> bool:
         return True
     if clause.kind != "text" and governing.kind == "text" and not governing.mentions:
         return governing.act in (Act.LIST, Act.NONE) and clause.act not in (Act.LIST, Act.NONE)
+    if "when" in clause.roles:
+        return False
     if clause.mentions or clause.act not in (Act.LIST, Act.NONE):
         return True
     return clause.act is Act.NONE and governing.sentence != clause.sentence
@@ -47,6 +50,8 @@ def _leader(clause: Clause, governing: Clause, open_claim: Clause | None) -> Cla
     if clause.act is not Act.LIST and not (in_list and clause.act is Act.NONE and clause.mentions):
         return None
     if governing.act is Act.LIST or (in_list and PERSON in clause.roles and governing.act is Act.CLAIM):
+        return None
+    if clause.pieces[0].role == "break" and not expects_names:
         return None
     strange = clause.strange_words()
     if governing.act is Act.NONE:
@@ -63,8 +68,10 @@ def _leader(clause: Clause, governing: Clause, open_claim: Clause | None) -> Cla
         follows = expects_names or governing.sentence == clause.sentence or not strange
     elif governing.sentence == clause.sentence:
         follows = strange <= (4 if expects_names else 2)
-    else:
+    elif governing.act is Act.CLAIM:
         follows = strange <= expects_names and not clause.question
+    else:
+        follows = not strange and (governing.captions or "also" in clause.roles or governing.continued)
     return governing if follows else None
 
 
@@ -77,23 +84,33 @@ def _continue(leader: Clause, clause: Clause, names: Names) -> None:
 
 
 def claim_bare_names(clauses: list[Clause], roles: set[str]) -> None:
-    """A comment that is little but names is a claim."""
-    if any(c.act is not Act.LIST or c.question or c.kind in ("code", "box") for c in clauses):
+    """Names with nothing said about them are a claim: `BERT, please`, or `A is done. Now B.`"""
+    if "summary" in roles or (PERSON in roles and "approve" in roles):
         return
-    thanks = PERSON in roles and not roles.isdisjoint(("approve", "sorry"))
-    if (
-        thanks
-        or "summary" in roles
-        or any(PERSON in clause.roles and clause.mentions for clause in clauses[1:])
-    ):
-        return
-    named = [clause for clause in clauses if clause.mentions]
-    if (
-        not any(c.strange_words() or "by" in c.roles for c in named)
-        and sum(map(Clause.strange_words, clauses)) < 3
-    ):
-        for clause in named:
-            clause.act, clause.firm = Act.CLAIM, True
+    alone = all(clause.act is Act.LIST for clause in clauses) and sum(map(Clause.strange_words, clauses)) < 3
+    # Among other statements, only a word such as "then" or "next" shows that a bare name is not a heading.
+    captioned = False
+    for clause in clauses:
+        if not clause.mentions:
+            captioned = (
+                clause.captions
+                and "rethink" not in clause.roles
+                and (not alone or bool(clause.strange_words()))
+            )
+        elif clause.act is Act.LIST and not (clause.question or captioned or clause.kind in ("code", "box")):
+            plain = not clause.strange_words() and clause.roles.isdisjoint(("by", "pr", "have", "approve"))
+            shown = alone or not clause.roles.isdisjoint(("then", "also")) or "rethink" in roles
+            if plain and shown and PERSON not in {piece.role for piece in clause.pieces[1:]}:
+                clause.act, clause.firm = Act.CLAIM, True
+
+
+def _drop_what_is_passed_over(clause: Clause) -> None:
+    """`I prefer A over B` does not claim B."""
+    if len(clause.mentions) > 1 and "takeover" in clause.roles:
+        for at, (before, word) in enumerate(pairwise(clause.pieces), 1):
+            if (before.role, word.role) == (NAME, "takeover"):
+                clause.mentions = [piece.mention for piece in clause.pieces[:at] if piece.mention]
+                return
 
 
 def _drop_ordinary_words(clause: Clause) -> None:

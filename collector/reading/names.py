@@ -216,6 +216,9 @@ class Names:
     def _respell(self, text: str) -> list[Mention]:
         """A name with another extension, folder or prefix, a class's name, several names in one, or a slip."""
         keys, bare = self.aliases.keys, without_extension(text)
+        several = [squash(piece) for piece in text.split("/")]
+        if len(several) > 1 and all(key in keys and self._choice(key).rank < SHORT for key in several):
+            return [self._mention(key) for key in several]
         if "/" in text or bare != text:
             owners = self.files.owners(text)
             if owners.items or text in self._paths:
@@ -241,7 +244,11 @@ class Names:
 
     def _by_tail(self, pieces: list[str], *, is_path: bool) -> list[Mention]:
         keys = self.aliases.keys
-        if is_path and all(piece in keys and self._choice(piece).rank < SHORT for piece in pieces):
+        if (
+            is_path
+            and all(piece in keys for piece in pieces)
+            and not self.may_be_in(self._mention(pieces[-1]), pieces[-2])
+        ):
             return [self._mention(piece) for piece in pieces]
         for start in range(max(len(pieces) - 8, 1), len(pieces)):
             if (key := "".join(pieces[start:])) in keys:

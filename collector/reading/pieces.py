@@ -152,7 +152,7 @@ def _is_ordinary(
         return len(words) > 1 and (start == 0 or words[start - 1].text in ".!?") and _continues(words, end)
     leading = [piece.role for piece in _phrases(before[-4:], language, language)]
     is_object = bool(leading) and (leading[-1] in _TAKES_OBJECT or (leading == ["and"] and start > 1))
-    pronoun = language.phrases.at([first.folded], 0)[0] in ("it", "them", "vague", "filler", "every")
+    pronoun = language.phrases.at([first.folded], 0)[0] in ("it", "them", "vague", "filler", "every", "then")
     return not is_object or pronoun or _continues(words, end)
 
 
@@ -209,7 +209,8 @@ def _with_numbers(pieces: list[Piece], names: Names, language: Language) -> list
             end += 2
         run = pieces[start:end]
         before = next(
-            (p.role for p in reversed(result[-4:]) if p.role not in ("filler", "the", "noun", MARK)), ","
+            (p.role for p in reversed(result[-4:]) if p.role not in ("filler", "then", "the", "noun", MARK)),
+            ",",
         )
         after = pieces[end].role if end < len(pieces) else "."
         prefix = _prefix(run[0])

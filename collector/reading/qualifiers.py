@@ -50,7 +50,12 @@ def _qualify_line(pieces: list[Piece], names: Names, caption: list[str]) -> None
     for first, second in pairwise(named):
         listed = any(piece.role in ("and", ",") for piece in pieces[first:second])
         for place, item in ((pieces[first], pieces[second]), (pieces[second], pieces[first])):
-            if place.mention and item.mention and _is_place_of(place.mention, item.mention, listed, names):
+            if (
+                place.mention
+                and item.mention
+                and place.text != item.text
+                and _is_place_of(place.mention, item.mention, listed, names)
+            ):
                 place.role, place.mention = PLACE, None
     named = [index for index in named if _names_item(pieces[index])]
     for order, index in enumerate(named):
@@ -84,7 +89,7 @@ def _narrow(
         if names.narrow(mention, qualifiers_in(around, names)):
             return
     if not names.narrow(mention, caption) and any(piece.role == "every" for piece in (*before[-3:], *after)):
-        if sum(1 for _ in named) == 1 or any(piece.role == "nouns" for piece in after):
+        if len(named) == 1 or any(piece.role == "nouns" for piece in after):
             mention.items, mention.sure = names.all_called(mention), True
 
 

@@ -8,7 +8,7 @@ from msgspec import structs
 from collector.reading.clauses import Act, Clause
 from collector.reading.leaving import own_antecedent
 from collector.reading.names import sure_items
-from collector.reading.pieces import PERSON
+from collector.reading.pieces import NAME, PERSON
 from collector.reading.turns import FEW, MANY, PRONOUNS, Turn
 
 _BEFORE_HOLDER = frozenset({"by", "assign", "reassign", "taken", "hand", "withdraw"})
@@ -75,14 +75,25 @@ class Replies:
             if not clause.mentions:
                 items = list(islice(turn.withdrawn, FEW)) or items or (own_antecedent(turn) if heirs else [])
             for item in items:
+                told = bool(clause.mentions and self._everyone) and clause.roles <= {
+                    "grant",
+                    NAME,
+                    PERSON,
+                    "takeover",
+                }
                 wanted = item in person.holds or item in person.topic
                 own = item in turn.speaker.holds or item in turn.withdrawn
                 turn.give_up([item])
-                if (own and (heirs or wanted)) or (turn.maintainer and wanted):
+                if (own and (heirs or wanted)) or (turn.maintainer and (wanted or told)):
                     self._give(item, login)
                 else:
                     person.offered = items[:FEW]
         turn.give_up(turn.held(clause.mentions))
+
+    def hand_over(self, clause: Clause) -> None:
+        """`@name is taking over X`, from its holder or a maintainer."""
+        clause.roles.update(("hand", "reassign"))
+        self.assign(clause)
 
     def assign(self, clause: Clause) -> None:
         """`Assigning X to @name`, `it's yours`. The item passes from whoever held it."""
@@ -148,7 +159,7 @@ class Replies:
         points = not clause.roles.isdisjoint((*PRONOUNS, PERSON))
         if not clause.mentions and clause.strange_words() > (2 if points else 0):
             return
-        if not named and not turn.acts.isdisjoint((Act.GRANT, Act.ASSIGN)):
+        if not named and (turn.acts & {Act.GRANT, Act.ASSIGN} or (turn.opens_with_yes and not points)):
             return
         addressed = bool(self._everyone or turn.quoted)
         if "summary" in self._roles and not addressed:
@@ -159,7 +170,11 @@ class Replies:
         # With no name, apology or "already", "X is taken" may only confirm the claim above it.
         plain = addressed or clause.act is not Act.TAKEN or bool(self._holders)
         plain = plain or not self._roles.isdisjoint(("sorry", "already"))
-        for login in audience:
+        # Of two people who both claimed an item, it is the second who is turned away.
+        late = [
+            p for p in audience if any(self._ledger.person(p).holds[i].contested for i in turn.current(p))
+        ]
+        for login in late if late and not named else audience:
             holds = self._ledger.person(login).holds
             if login.lower() not in self._holders:
                 items = (
@@ -169,6 +184,27 @@ class Replies:
                 )
                 items = items if named else [item for item in items if holds[item].contested] or items
                 self._ledger.drop([i for i in items if self._is_refused(i, login, clause, plain)], login)
+
+    def decline(self) -> None:
+        """`No`, or `sorry, that was fixed`, straight after a claim that waits for an answer."""
+        turn = self._turn
+        if "accept" in self._roles or turn.acts & {Act.GRANT, Act.ASSIGN}:
+            return
+        self._addressed = []
+        for login in self._audience()[:1]:
+            holds = self._ledger.person(login).holds
+            waiting = [item for item in turn.current(login) if holds[item].claim.acknowledged_by is None]
+            if login != turn.previous_author or "question" in turn.previous_roles:
+                continue
+            for clause in turn.said.clauses[:FEW]:
+                excuse = "sorry" in self._roles and "done" in clause.roles
+                if excuse or (
+                    clause.act is Act.WITHDRAW and clause.roles.isdisjoint(("me", "intent", "unable"))
+                ):
+                    named = turn.held(clause.mentions, login) if clause.mentions else waiting
+                    self._ledger.drop([item for item in named if item in waiting], login)
+            if turn.opens_with_no and Act.INQUIRE not in turn.previous_acts:
+                self._ledger.drop([i for i in waiting if i in holds and holds[i].claim.asks_approval], login)
 
     def _latest_rival(self, item: int) -> list[str]:
         latest = self._ledger.latest_holders(item)[:1]
@@ -213,10 +249,11 @@ class Replies:
         for login in self._everyone[:FEW] or self._audience():
             for item in turn.current(login):
                 theirs = self._ledger.person(login).holds.get(item)
-                if not (theirs and theirs.offer and item in turn.speaker.holds):
+                if not (theirs and theirs.contested and item in turn.speaker.holds):
                     continue
+                theirs.objected = True
                 agrees = "accept" in self._roles and theirs.claim.asks_approval and not theirs.inquired
-                if agrees and turn.acts <= {Act.LIST}:
+                if theirs.offer and agrees and turn.acts <= {Act.LIST}:
                     turn.give_up([item])
                     self._give(item, login)
                 else:

@@ -8,7 +8,7 @@ from collector.reading.acts import classify
 from collector.reading.clauses import Clause, split_clauses
 from collector.reading.lists import claim_bare_names, join_lists
 from collector.reading.names import Mention, Names
-from collector.reading.pieces import Line, lines_of
+from collector.reading.pieces import PERSON, Line, lines_of
 from collector.reading.qualifiers import qualify
 
 
@@ -19,8 +19,12 @@ class Said(Struct):
     quoted: list[Mention]
 
 
-def read_comment(body: str, names: Names, *, maintainer: bool) -> Said:
-    said = read_lines(lines_of(body, names), names, maintainer=maintainer)
+def read_comment(body: str, author: str, names: Names, *, maintainer: bool) -> Said:
+    lines = list(lines_of(body, names))
+    for piece in (piece for line in lines for piece in line.pieces) if "@" in body else ():
+        if piece.role == PERSON and piece.text.lower() == author.lower():
+            piece.role = "myself"
+    said = read_lines(lines, names, maintainer=maintainer)
     if not maintainer:
         claim_bare_names(said.clauses, said.roles)
     return said

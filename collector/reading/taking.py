@@ -14,10 +14,12 @@ from collector.text import count
 def claim(turn: Turn, clause: Clause) -> None:
     if clause.mentions:
         items = [item for mention in clause.mentions for item in _place(turn, mention)]
-        if "switch" in clause.roles:
+        if "switch" in clause.roles or "rethink" in turn.said.roles:
             items = _switch(turn, items)
         elif "only" in clause.roles and items and all(item in turn.speaker.holds for item in items):
             turn.give_up(set(turn.current()).difference(items, turn.claimed, turn.worked_on))
+        # Told that somebody else has their last choice, they pick another.
+        turn.give_up([i for i in turn.current() if turn.speaker.holds[i].objected and i not in items])
         take(turn, items, clause)
     elif not clause.continued:
         _claim_unnamed(turn, clause)
@@ -42,12 +44,14 @@ def take(turn: Turn, items: Sequence[int], clause: Clause) -> None:
 
 def clarify(turn: Turn, names: Names) -> None:
     """Place the speaker's last claim, if it was unclear and this comment says which item it meant."""
-    if turn.speaker.pending is None or not turn.acts <= {Act.LIST, Act.NONE, Act.CLAIM}:
+    if turn.speaker.pending is None or not turn.acts <= {Act.LIST, Act.NONE, Act.CLAIM, Act.ASIDE}:
         return
     comment_id, unclear = turn.speaker.pending
     clauses = [clause for clause in turn.said.clauses[:FEW] if not clause.question]
     pieces = [piece for clause in clauses for piece in clause.pieces[:FEW]]
-    items = sure_items(m for c in clauses if c.act is not Act.NONE for m in c.mentions if not m.group)
+    items = sure_items(
+        m for c in clauses if c.act in (Act.LIST, Act.CLAIM) for m in c.mentions if not m.group
+    )
     if unclear is not None:
         items = [item for item in items if item in unclear.items]
         if not items and names.is_contested(unclear) and names.narrow(unclear, qualifiers_in(pieces, names)):

@@ -6,6 +6,7 @@ from functools import cached_property
 from collector.reading.clauses import Act, Clause
 from collector.reading.ledger import Ledger, excerpt
 from collector.reading.names import Mention, sure_items
+from collector.reading.pieces import PERSON
 from collector.reading.statements import Said
 from collector.records.thread import Comment
 
@@ -33,6 +34,8 @@ class Turn:
         self.speaker = ledger.person(comment.author)
         self.previous_author = previous.login if previous and previous.login != self.login else None
         self.just_offered: Sequence[int] = previous.offers if previous else ()
+        self.previous_roles = previous.said.roles if previous else set[str]()
+        self.previous_acts = previous.acts if previous else set[Act]()
         self.worked_on = worked_on
         """The items that the speaker's pull requests cover."""
         self.claimed: dict[int, None] = {}
@@ -41,7 +44,7 @@ class Turn:
         """The items that it frees or suggests."""
         self.earlier: Clause | None = None
         """The last clause so far that named something."""
-        self.acts = {clause.act for clause in said.clauses}
+        self.acts: set[Act] = {clause.act for clause in said.clauses}
 
     @cached_property
     def text(self) -> str:
@@ -60,6 +63,24 @@ class Turn:
     @cached_property
     def names_a_claim(self) -> bool:
         return any(clause.act is Act.CLAIM and clause.mentions for clause in self.said.clauses)
+
+    @cached_property
+    def conditional(self) -> set[int]:
+        """The sentences that hang on what the speaker may do: `if I can't finish, …`."""
+        clauses = self.said.clauses
+        return {c.sentence for c in clauses if "if" in c.roles and not c.roles.isdisjoint(("me", "unable"))}
+
+    @property
+    def opens_with_no(self) -> bool:
+        return self._opens_with("no")
+
+    @property
+    def opens_with_yes(self) -> bool:
+        return self._opens_with("accept")
+
+    def _opens_with(self, role: str) -> bool:
+        alone = {role, "sorry", "filler", PERSON}
+        return any(role in clause.roles and clause.roles <= alone for clause in self.said.clauses[:3])
 
     @cached_property
     def invites_others(self) -> bool:
