@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from urllib.parse import urlsplit
 
-from collector.chores import Chore, Plan, is_status_comment, plan_chores, require_room, text_name, with_texts
+from collector.chores import Chore, Plan, plan_chores, require_room, text_name, with_texts
 from collector.errors import GitHubError, InputError
 from collector.github import fetch_thread
 from collector.github.access import find_token, resolve_api_url
@@ -12,6 +12,7 @@ from collector.github.writer import TRIES, Writer, may_have_arrived
 from collector.progress import Progress
 from collector.reading import linked_refs
 from collector.records.board import Board
+from collector.records.reading import is_status_comment
 
 
 class Application:

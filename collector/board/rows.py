@@ -12,7 +12,7 @@ from collector.board import auto_close
 from collector.board.status import decide, is_done
 from collector.records.board import CoveringPull, HeldClaim, Row, Status, Tracker
 from collector.records.code import CheckedFile, Finding, Verdict
-from collector.records.reading import STATUS_MARKER, Caution, Claim, Item
+from collector.records.reading import Caution, Claim, Item, is_status_comment
 from collector.records.thread import Ref
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -58,7 +58,7 @@ class _Evidence:
         self.last_comment = {
             comment.author.lower(): comment.created_at
             for comment in thread.comments
-            if not comment.body.startswith(STATUS_MARKER)
+            if not is_status_comment(comment.body)
         }
         self.claims = _grouped(reading.claims, lambda claim: claim.item)
         self.covers = _grouped(reading.covers, lambda cover: cover.item)

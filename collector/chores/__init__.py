@@ -3,7 +3,6 @@
 from collector.chores.checklist import corrected_body, with_texts
 from collector.chores.lines import body_diff
 from collector.chores.plan import Chore, Edit, Plan, plan_chores, require_room, text_name
-from collector.chores.status_comment import is_status_comment
 
 __all__ = [
     "Chore",
@@ -11,7 +10,6 @@ __all__ = [
     "Plan",
     "body_diff",
     "corrected_body",
-    "is_status_comment",
     "plan_chores",
     "require_room",
     "text_name",

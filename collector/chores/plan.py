@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from collector.board import build_board
 from collector.chores.checklist import BOXES, LINES, Correction, correct, corrections_due, with_texts
 from collector.chores.labels import pulls_to_label
-from collector.chores.status_comment import SIZE_LIMIT, is_status_comment, same_text, status_comment
+from collector.chores.status_comment import SIZE_LIMIT, same_text, status_comment
 from collector.errors import InputError
 from collector.reading import read_thread
 from collector.records.board import Board
+from collector.records.reading import is_status_comment
 from collector.records.thread import Comment, Pull, Thread, is_bot
 
 

@@ -24,10 +24,6 @@ def status_comment(board: Board) -> str:
     return text
 
 
-def is_status_comment(body: str) -> bool:
-    return body.lstrip().startswith(STATUS_MARKER)
-
-
 def same_text(one: str, other: str) -> bool:
     """GitHub's editor changes line endings and trims the end, which is no reason to write again."""
     return one.replace("\r\n", "\n").strip() == other.replace("\r\n", "\n").strip()

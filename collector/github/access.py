@@ -51,7 +51,8 @@ def find_token(api_url: str) -> str | None:
         or not _ENTERPRISE_URL.fullmatch(url)
     )
     names: tuple[str, ...] = _TOKEN_NAMES if chosen else ()
-    if (os.environ.get("GH_HOST") or host).lower() == host:
+    # An issue's URL can name any host, so it gets the Enterprise token only if GH_HOST vouches for it.
+    if (os.environ.get("GH_HOST") or (host if chosen else "")).lower() == host:
         names += _ENTERPRISE_TOKEN_NAMES
     return _from_environment(names) or _from_gh(host)
 

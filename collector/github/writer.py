@@ -20,6 +20,7 @@ TRIES = 3
 _LONGEST_WAIT = 60
 _PAGE = 100
 _MOST_PAGES = 1000
+VIEWER_QUERY = "query { viewer { login } }"
 _ACTIONS_BOT = "github-actions[bot]"
 
 _Reply = TypeVar("_Reply")
@@ -79,7 +80,7 @@ class Writer:
                 raise
         # The token of a workflow or an app may not call /user, but GraphQL names its bot.
         try:
-            reply = self._read(self._api.graphql_url, _ViewerReply, query="query { viewer { login } }")
+            reply = self._read(self._api.graphql_url, _ViewerReply, query=VIEWER_QUERY)
         except GitHubError:
             return _ACTIONS_BOT
         login = reply.data.viewer.login

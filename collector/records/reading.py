@@ -11,6 +11,10 @@ STATUS_MARKER = "<!-- partof:status -->"
 """Starts the comment that `partof apply` keeps, which is never read as a claim or a checklist."""
 
 
+def is_status_comment(body: str) -> bool:
+    return body.lstrip().startswith(STATUS_MARKER)
+
+
 class Item(Struct, frozen=True, kw_only=True):
     """A line of the checklist, or a file that the check applies to and the checklist omits."""
 

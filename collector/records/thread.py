@@ -97,7 +97,7 @@ class Pull(Struct, frozen=True, kw_only=True):
     """Empty once it has merged, as are the reviews."""
     reviews: tuple[Review, ...] = ()
     complete: bool = True
-    """False while its files, comments or reviews wait for a later hour's allowance."""
+    """False while its files, comments or reviews wait for a later hour, or GitHub cannot list its files."""
 
     @property
     def ref(self) -> Ref:

@@ -57,12 +57,12 @@ def test_the_token_comes_from_the_first_variable_that_has_one(environment):
 
 
 @pytest.mark.parametrize("host", ["git.example", "api.github.com.example", "acme.ghe.com", "127.0.0.1:9"])
-def test_a_host_from_an_issues_url_never_gets_the_github_com_token(environment, host):
+def test_a_host_from_an_issues_url_gets_only_a_token_meant_for_it(environment, host):
     environment.setenv("GITHUB_TOKEN", "public")
     url = resolve_api_url(None, host)
     assert find_token(url) is None
     environment.setenv("GH_ENTERPRISE_TOKEN", "enterprise")
-    assert find_token(url) == "enterprise"
+    assert find_token(url) is None
     environment.setenv("GH_HOST", "other.example")
     assert find_token(url) is None
     environment.setenv("GH_HOST", host)

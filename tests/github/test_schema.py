@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 from collector.github.graphql import queries
 from collector.github.graphql.client import PAGE_SIZES
 from collector.github.graphql.payloads import PAGE_TYPES
+from collector.github.writer import VIEWER_QUERY
 from collector.records.thread import Ref
 from tests.support.fetching import TOKEN, fetch
 from tests.support.needs import lacking
@@ -60,6 +61,7 @@ def test_every_query_that_can_be_built_is_valid(schema, page):
     for query in (
         queries.tracker(REF, page, sub_issues=True),
         queries.tracker(REF, page, sub_issues=False),
+        (VIEWER_QUERY, {}),
         queries.linked([REF, REF], page),
         queries.pulls(["id"], page),
         queries.next_pages(rests, page),
