@@ -1,5 +1,6 @@
 """The Altair charts. Series differ in shape or dash as well as in colours that suit both themes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -13,7 +14,7 @@ _ORANGE, _GREEN, _BLUE = "#e0682b", "#12a071", "#4a82e8"
 _LEGEND = alt.Legend(orient="top", title=None, labelLimit=0, symbolOpacity=1)
 _SOLID, _DASHED = [1, 0], [5, 4]
 
-FIXED, ADDED = "Fixed", "New with the old pattern"
+OLD, ADDED, FIXED = "Still old", "Newly old", "Fixed"
 
 
 def turning_points(code: Code) -> list[tuple[str, Change]]:
@@ -31,41 +32,41 @@ def turning_points(code: Code) -> list[tuple[str, Change]]:
 
 
 def burn_down(code: Code, until: datetime) -> alt.LayerChart | alt.FacetChart:
-    """The count of old files over time, marked at each fix and each newcomer."""
-    points = [(point.date, point.old) for point in code.history]
-    points.append((max(until, points[-1][0]), points[-1][1]))
-    old_at = {point.commit: point.old for point in code.history}
-    marks = pd.DataFrame(
-        [
-            (one.date, old_at[one.commit], kind, day(one.date), shorten(one.path, 200), _origin(one))
-            for kind, one in turning_points(code)
-        ],
-        columns=["date", "old", "change", "day", "file", "by"],
+    """The count of old files, above the running totals of fixes and newcomers that move it."""
+    start, end = code.history[0].date, max(until, code.history[-1].date)
+    totals = Counter({FIXED: 0, ADDED: 0})
+    marks = []
+    for kind, change in turning_points(code):
+        totals[kind] += 1
+        marks.append((kind, change.date, totals[kind], day(change.date), _describe(change)))
+    steps = [
+        *((OLD, point.date, point.old) for point in code.history),
+        (OLD, end, code.history[-1].old),
+        *((kind, start, 0) for kind in totals),
+        *(mark[:3] for mark in marks),
+        *((kind, end, total) for kind, total in totals.items()),
+    ]
+    series = [OLD, ADDED, FIXED]
+    shared = (
+        alt.X("date:T", title=None, scale=alt.Scale(type="utc"), axis=_time_axis(end, start)),
+        alt.Y("files:Q", title=None, axis=alt.Axis(tickMinStep=1, format="d", tickCount=5)),
+        alt.Color("series:N", scale=alt.Scale(domain=series, range=[_BLUE, _ORANGE, _GREEN]), legend=_LEGEND),
     )
-    x = alt.X("date:T", title=None, scale=alt.Scale(type="utc"), axis=_time_axis(points[-1][0], points[0][0]))
-    y = alt.Y("old:Q", title="Still old", axis=alt.Axis(tickMinStep=1, format="d", tickCount=5))
-    steps = alt.Chart(pd.DataFrame(points, columns=["date", "old"])).encode(x, y)
-    kinds = [FIXED, ADDED]
-    events = (
-        alt.Chart(marks)
-        .mark_point(filled=True, size=80, opacity=1)
-        .encode(
-            x,
-            y,
-            alt.Color("change:N", scale=alt.Scale(domain=kinds, range=[_GREEN, _ORANGE]), legend=_LEGEND),
-            alt.Shape("change:N", scale=alt.Scale(domain=kinds, range=["triangle-down", "triangle-up"])),
-            tooltip=["day:N", "change:N", "file:N", "by:N", alt.Tooltip("old:Q", title="old after it")],
-        )
-    )
+    shapes = alt.Scale(domain=series, range=["square", "triangle-up", "circle"])
+    lines = alt.Chart(pd.DataFrame(steps, columns=["series", "date", "files"]))
+    points = alt.Chart(pd.DataFrame(marks, columns=["series", "date", "files", "day", "change"]))
     return alt.layer(
-        steps.mark_area(interpolate="step-after", color=_BLUE, opacity=0.08),
-        steps.mark_line(interpolate="step-after", color=_BLUE, strokeWidth=1.5),
-        events,
-    ).properties(height=270)
+        lines.mark_line(interpolate="step-after", strokeWidth=2).encode(
+            *shared, tooltip=["series:N", "date:T", "files:Q"]
+        ),
+        points.mark_point(filled=True, size=45, opacity=1).encode(
+            *shared, alt.Shape("series:N", scale=shapes), tooltip=["series:N", "day:N", "change:N"]
+        ),
+    ).properties(height=300)
 
 
-def _origin(change: Change) -> str:
-    return f"#{change.pull}" if change.pull else change.commit[:8]
+def _describe(change: Change) -> str:
+    return f"{shorten(change.path, 200)} ({f'#{change.pull}' if change.pull else change.commit[:8]})"
 
 
 def _time_axis(last: datetime, first: datetime) -> alt.Axis:
@@ -84,11 +85,11 @@ def learning_rate(actual: Sequence[float], intended: Sequence[float]) -> alt.Cha
         columns=["step", "rate", "curve"],
     )
     chart: alt.Chart = (
-        alt.Chart(frame, height=300)
+        alt.Chart(frame, height=320)
         .mark_line(strokeWidth=2.5)
         .encode(
             alt.X("step:Q", title="Optimizer step", axis=alt.Axis(tickMinStep=1, format="d", tickCount=8)),
-            alt.Y("rate:Q", title="Learning rate, share of peak", axis=alt.Axis(format="%", tickCount=5)),
+            alt.Y("rate:Q", title="Share of the peak", axis=alt.Axis(format="%", tickCount=5)),
             alt.Color("curve:N", scale=alt.Scale(domain=names, range=[_ORANGE, _BLUE]), legend=_LEGEND),
             alt.StrokeDash("curve:N", scale=alt.Scale(domain=names, range=[_SOLID, _DASHED])),
             tooltip=["curve:N", "step:Q", alt.Tooltip("rate:Q", format=".1%")],

@@ -16,6 +16,7 @@ _JOINER = "\u2060"
 _NEEDLESS_GUARD = re.compile(rf"(?:(?<=#)|(?<=[\s(]@)|(?<=^@)){_JOINER}")
 # Streamlit turns these into dashes, arrows and signs, even when escaped.
 _TYPOGRAPHY = re.compile(r"(?<!\S)(?=(?:\\<-\\>|\\<-|\\?-\\>|\\?--|\\[<>~]=)(?!\S))")
+_OPTION = re.compile(r"(?<!\S)(--[a-z]+(?:[_-][a-z]+)*)(?=[\s,.;)]|$)")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/\\]", re.IGNORECASE)
 
 STATUS_NAMES = {
@@ -51,6 +52,11 @@ def text(value: str, limit: int = 2000) -> str:
     return _TYPOGRAPHY.sub(_JOINER, _NEEDLESS_GUARD.sub("", markdown(shorten(value, limit))))
 
 
+def with_options(sentence: str) -> str:
+    """As `text`, with each `--option` set as code."""
+    return _OPTION.sub(r"`\1`", text(sentence))
+
+
 def web_address(url: str | None) -> str | None:
     """`url` with nothing in it that could end a Markdown link; None unless it is http or https."""
     if url is None or not _WEB_ADDRESS.match(url):
@@ -67,7 +73,7 @@ def link(label: str, url: str | None, limit: int = 2000) -> str:
 
 def sourced(sentence: str, url: str | None, label: str = "Source") -> str:
     """A sentence followed by a link to its evidence."""
-    return f"{text(sentence)} {link(label, url)}" if web_address(url) else text(sentence)
+    return with_options(sentence) + (f" {link(label, url)}" if web_address(url) else "")
 
 
 def small(inline: str) -> str:

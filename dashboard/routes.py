@@ -1,6 +1,7 @@
 """The views, and the links and URL parameters that lead between them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ FIND = "views/find.py"
 TRIAGE = "views/triage.py"
 ITEM = "views/item.py"
 
-_SCENE = "scene"
+_SCENE, _VIEW, _ARRIVED, _RESTORING = "scene", "view", "arrived", "restoring"
 
 
 def run_view(scene: Scene) -> None:
@@ -24,7 +25,10 @@ def run_view(scene: Scene) -> None:
         st.Page(TRIAGE, title="Triage", icon=":material/checklist:"),
         st.Page(ITEM, title=f"One {scene.noun}", icon=":material/description:"),
     ]
-    st.navigation(pages, position="top").run()
+    page = st.navigation(pages, position="top")
+    st.session_state[_ARRIVED] = st.session_state.get(_VIEW) != page.url_path
+    st.session_state[_VIEW] = page.url_path
+    page.run()
 
 
 def run_without_view() -> None:
@@ -45,6 +49,24 @@ def link_to(view: str, label: str, scene: Scene, row: Row | None = None) -> None
         icon_position="right",
         query_params={"item": scene.name(row)} if row else None,
     )
+
+
+@contextmanager
+def remembered(scene: Scene, *keys: str) -> Iterator[None]:
+    """Brings back these widgets' values on a return to their view, unless the URL sets any of them.
+
+    Streamlit clears a view's parameters on leaving it, also from the entry that the Back button leads to.
+    """
+    memory = f"memory {scene.tracker.thread.issue.ref} {keys}"
+    arrived = st.session_state.pop(_ARRIVED, False)
+    if st.session_state.pop(_RESTORING, False):
+        st.session_state.update(st.session_state.get(memory, {}))
+    elif arrived and st.session_state.get(memory) and not any(key in st.query_params for key in keys):
+        # In the run that Back starts, the bare URL overrides anything that is set here. So take another.
+        st.session_state[_RESTORING] = True
+        st.rerun()
+    yield
+    st.session_state[memory] = {key: st.session_state[key] for key in keys if key in st.query_params}
 
 
 def wanted_row(scene: Scene) -> Row | None:

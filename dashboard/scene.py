@@ -1,6 +1,7 @@
 """A board with what the views derive from it, each part worked out once and shared by all visitors."""
 
 import posixpath
+import re
 from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,10 @@ from collector.board import Event, Offer, Summary, offers, summary, week
 from collector.chores.checklist import Corrected, correct, corrections_due
 from collector.records.board import Board, Row, Status
 from collector.records.code import Verdict
+from collector.records.thread import Ref
 from collector.text import plain
+
+_REFERENCE = re.compile(r"[\w./-]*#\d+")
 
 
 class Folder(NamedTuple):
@@ -57,9 +61,22 @@ class Scene:
     def name(self, row: Row) -> str:
         return self.names[row.item.key]
 
+    def full_name(self, row: Row) -> str:
+        """An item that is just an issue's number gets that issue's title too."""
+        title = self._issue_titles.get(row.item.issue, "") if _REFERENCE.fullmatch(row.name) else ""
+        return plain(f"{row.name} {title}".rstrip())
+
     def short_name(self, row: Row) -> str:
         """For lists, where the folders that all items share would only take room."""
-        return plain(row.name).removeprefix(self._shared_folder)
+        return self.full_name(row).removeprefix(self._shared_folder)
+
+    @cached_property
+    def _issue_titles(self) -> dict[Ref | None, str]:
+        return {issue.ref: issue.title for issue in self.tracker.thread.issues}
+
+    def abridged(self, sentence: str) -> str:
+        """With short names for the paths in it."""
+        return sentence.replace(f" {self._shared_folder}", " ")
 
     @cached_property
     def _shared_folder(self) -> str:
@@ -76,7 +93,7 @@ class Scene:
         if self.board.has_check and row.item.path:
             first, slash, _ = row.item.path.removeprefix(self._shared_folder).partition("/")
             return plain(first if slash else self._shared_folder.rstrip("/") or "(top level)")
-        return plain(row.item.group) or "(ungrouped)"
+        return plain(row.item.group) or "Checklist"
 
     @cached_property
     def folders(self) -> list[Folder]:

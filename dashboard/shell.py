@@ -1,5 +1,6 @@
 """What surrounds every view: the tracker's name, the age of its data, the refresh button and the notices."""
 
+from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
 import streamlit as st
@@ -25,7 +26,8 @@ def main() -> None:
         routes.run_without_view()
         st.error(text(str(error)), title="The page is not set up correctly", icon=":material/error:")
         return
-    state = source.poll()
+    with st.spinner("Downloading the published database") if source.published else nullcontext():
+        state = source.poll()
     header = st.container(horizontal=True, vertical_alignment="bottom")
     heading = header.container(gap=None, width="stretch")
     controls = header.container(horizontal=True, width="content", vertical_alignment="center")
@@ -60,7 +62,8 @@ def main() -> None:
 
 def _choose_tracker(names: list[str]) -> str:
     wanted = st.query_params.get("tracker")
-    if wanted and wanted not in names:
+    if wanted and wanted not in names and st.session_state.get("missing") != wanted:
+        st.session_state["missing"] = wanted
         st.toast("The tracker in this link is not in the database.", icon=":material/link_off:")
     if len(names) == 1:
         return names[0]

@@ -30,10 +30,10 @@ def item_frame(scene: Scene) -> pd.DataFrame:
 def _item_line(scene: Scene, row: Row) -> dict[str, object]:
     pull = min(row.pulls, key=lambda one: (_PULL_ORDER.index(one.state), -one.ref.number), default=None)
     people = [held.claim.login for held in row.claims]
-    words = [row.name, row.item.label, row.item.group, *people]
+    words = [scene.full_name(row), row.item.label, row.item.group, *people]
     words += [f"{one.name} {one.author or ''}" for one in row.pulls]
     return {
-        "name": shorten(scene.short_name(row), 300),
+        "name": cell(scene.short_name(row)),
         "open": ":material/arrow_forward:",
         "verdict": VERDICT_NAMES[row.verdict] if row.verdict else None,
         "status": STATUS_NAMES[row.status]
@@ -48,6 +48,12 @@ def _item_line(scene: Scene, row: Row) -> dict[str, object]:
         "done": row.status is Status.DONE,
         "words": plain(" ".join(words)).casefold(),
     }
+
+
+def cell(value: str) -> str:
+    """A table's own toolbar exports cells as they are, so an invisible first character disarms a formula."""
+    line = shorten(value, 300)
+    return line if csv_cell(line) == line else f"\u2060{line}"
 
 
 def _claim_link(row: Row) -> str | None:
@@ -105,7 +111,7 @@ def csv_of(header: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(header)
-    writer.writerows([csv_cell("" if cell is None else str(cell)) for cell in line] for line in lines)
+    writer.writerows([csv_cell("" if one is None else str(one)) for one in line] for line in lines)
     return file.getvalue()
 
 

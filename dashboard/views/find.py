@@ -5,11 +5,21 @@ from collections.abc import Iterator
 import pandas as pd
 import streamlit as st
 
-from collector.board import Guide, Offer, guide
+from collector.board import Offer, guide
 from collector.records.board import CoveringPull, HeldClaim, Row, Status
-from collector.text import count, day, plain, shorten
+from collector.text import count, day
 from dashboard import routes, tables
-from dashboard.markup import badge, bullets, deadline, link, sourced, status_badge, text, web_address
+from dashboard.markup import (
+    badge,
+    bullets,
+    deadline,
+    link,
+    sourced,
+    status_badge,
+    text,
+    web_address,
+    with_options,
+)
 from dashboard.scene import Scene
 
 _ASK_FIRST = badge("Ask first", "yellow", "contact_support")
@@ -21,7 +31,8 @@ def show(scene: Scene) -> None:
     left, right = st.columns([6, 7], gap="medium")
     with left:
         _offers(scene)
-        login = _own_work(scene)
+        with routes.remembered(scene, "login"):
+            login = _own_work(scene)
     with right:
         _chosen(scene, login)
 
@@ -42,7 +53,8 @@ def _offers(scene: Scene) -> None:
         return
     ask = sum(offer.ask_first for offer in found)
     st.markdown(
-        f"**{len(found) - ask:,}** free to take" + (f", and **{ask:,}** to ask about first." if ask else ".")
+        f"**{len(found) - ask:,}** free to take"
+        + (f", and **{ask:,}** more to ask about first." if ask else ".")
     )
 
     def choose() -> None:
@@ -51,11 +63,11 @@ def _offers(scene: Scene) -> None:
     frame = pd.DataFrame(
         {
             "choose": ["Ask first" if offer.ask_first else "Take" for offer in found],
-            "name": [shorten(scene.short_name(offer.row), 300) for offer in found],
+            "name": [tables.cell(scene.short_name(offer.row)) for offer in found],
         }
     )
     columns = {
-        "choose": st.column_config.ButtonColumn("", key="chosen", on_click=choose, width=84),
+        "choose": st.column_config.ButtonColumn("", key="chosen", on_click=choose, width=84, pinned=True),
         "name": st.column_config.TextColumn(scene.noun.capitalize()),
     }
     tables.show_table(frame, columns, lines=10, alt=f"The {scene.noun}s on offer, best first")
@@ -156,14 +168,14 @@ def _chosen(scene: Scene, login: str) -> None:
     def describe(one: Row) -> str:
         offer = offered.get(one.item.key)
         if one.item.key in own:
-            return f"{plain(one.name)} (yours)"
-        return plain(one.name) + (" (not free)" if offer is None else " (ask first)" * offer.ask_first)
+            return f"{scene.full_name(one)} (yours)"
+        return scene.full_name(one) + (" (not free)" if offer is None else " (ask first)" * offer.ask_first)
 
     routes.pick_row(f"The {scene.noun} to take", scene, list(rows.values()), row, describe)
     offer = offered.get(row.item.key)
     _standing(scene, row, offer)
     if offer or row.item.key in own:
-        _steps(scene, row, guide(scene.board, row, login or None), _claim_of(row, login))
+        _steps(scene, row, login)
     elif row.status is not Status.DONE:
         st.info("This one is not on offer. If it is yours, enter your login to see the remaining steps.")
 
@@ -178,13 +190,17 @@ def _standing(scene: Scene, row: Row, offer: Offer | None) -> None:
         st.warning(f"{said}: “{text(caution.text, 300)}”", icon=":material/chat:")
 
 
-def _steps(scene: Scene, row: Row, steps: Guide, held: HeldClaim | None) -> None:
-    tracker = scene.tracker
-    claim, wait, fix, check, send = (f"**{n}.** {text(step)}" for n, step in enumerate(steps.steps, 1))
+def _steps(scene: Scene, row: Row, login: str) -> None:
+    tracker, steps, held = scene.tracker, guide(scene.board, row, login or None), _claim_of(row, login)
+    claim, wait, fix, check, send = (
+        f"**{n}.** {with_options(step)}" for n, step in enumerate(steps.steps, 1)
+    )
     with st.container(border=True):
         st.markdown(claim)
         if held and not held.stale:
-            st.caption(f":material/check: You {link('claimed it', held.claim.url)} on {day(held.claim.at)}.")
+            _settled(f"You {link('claimed it', held.claim.url)} on {day(held.claim.at)}.")
+        elif any(pull.state == "open" for pull in _pulls_of(row, login)):
+            _settled("Your pull request is open, which outranks a claim.")
         elif tracker.snapshot:
             st.caption(
                 "The snapshot offers no comment to copy: its checklist is partial, and someone may have "
@@ -197,7 +213,7 @@ def _steps(scene: Scene, row: Row, steps: Guide, held: HeldClaim | None) -> None
         st.markdown(wait)
         if held and held.claim.acknowledged_by:
             answer = link("acknowledged it", held.claim.acknowledged_url)
-            st.caption(f":material/check: {text(held.claim.acknowledged_by)} {answer}.")
+            _settled(f"{text(held.claim.acknowledged_by)} {answer}.")
         st.markdown(" ".join([fix, " · ".join(_fix_links(scene, row))]))
         st.markdown(check)
         if steps.explain_command:
@@ -211,6 +227,10 @@ def _steps(scene: Scene, row: Row, steps: Guide, held: HeldClaim | None) -> None
         _to_copy("description", steps.pull_body)
         if steps.auto_close_warning:
             st.warning(text(steps.auto_close_warning), icon=":material/smart_toy:")
+
+
+def _settled(line: str) -> None:
+    st.markdown(f":green[:material/check_circle:] {line}")
 
 
 def _fix_links(scene: Scene, row: Row) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """One script: what happened to it, and what exactly is wrong with it?"""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import streamlit as st
 
@@ -9,7 +10,17 @@ from collector.records.board import Row, Status
 from collector.records.code import CheckedFile, Run
 from collector.text import count, day, plain
 from dashboard import charts, routes
-from dashboard.markup import bullets, deadline, link, sourced, status_badge, text, verdict_badge, web_address
+from dashboard.markup import (
+    bullets,
+    deadline,
+    link,
+    sourced,
+    status_badge,
+    text,
+    verdict_badge,
+    web_address,
+    with_options,
+)
 from dashboard.scene import Scene
 
 _LINES_SHOWN = 40
@@ -26,19 +37,23 @@ def show(scene: Scene) -> None:
     if row is None:
         st.markdown("There is no item to look at yet.")
         return
-    routes.pick_row(scene.noun.capitalize(), scene, scene.rows, row, lambda one: plain(one.name))
+    routes.pick_row(scene.noun.capitalize(), scene, scene.rows, row, scene.full_name)
     _standing(scene, row)
-    if row.file is None:
-        _story(scene, row)
-        return
-    left, right = st.columns([3, 2], gap="medium")
+    check = scene.tracker.definition.check
+    left, right = st.columns(2)
     with left:
-        _finding(scene, row, row.file)
-        check = scene.tracker.definition.check
-        if check and check.kind == "scheduler":
-            _plot(row.file)
-    with right:
+        if row.file:
+            _finding(row, row.file)
         _story(scene, row)
+    with right:
+        if row.file and check and check.kind == "scheduler":
+            _plot(row.file)
+        with st.card("Now", border=True, height="content"):
+            st.markdown(bullets(list(_present(scene, row))))
+    if row.file and row.file.excerpt:
+        with st.card("Deciding lines", border=True, height="content"):
+            language = "python" if row.file.path.endswith(".py") else None
+            st.code(_numbered(row.file.excerpt[:_LINES_SHOWN]), language=language)
 
 
 def _standing(scene: Scene, row: Row) -> None:
@@ -55,8 +70,6 @@ def _story(scene: Scene, row: Row) -> None:
             st.markdown(bullets([f"{link(day(one.at), one.url)} {text(one.text, 300)}" for one in events]))
         else:
             st.caption("Nothing has happened to it since the tracker opened.")
-    with st.card("Now", border=True, height="content"):
-        st.markdown(bullets(list(_present(scene, row))))
 
 
 def _present(scene: Scene, row: Row) -> Iterator[str]:
@@ -92,29 +105,34 @@ def _present(scene: Scene, row: Row) -> Iterator[str]:
         yield f"{text(caution.login)} {link('may have taken it', caution.url)}: “{text(caution.text, 300)}”"
 
 
-def _finding(scene: Scene, row: Row, file: CheckedFile) -> None:
+def _finding(row: Row, file: CheckedFile) -> None:
     finding, page = file.finding, (row.permalink or "").partition("#")[0]
     with st.card("What the code says", border=True, height="content"):
         subject = f"In {text(file.path)}: " if file.path != row.item.path else ""
-        st.markdown(f"{verdict_badge(finding.verdict)} {subject}{text(finding.reason)}")
+        st.markdown(f"{verdict_badge(finding.verdict)} {subject}{with_options(finding.reason)}")
         if finding.severity:
-            st.markdown(f"**How bad:** {text(finding.severity)}")
+            st.markdown(f"**How bad:** {with_options(finding.severity)}")
         if finding.fix:
-            st.markdown(f"**The fix:** {text(finding.fix)}")
-        if file.excerpt and not scene.tracker.snapshot:
-            st.code(
-                _numbered(file.excerpt[:_LINES_SHOWN]),
-                language="python" if file.path.endswith(".py") else None,
-            )
+            st.markdown(f"**The fix:** {with_options(finding.fix)}")
         numbers = (finding.lines or ((finding.line,) if finding.line else ()))[:_LINES_SHOWN]
-        lines = ", ".join(link(str(number), f"{page}#L{number}") for number in numbers)
-        st.caption(link("Permalink", row.permalink) + (f" · Deciding lines: {lines}" if lines else ""))
+        lines = ", ".join(_line_links(page, numbers))
+        st.markdown(link("Permalink", row.permalink) + (f" · Deciding lines: {lines}" if lines else ""))
         notes = [
             sourced(note.text, f"{page}#L{note.line}" if note.line else None, f"Line {note.line}")
             for note in finding.notes
         ]
         if notes:
             st.markdown(f"**Also worth knowing**\n{bullets(notes)}")
+
+
+def _line_links(page: str, numbers: Sequence[int]) -> Iterator[str]:
+    """One link for each stretch of consecutive lines."""
+    for _, stretch in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in stretch)
+        if rest:
+            yield link(f"{first}–{rest[-1]}", f"{page}#L{first}-L{rest[-1]}")
+        else:
+            yield link(str(first), f"{page}#L{first}")
 
 
 def _numbered(excerpt: Sequence[tuple[int, str]]) -> str:
@@ -147,7 +165,7 @@ def _curves(runs: Sequence[Run]) -> None:
             index=SCHEDULES.index("linear"),
             key="schedule",
             bind="query-params",
-            width=210,
+            width=170,
         )
     run = next((one for one in runs if (one.processes, one.accumulation) == (processes, accumulation)), None)
     if run is None or not run.positions:
@@ -172,7 +190,7 @@ def _setting(label: str, values: set[int]) -> int:
     """Two by default: many old scripts look right with one process, or without accumulation."""
     options = sorted(values | {1, 2})
     return st.segmented_control(
-        label, options, default=2, required=True, key=label.lower(), bind="query-params"
+        label, options, default=2, required=True, key=label.lower(), size="large", bind="query-params"
     )
 
 

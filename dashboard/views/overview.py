@@ -56,23 +56,19 @@ def _headline(scene: Scene) -> None:
     else:
         heading = f"{totals.left:,} of {things} left" if totals.left else "Every item is done"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        with st.container(gap=None, width="stretch"):
+        with st.container(gap="xxsmall", width="stretch"):
             st.header(heading, anchor=False)
             st.markdown(_checklist_sentence(scene))
         with st.container(horizontal=True, width="content", gap="medium"):
-            figures = {
-                "Free": statuses[Status.FREE],
-                "Claimed": statuses[Status.CLAIMED] + statuses[Status.STALE],
-                "In review": statuses[Status.IN_REVIEW],
-                "Done": totals.done,
-            }
-            for label, number in figures.items():
-                st.metric(label, f"{number:,}", width="content")
+            for status, label in STATUS_NAMES.items():
+                if statuses[status] or status is not Status.STALE:
+                    st.metric(label, f"{statuses[status]:,}", width="content")
 
 
 def _checklist_sentence(scene: Scene) -> str:
     totals = scene.summary
-    said = [f"The checklist shows **{totals.unticked:,}** of {count(totals.listed, 'line')} unticked"]
+    subject = "The known part of the checklist" if scene.tracker.snapshot else "The checklist"
+    said = [f"{subject} shows **{totals.unticked:,}** of {count(totals.listed, 'line')} unticked"]
     if not totals.listed:
         said = ["There is no checklist to compare with"]
     elif totals.old_unlisted:
@@ -87,7 +83,8 @@ def _items(scene: Scene) -> None:
     if name := st.session_state.pop("to_open", None):
         st.switch_page(routes.ITEM, query_params={"item": name})
     everything = tables.item_frame(scene)
-    frame = _filtered(scene, everything)
+    with routes.remembered(scene, "show", "q", "status", "folder"):
+        frame = _filtered(scene, everything)
 
     def open_row() -> None:
         st.session_state["to_open"] = scene.name(scene.rows[frame.index[st.session_state["opened"].row]])
@@ -103,21 +100,29 @@ def _items(scene: Scene) -> None:
         with st.popover("What the statuses mean", type="tertiary", icon=":material/help:"):
             st.markdown(_legend(scene))
         st.space("stretch")
-        routes.link_to(routes.FIND, f"Find {scene.a_noun} to take", scene)
-        routes.link_to(routes.TRIAGE, "See what needs a maintainer", scene)
+        with st.container(horizontal=True, width="content"):
+            routes.link_to(routes.FIND, f"Find {scene.a_noun} to take", scene)
+            routes.link_to(routes.TRIAGE, "See what needs a maintainer", scene)
 
 
 def _filtered(scene: Scene, frame: pd.DataFrame) -> pd.DataFrame:
     scopes = {"Left": ~frame["done"], "Done": frame["done"], "All": frame["done"] | True}
     if scene.board.has_check:
-        scopes = {"Still old": frame["old"], "Done": scopes["Done"], "All": scopes["All"]}
-    scope, search, status, folder = st.columns([3, 4, 3, 3], vertical_alignment="center")
+        unknown = (
+            {"Unknown": frame["verdict"] == "Unknown"} if scene.summary.verdicts[Verdict.UNKNOWN] else {}
+        )
+        scopes = {"Still old": frame["old"], **unknown, "Done": scopes["Done"], "All": scopes["All"]}
+    first, second = st.columns([8, 5])
+    # Two pairs, so that a phone stacks three lines of filters above the table, not four.
+    scope, search = first.columns(2)
+    status, folder = second.columns(2, wrap=False)
     chosen = scope.segmented_control(
         "Show",
         list(scopes),
         default=next(iter(scopes)) if next(iter(scopes.values())).any() else "All",
         required=True,
         key="show",
+        size="large",
         bind="query-params",
         label_visibility="collapsed",
         width="stretch",
@@ -176,7 +181,7 @@ def _burn_down(scene: Scene, code: Code) -> None:
             f"From {first.old:,} old when the tracker opened to {last.old:,}: {kinds[charts.FIXED]:,} fixed, "
             f"and {kinds[charts.ADDED]:,} new with the old pattern."
         )
-        st.caption(sentence)
+        st.markdown(small(sentence))
         st.altair_chart(charts.burn_down(code, scene.board.as_of), alt=sentence)
 
 
@@ -186,21 +191,26 @@ def _week(scene: Scene) -> None:
         if not events:
             st.caption(f"Nothing changed in the seven days to {day(scene.board.as_of)}.")
             return
-        st.caption(f"{count(len(events), 'change')} in the seven days to {day(scene.board.as_of)}.")
-        lines = [f"{link(day(one.at), one.url)} {text(one.text, 300)}" for one in events[:_EVENTS_SHOWN]]
+        st.markdown(small(f"{count(len(events), 'change')} in the seven days to {day(scene.board.as_of)}."))
+        lines = [
+            f"{link(day(one.at), one.url)} {text(scene.abridged(one.text), 300)}"
+            for one in events[:_EVENTS_SHOWN]
+        ]
         if len(events) > _EVENTS_SHOWN:
             lines.append(f"and {len(events) - _EVENTS_SHOWN:,} earlier")
-        with st.container(height=270 if len(events) > 6 else "content", border=False):
-            st.markdown(bullets(lines))
+        with st.container(height=300 if len(events) > 6 else "content", border=False):
+            st.markdown(bullets([small(line) for line in lines]))
 
 
 def _folders(scene: Scene) -> None:
     unfinished = [folder for folder in scene.folders if folder.left]
     finished = [folder.name for folder in scene.folders if not folder.left]
-    with st.card(f"Progress by {scene.grouping}", caption="Beside each, what is left in it.", border=True):
+    if not unfinished:
+        return
+    with st.card(f"Progress by {scene.grouping}", caption="With what is left in each.", border=True):
         for folder in unfinished[:_FOLDERS_SHOWN]:
             done = folder.total - len(folder.left)
-            bar, names = st.columns([2, 5], gap="medium")
+            bar, names = st.columns([2, 5])
             bar.progress(
                 done / folder.total, f"**{text(folder.name, 80)}** · {done:,} of {folder.total:,} done"
             )

@@ -24,6 +24,7 @@ _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
 _PATIENCE_MS = 60_000
 _ELSEWHERE = re.compile(r"^https?://(?!localhost[:/])")
@@ -54,7 +55,7 @@ def chromium():
 
 @contextmanager
 def visit(browser, url, *, width=1280, height=800, dark=False):
-    """A fresh tab on `url`, fully drawn. Requests that leave localhost are stopped and kept in `.outside`."""
+    """A fresh tab on `url`, fully drawn. Requests for other hosts fail, and are listed in `.outside`."""
     context = browser.new_context(
         viewport={"width": width, "height": height},
         color_scheme="dark" if dark else "light",
@@ -64,12 +65,7 @@ def visit(browser, url, *, width=1280, height=800, dark=False):
         context.set_default_timeout(_PATIENCE_MS)
         page = context.new_page()
         page.outside = []
-
-        def stop(route):
-            page.outside.append(route.request.url)
-            route.abort()
-
-        context.route(_ELSEWHERE, stop)
+        page.on("request", lambda request: _ELSEWHERE.match(request.url) and page.outside.append(request.url))
         page.goto(url)
         settle(page)
         yield page

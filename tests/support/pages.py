@@ -13,7 +13,7 @@ from tests.support.boards import code_of, write_db
 APP = Path(dashboard.__file__).with_name("app.py")
 AS_OF = datetime.fromisoformat("2026-08-23T00:00:00Z")
 DIFFUSERS = "huggingface/diffusers#8384"
-FREE = "examples/textual_inversion/textual_inversion.py"
+FREE = "examples/kandinsky2_2/text_to_image/train_text_to_image_lora_prior.py"
 DECODER = "examples/kandinsky2_2/text_to_image/train_text_to_image_decoder.py"
 UNLISTED = ("examples/cogvideo/train_cogvideox_lora.py", "examples/vqgan/train_vqgan.py")
 FIXED_UNTICKED = "examples/textual_inversion/textual_inversion_sdxl.py"

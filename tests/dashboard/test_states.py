@@ -1,0 +1,105 @@
+"""What the page says about its data: stored, snapshot, failed, incomplete or unreadable."""
+
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from collector.loading import snapshot_board
+from collector.reading.version import RULES_VERSION
+from collector.store.save import save_board
+from dashboard.settings import Failure, RefreshCall
+from tests.support import scenarios
+from tests.support.boards import board_of, write_db
+from tests.support.pages import AS_OF, DIFFUSERS, said, tracker, write_diffusers
+
+LOCAL = RefreshCall(folder=".", issue=None, own=(), shared=())
+
+
+def test_with_nothing_stored_the_snapshot_shows_under_its_banner(draw, tmp_path):
+    app = draw(tmp_path / "db", settings={"as_of": None})
+    banner = app.info[0].value
+    assert snapshot_board().as_of.date().isoformat() in banner
+    assert "reconstructed" in banner
+    assert "partial" in banner
+    assert "scripts still have the old pattern" in app.header[0].value
+    assert not list(tmp_path.iterdir()), "the snapshot never enters a database"
+
+
+def test_the_snapshot_keeps_its_own_date_and_offers_no_claim_body_or_source(draw, tmp_path):
+    app = draw(tmp_path / "db", "triage", settings={"as_of": None})
+    assert "Due 2026-09-01 (in 9 days)" in said(app)
+    assert not app.code
+    app.switch_page("views/find.py").run()
+    assert "offers no comment to copy" in said(app)
+    assert not [block for block in app.code if "would like to take" in block.value]
+    app.switch_page("views/item.py").run()
+    assert "[Permalink](https://github.com/huggingface/diffusers/blob/58eb52c0" in said(app)
+    assert not app.code
+    assert app.get("vega_lite_chart")
+
+
+def test_the_snapshot_never_stands_in_for_another_tracker(draw, tmp_path):
+    app = draw(tmp_path / "db", settings={"tracker": "acme/widgets#1"})
+    assert "Nothing is stored for this tracker yet" in said(app)
+    assert "snapshot" not in said(app)
+
+
+def test_stored_data_replaces_the_snapshot_without_a_restart(draw, tmp_path):
+    app = draw(tmp_path / "db")
+    assert "snapshot" in said(app)
+    write_diffusers(tmp_path / "db")
+    assert "snapshot" not in said(app.run())
+
+
+def test_a_failed_refresh_is_told_until_newer_data_arrives(draw, tmp_path):
+    write_diffusers(tmp_path / "db")
+    failure = Failure(tracker=DIFFUSERS, message="GitHub is away.", refreshed_at=AS_OF)
+    app = draw(tmp_path / "db", settings={"refresh": LOCAL, "failure": failure})
+    assert "refresh failed, so this is the data stored on 2026-08-23 00:00 UTC.** GitHub is away." in said(
+        app
+    )
+    write_diffusers(tmp_path / "db", scenarios.load("diffusers-8384") | {"as_of": "2026-08-24T00:00:00Z"})
+    assert "refresh failed" not in said(app.run())
+
+
+def test_only_the_launcher_gives_the_page_a_refresh_button(draw, diffusers_db, monkeypatch):
+    monkeypatch.setenv("PARTOF_DB", str(diffusers_db))
+    unlaunched = draw()
+    assert "12 of 25" in unlaunched.header[0].value
+    assert not unlaunched.button
+    assert [button.label for button in draw(diffusers_db, settings={"refresh": LOCAL}).button] == ["Refresh"]
+
+
+def test_deadlines_are_measured_from_as_of(draw, diffusers_db):
+    app = draw(diffusers_db, "triage", settings={"as_of": AS_OF + timedelta(days=8)})
+    assert "Due 2026-09-01 (tomorrow)" in said(app)
+    assert "as of 2026-08-31 00:00 UTC" in said(app)
+
+
+def test_the_url_chooses_among_trackers(draw, tmp_path):
+    write_diffusers(tmp_path / "db")
+    write_db(tmp_path / "db", tracker("- [ ] alpha"))
+    assert "LR schedulers" in draw(tmp_path / "db").title[0].value
+    assert draw(tmp_path / "db", tracker="acme/widgets#1").title[0].value == "Port the widgets"
+
+
+def test_a_named_definition_applies_without_a_refresh(draw, tmp_path):
+    write_db(tmp_path / "db", tracker("- [ ] alpha"))
+    (tmp_path / "own.toml").write_text('issue = "acme/widgets#1"\n[contributors]\ntext = "Be brief."')
+    settings = {"tracker": "acme/widgets#1", "definition": str(tmp_path / "own.toml")}
+    assert "Be brief." in said(draw(tmp_path / "db", "find", settings=settings))
+
+
+def test_an_incomplete_tracker_and_unchecked_code_are_flagged(draw, tmp_path):
+    board = board_of(scenarios.load("diffusers-8384"))
+    partial = replace(board.tracker, thread=replace(board.tracker.thread, complete=False))
+    save_board(tmp_path / "db", replace(board, tracker=partial), rules=RULES_VERSION)
+    page = said(draw(tmp_path / "db"))
+    assert "This tracker is incomplete" in page
+    assert "The code has not been checked yet" in page
+
+
+def test_a_corrupt_database_gets_a_message_and_is_left_alone(draw, tmp_path):
+    (tmp_path / "db").write_bytes(b"not a database" * 100)
+    assert "corrupt or not a database" in draw(tmp_path / "db").error[0].value
+    assert (tmp_path / "db").read_bytes() == b"not a database" * 100
