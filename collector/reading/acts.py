@@ -103,11 +103,7 @@ class _Shape:
         if self.maintainer and "refuse" in self.has:
             return Act.REFUSE
         if main in ("assign", "reassign") and not self.negated:
-            if (
-                lead in ("ask", "intent")
-                and not self.maintainer
-                or not self.has.isdisjoint(("mine", "myself"))
-            ):
+            if self._asks_to_be_assigned():
                 return self._claim(asks=not self.maintainer)
             return Act.ASSIGN
         if (

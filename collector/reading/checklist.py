@@ -98,7 +98,7 @@ class _Walk:
         self._marked: list[Entry] = []
 
     def entries(self) -> list[Entry]:
-        self._walk(self._document.tokens, 0, nested=False)
+        self._walk(self._document.tokens(), 0, nested=False)
         # Bullets marked with emoji are a checklist only where there is no other: elsewhere they are its legend.
         return self._entries or (self._marked if len(self._marked) > 2 else [])
 

@@ -5,7 +5,8 @@ from enum import Enum, auto
 from msgspec import Struct, field
 
 from collector.reading.names import Mention
-from collector.reading.pieces import NAME, PERSON, UNKNOWN, LineKind, Piece
+from collector.reading.pieces import NAME, PERSON, UNKNOWN, Piece
+from collector.reading.prose import LineKind
 from collector.reading.words import is_identifier
 
 

@@ -13,7 +13,8 @@ from collector.reading.lists import describe
 from collector.reading.markup import Span
 from collector.reading.names import Mention, Names
 from collector.reading.phrases import section
-from collector.reading.pieces import Line, pieces_of, text_lines
+from collector.reading.pieces import Line, pieces_of
+from collector.reading.prose import text_lines
 from collector.reading.statements import read_lines
 from collector.reading.words import Word, stem, words_of
 from collector.records.thread import Pull, Ref

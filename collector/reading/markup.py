@@ -14,8 +14,12 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 BOX = re.compile(r"(~{0,2})\[\s?([xX✓✔]?)\s?\](?![(\[])\s*")
 """A checkbox, also where a slip keeps GitHub from drawing it."""
 
-_PARSER = MarkdownIt("commonmark", {"strikethrough_single_tilde": True}).enable(["table", "strikethrough"])
-_INLINE_MARKUP = re.compile(r"[`*\[<\\&~]|(?<!\w)_")
+_PARSER = MarkdownIt("commonmark").enable("table")
+# Each "[" is tried as a link down to this depth. Real text needs an image inside a link, and no more.
+_INLINE_PARSER = MarkdownIt("commonmark", {"strikethrough_single_tilde": True, "maxNesting": 3})
+_INLINE_PARSER.enable("strikethrough")
+_INLINE_MARKUP = re.compile(r"[*\[<\\&~]|``|(?<![\w.])_")
+_BLOCK_MARKUP = re.compile(r"^(?:[^\w@`\n]|[\d_]|``)|\|", re.MULTILINE)
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)\b([^<>]*)>")
 _ATTRIBUTE = re.compile(r"""\b(href|src|alt|title)=(?:"([^"]*)"|'([^']*)')""")
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
@@ -42,7 +46,14 @@ class Document:
 
     def __init__(self, text: str) -> None:
         self._env: EnvType = {}
-        self.tokens = self.blocks(LINE_END.sub("\n", text.removeprefix("\ufeff")).replace("\0", "\ufffd"))
+        self._text = LINE_END.sub("\n", text.removeprefix("\ufeff")).replace("\0", "\ufffd")
+
+    def paragraphs(self) -> list[str] | None:
+        """The body's paragraphs, if it has no other kind of block and so needs no parser."""
+        return None if _BLOCK_MARKUP.search(self._text) else self._text.split("\n\n")
+
+    def tokens(self) -> list[Token]:
+        return self.blocks(self._text)
 
     def blocks(self, text: str) -> list[Token]:
         tokens: list[Token] = []
@@ -50,12 +61,12 @@ class Document:
         return tokens
 
     def spans(self, content: str) -> list[Span]:
-        if not _INLINE_MARKUP.search(content):
-            return list(_lines(content))
+        if not _INLINE_MARKUP.search(content) and content.count("`") % 2 == 0:
+            return list(_plain(content))
         # markdown-it is slow on long runs of brackets, so a huge paragraph is given to it in pieces.
         spans: list[Span] = []
         for piece in _pieces(content):
-            spans += _styled(_PARSER.inline.parse(piece, _PARSER, self._env, []))
+            spans += _styled(_INLINE_PARSER.inline.parse(piece, _INLINE_PARSER, self._env, []))
         return spans
 
 
@@ -73,11 +84,17 @@ def text_of(spans: list[Span]) -> str:
     return " ".join("".join(span.text for span in spans if not span.image).split())
 
 
-def _lines(content: str) -> Iterator[Span]:
-    for index, line in enumerate(content.split("\n")):
-        if index:
-            yield Span("\n")
-        yield Span(line)
+def _plain(content: str) -> Iterator[Span]:
+    """Most text has no markup but code spans, and needs no parser."""
+    for at, text in enumerate(content.split("`")):
+        if at % 2:
+            yield Span(text.replace("\n", " ").strip(), code=True)
+            continue
+        for index, line in enumerate(text.split("\n")):
+            if index:
+                yield Span("\n")
+            if line:
+                yield Span(line)
 
 
 def _pieces(content: str) -> Iterator[str]:

@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from msgspec import Struct
 
-from collector.reading.markup import BOX, Document, Span, without_layout
+from collector.reading.markup import Span
 from collector.reading.names import Mention, Names
 from collector.reading.phrases import Language, language_of, languages
+from collector.reading.prose import LineKind, text_lines
 from collector.reading.words import Word, squash, stem, words_of
 from collector.records.thread import Ref
 
 NAME, PLACE, PERSON, LINK = "NAME", "PLACE", "PERSON", "LINK"
 UNKNOWN, NUMBER, MARK = "UNKNOWN", "NUMBER", "MARK"
 """The roles that the language tables do not give. Punctuation that ends a clause is its own role."""
-
-LineKind = Literal["text", "bullet", "box", "quote", "code"]
 
 _PUNCTUATION = {
     ".": ".",
@@ -57,40 +55,6 @@ def lines_of(body: str, names: Names) -> Iterator[Line]:
             if len(pieces) > 3 and pieces[-1].role == ":" and any(p.role == "wrote" for p in pieces[-6:]):
                 replying = replying or any(c.isdigit() for span in spans for c in span.text)
             yield Line("quote" if replying else kind, pieces)
-
-
-def text_lines(body: str) -> Iterator[tuple[LineKind, list[Span]]]:
-    document = Document(body)
-    quotes = bullets = 0
-    row: list[Span] | None = None
-    for token in document.tokens:
-        kind: LineKind = "quote" if quotes else "bullet" if bullets else "text"
-        if token.type == "inline" and row is not None:
-            row += [*document.spans(token.content), Span(" , ")]
-        elif token.type in ("inline", "html_block"):
-            content = token.content if token.type == "inline" else without_layout(token.content)
-            if kind == "bullet" and (box := BOX.match(content)):
-                kind, content = "box", box[1] + content[box.end() :]
-            line: list[Span] = []
-            for span in document.spans(content):
-                if span.text == "\n":
-                    yield kind, line
-                    line = []
-                elif not span.struck:
-                    line.append(span)
-            yield kind, line
-        elif token.type in ("fence", "code_block"):
-            for text in token.content.split("\n"):
-                yield "quote" if quotes else "code", [Span(text, code=True)]
-        elif token.tag == "blockquote":
-            quotes += token.nesting
-        elif token.tag == "li":
-            bullets += token.nesting
-        elif token.type == "tr_open":
-            row = []
-        elif token.type == "tr_close":
-            yield "quote" if quotes else "bullet", row or []
-            row = None
 
 
 def pieces_of(spans: list[Span], names: Names) -> list[Piece]:
