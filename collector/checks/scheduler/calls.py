@@ -12,6 +12,7 @@ from collector.checks.scheduler.values import (
     Arguments,
     CannotFollow,
     Class,
+    Cursor,
     External,
     Frame,
     Function,
@@ -136,7 +137,8 @@ class Calls(Expressions):
         if name == "get" and given.positional and isinstance(given.positional[0], str):
             return self._get(receiver, given)
         if name not in library.READING_METHODS:
-            changed = [] if isinstance(receiver, Model) else [receiver]
+            own_field = isinstance(receiver, Record) and name in self.slice.index.fields  # `self.model(x)`
+            changed = [] if own_field or isinstance(receiver, (Model, Cursor)) else [receiver]
             self._unfollowed(changed + given.everything(), given.line)
         return Unknown(given.line, _UNFOLLOWED, (given.line, node.col_offset))
 
@@ -235,8 +237,8 @@ class Calls(Expressions):
         for name, value in values.items():
             if scope is INLINE or name in scope.needed:
                 frame.variables[name] = value
-                if scope is not INLINE and type(value) not in SCALARS:
-                    self.held[scope, name] = value
+            if scope is not INLINE and type(value) not in SCALARS:
+                self.held[scope, name] = value
         if function.owner and given.positional:
             frame.variables["super()"] = Super(given.positional[0], function.owner)
         return self.run_body(function, frame)

@@ -68,12 +68,17 @@ class Watcher:
         for at in range(len(chain) - 2, 0, -1):
             parent, node = chain[at], chain[at + 1]
             if isinstance(parent, ast.Attribute):
-                called = getattr(chain[at - 1], "func", None) is parent
-                if parent.attr in _EXPOSING or (called and _may_change(parent.attr)):
+                if getattr(chain[at - 1], "func", None) is parent:
+                    self._method_called(statement, chain, parent.attr)
+                    return
+                if parent.attr not in _EXPOSING:
+                    return
+                if type(parent.ctx) is not ast.Load:
                     self.slice.touch(statement, chain)
-                    if not called:
-                        continue
-                return
+                    return
+                if parent.attr == "scheduler" and parent.attr in self.index.fields:
+                    return  # A field of the script's own, which is watched if it holds anything.
+                continue
             if isinstance(parent, ast.Subscript):
                 if parent.value is node and type(parent.ctx) is not ast.Load:
                     self.slice.touch(statement, chain)
@@ -96,6 +101,15 @@ class Watcher:
             elif not isinstance(parent, _CARRIERS):
                 return
         self._lands(statement, chain, nested=nested)
+
+    def _method_called(self, statement: Statement, chain: Chain, name: str) -> None:
+        members = self.index.fields.get(name, ())
+        for member in members:
+            if (method := self.index.scopes.get(member.node)) and method.positional:
+                self.watch((method, method.positional[0]))
+        harmless = name in library.READING_METHODS or name.startswith("prepare")
+        if name in library.METHODS - library.READING_METHODS - library.PREPARING or not (members or harmless):
+            self.slice.touch(statement, chain)
 
     def _passes_through(self, statement: Statement, chain: Chain, at: int, *, nested: bool) -> bool:
         """Handle a call that is given the value. True if the call's result still leads to it."""
@@ -159,10 +173,6 @@ class Watcher:
         if scope.parent:
             holder = (None if scope.is_method else scope.parent, scope.name)
             self.watch(holder, nested=nested, returned=returned)
-
-
-def _may_change(method: str) -> bool:
-    return method not in library.READING_METHODS and not method.startswith("prepare")
 
 
 def _parameter(call: ast.Call, argument: ast.AST, callee: Scope) -> str:

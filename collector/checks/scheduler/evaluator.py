@@ -9,7 +9,7 @@ from collector.checks.scheduler import library
 from collector.checks.scheduler.calls import Calls
 from collector.checks.scheduler.expressions import INLINE
 from collector.checks.scheduler.index import field_name
-from collector.checks.scheduler.models import Accumulating
+from collector.checks.scheduler.models import Accumulating, Scheduler
 from collector.checks.scheduler.operators import arithmetic, iterate, truth
 from collector.checks.scheduler.values import (
     GAP_KEY,
@@ -78,10 +78,14 @@ class Evaluator(Calls):
             value = self.world.doubt.derived()
         if frame.scope is INLINE:
             frame.variables[name] = value
-        elif name in frame.scope.needed:
+            return
+        if type(value) not in SCALARS:
+            self.held[None if frame.scope.is_class else frame.scope, name] = value
+            former = frame.variables.get(name)
+            if type(former) is Scheduler and type(value) is Scheduler and former is not value:
+                former.replaced = True
+        if name in frame.scope.needed:
             frame.variables[name] = value
-            if type(value) not in SCALARS:
-                self.held[None if frame.scope.is_class else frame.scope, name] = value
 
     def store(self, holder: Value, key: Value, value: Value, line: int) -> None:
         """Assign to an attribute or an item."""

@@ -4,11 +4,12 @@ import ast
 from typing import NamedTuple
 
 from collector.checks.scheduler import library, source, wording
+from collector.checks.scheduler.discovery import discover
 from collector.checks.scheduler.factories import steps_a_scheduler, uses_accelerate
 from collector.checks.scheduler.judgement import Judgement, judge
 from collector.checks.scheduler.notes import PARTIAL, notes_on
 from collector.checks.scheduler.program import Program
-from collector.checks.scheduler.roles import NoScheduler, Script, discover
+from collector.checks.scheduler.roles import NoScheduler, Script
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL
 from collector.checks.scheduler.values import CannotFollow, Resumed, Unknown
 from collector.checks.scheduler.world import Choices

@@ -119,9 +119,9 @@ class Expressions:
 
     def _inherited(self, holder: Record | Class, lineage: list[Class], name: str, line: int) -> Value:
         instance = holder if isinstance(holder, Record) else None
-        if gap := gap_in(holder.fields):
-            return gap.derived()
         value = next((kind.fields[name] for kind in lineage if name in kind.fields), GAP_KEY)
+        if type(value) is not Function and (gap := gap_in(holder.fields)):
+            return gap.derived()
         if value is GAP_KEY:
             if instance and instance.key:
                 return self.world.outside((*instance.key, name), line)

@@ -4,7 +4,7 @@ import ast
 from typing import NamedTuple
 
 from collector.checks.scheduler import library
-from collector.checks.scheduler.index import Chain, Index, Scope, Statement, field_name, find
+from collector.checks.scheduler.index import Chain, Index, Scope, Statement, field_name, find, unbound
 
 _WORDS = (
     ("get_", r"scheduler|\w{1,60}_schedule"),
@@ -53,7 +53,7 @@ def _path(node: ast.AST, scope: Scope) -> str | None:
     assert isinstance(node, ast.expr)
     if isinstance(node, ast.Name) and (owner := scope.owner(node.id)):
         return owner.imports.get(node.id)  # Even if it is also assigned: under `except ImportError`, say.
-    return scope.external(node)
+    return unbound(node.id) if isinstance(node, ast.Name) else scope.external(node)
 
 
 def steps_a_scheduler(index: Index) -> int | None:

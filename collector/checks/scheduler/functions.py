@@ -137,6 +137,10 @@ def _dict(world: World, given: Arguments) -> Value:
     return base | given.keywords if type(base) is dict else Unknown(given.line)
 
 
+def _namespace(world: World, given: Arguments) -> Value:
+    return Record(dict(given.keywords), key=given.gap.key if given.gap else None)
+
+
 def _vars(world: World, given: Arguments) -> Value:
     value = _first(world, given)
     return value.fields if isinstance(value, Record) else value
@@ -226,7 +230,7 @@ FUNCTIONS: dict[str, Modelled | None] = {
     **dict.fromkeys(("copy.copy", "copy.deepcopy", "dataclasses.replace"), _copy),
     **dict.fromkeys(("tqdm.tqdm", "accelerate.tqdm", "rich.track"), _progress_bar),
     **dict.fromkeys(("diffusers.SchedulerType", "transformers.SchedulerType"), _first),
-    **dict.fromkeys(library.NAMESPACES, lambda world, given: Record(dict(given.keywords))),
+    **dict.fromkeys(library.NAMESPACES, _namespace),
     **dict.fromkeys(("os.get", "os.getenv"), environment),
     **dict.fromkeys(library.EXITS, _exit),
     "functools.partial": lambda world, given: Partial(

@@ -61,8 +61,10 @@ class Scope:
         if type(root) is not ast.Name:
             return None
         owner = self.owner(root.id)
-        if owner is None:
+        if owner is None and (root.id in UNIMPORTED or root.id in _BUILTINS):
             path = unbound(root.id)
+        elif owner is None:
+            return None  # It may be the variable of a comprehension or a lambda.
         elif root.id in owner.imports and not owner.assignments[root.id]:
             path = owner.imports[root.id]
         else:
@@ -91,6 +93,8 @@ class Index:
         self.statements: list[Statement] = []
         self.fields: defaultdict[str, list[Statement]] = defaultdict(list)
         """Assignments to attributes, string keys, options and class members, by their name alone."""
+        self.inline_assignments: defaultdict[Statement, list[Chain]] = defaultdict(list)
+        """Each `:=`."""
         self.unnamed_options: list[Statement] = []
         self.alarms: list[Statement] = []
         """`if a != b:` before a call or a `raise`."""
@@ -100,6 +104,7 @@ class Index:
         for statement in self.mentioning(":="):
             for chain in find(statement, lambda node: type(node) is ast.NamedExpr):
                 self._assigns(chain[-1].target, statement)  # type: ignore[attr-defined]
+                self.inline_assignments[statement].append(chain)
 
     def search(self, word: str, then: str = "", *, anywhere: bool = False) -> list[tuple[int, str]]:
         """The line of each place where `word` starts a name and `then` matches, and the text of `then`."""

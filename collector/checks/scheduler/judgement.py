@@ -51,13 +51,17 @@ class Judgement(NamedTuple):
 
 def judge(script: Script) -> Judgement:
     roles = script.roles
-    by_steps = trials_by_steps(script) if roles.steps else []
     if not roles.by_epochs:
+        by_steps = trials_by_steps(script) if roles.steps else []
         _prove_steps_only(script, by_steps)
         wrong = [trial for trial in by_steps if not trial.agrees]
         return Judgement(Verdict.NOT_APPLICABLE, (wrong or by_steps)[0], [], by_steps)
     trials = trials_by_epochs(script)
     last = trials[-1]
+    try:
+        by_steps = trials_by_steps(script) if roles.steps else []
+    except CannotFollow:
+        by_steps = []  # The verdict is about epochs. Only a note is lost.
     if last.world.crash:
         return Judgement(Verdict.OLD, last, trials, by_steps)
     wrong = [trial for trial in trials if not trial.agrees]
@@ -96,6 +100,7 @@ def _trials(point: Point, world: World, *, even: bool) -> list[Trial]:
     main = primary(world)
     if world.crash:
         raise CannotFollow(world.crash.line, world.crash.why)
+    world.schedulers[:] = [each for each in world.schedulers if each.moves or not each.replaced]
     sized = [each for each in world.schedulers if each.total is not None]
     for scheduler in world.schedulers:
         if scheduler.lost:
@@ -117,6 +122,10 @@ def _trials(point: Point, world: World, *, even: bool) -> list[Trial]:
 def _crashed(script: Script, point: Point, world: World) -> Trial:
     """A crash is the script's own fault only if it keeps a schedule from being built."""
     assert world.crash
+    values = script.roles.values(point)
+    for key, setting in script.roles.settings.items():
+        if setting.origin is Origin.OUTSIDE and key in values and values[key] is None:
+            raise CannotFollow(world.crash.line, "a value there comes from outside the file")
     for scheduler in world.schedulers:
         failed = world.crash.line == scheduler.line or isinstance(scheduler.total, Broken)
         if failed and world.crash.error != "ZeroDivisionError":
@@ -129,9 +138,7 @@ def _require_known_inputs(script: Script, scheduler: Scheduler, *, agrees: bool)
     roles = script.roles
     taken = roles.taken()
     for key, setting in roles.settings.items():
-        guessed = (
-            key in roles.pinned or setting.origin is not Origin.LITERAL or setting.name in roles.fields_read
-        )
+        guessed = key in roles.pinned or not roles.is_variable(setting)
         if key in roles.total_sources and key not in taken and setting.counts and guessed:
             why = f"the total depends on {setting.name or 'a setting'}, which the run's length does not"
             raise CannotFollow(scheduler.line, why)
@@ -148,6 +155,8 @@ def _prove_steps_only(script: Script, trials: list[Trial]) -> None:
     line = script.program.factories[0].statement.node.lineno
     if not roles.steps or roles.epochs or LENGTH in roles.total_sources:
         raise CannotFollow(line, "what sets the length of the run was not found")
+    if roles.unproven:
+        raise roles.unproven
     if roles.steps.origin is Origin.OUTSIDE:
         raise CannotFollow(line, "the number of steps comes from outside the file")
     taken = roles.taken()

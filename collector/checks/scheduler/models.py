@@ -38,6 +38,8 @@ class Scheduler(Model):
     """`moves` after each optimizer step."""
     wrapped: bool = False
     """Whether it was stepped through accelerate's wrapper, in step with the optimizer."""
+    replaced: bool = False
+    """Whether its name was given to another scheduler."""
     in_batch: bool = False
     """Whether it was stepped inside an `accumulate` block, as opposed to once an epoch."""
 

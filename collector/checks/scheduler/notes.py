@@ -1,11 +1,12 @@
 """Faults that are worth knowing about and do not change the verdict."""
 
 import ast
+from contextlib import suppress
 
 from collector.checks.scheduler.index import Chain, Statement, field_name, find
 from collector.checks.scheduler.judgement import Judgement, Trial, trials_by_epochs, trials_by_steps
-from collector.checks.scheduler.roles import Script
-from collector.checks.scheduler.values import NUMBERS, CannotFollow
+from collector.checks.scheduler.roles import NoScheduler, Script
+from collector.checks.scheduler.values import NUMBERS, CannotFollow, Resumed
 from collector.checks.scheduler.wording import comparison, name_of, number
 from collector.checks.scheduler.world import Origin
 from collector.records.code import Note, Verdict
@@ -27,7 +28,11 @@ def notes_on(script: Script, judgement: Judgement) -> tuple[Note, ...]:
         _spare,
         _epoch_error,
     )
-    return tuple(note for finder in finders for note in finder(script, judgement))
+    notes: list[Note] = []
+    for finder in finders:
+        with suppress(CannotFollow, NoScheduler, Resumed):  # A further run that fails costs only its note.
+            notes += finder(script, judgement)
+    return tuple(notes)
 
 
 def _all(judgement: Judgement) -> list[Trial]:
@@ -167,10 +172,7 @@ def _epoch_error(script: Script, judgement: Judgement) -> list[Note]:
         if early:
             for statement, chain in early:
                 script.program.slice.touch(statement, chain)
-            try:
-                crash = script.run(judgement.deciding.point).crash
-            except CannotFollow:
-                return []
+            crash = script.run(judgement.deciding.point).crash
     if not crash:
         return []
     text = f"Without {name_of(steps, 'a number of steps')} it can raise {crash.error}: {crash.why}."

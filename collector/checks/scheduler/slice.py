@@ -163,6 +163,10 @@ class Slice:
             for name in ("__init__", "__post_init__"):
                 for method in inner.assignments.get(name, ()):
                     self.keep(method)
+            if any(isinstance(base, ast.Name) and not statement.scope.external(base) for base in node.bases):
+                for call in self.index.mentioning("__init__", r"\(") + self.index.mentioning("__post_init__"):
+                    if call.scope.parent is inner:  # It runs a constructor of a base in this file.
+                        self.keep_whole(call)
         else:
             for each in self.index.scopes[node].returns:
                 self.keep_whole(each)
@@ -176,6 +180,8 @@ class Slice:
         self.keep(statement)
         if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
             return
+        for chain in self.index.inline_assignments.get(statement, ()):
+            self.touch(statement, chain)
         if isinstance(node, ast.AnnAssign):
             self._use_all([node.target, *filter(None, [node.value])], scope)
         elif isinstance(node, ast.Assign) and (pairs := paired(node)):

@@ -1,0 +1,343 @@
+"""Finds which of a script's settings are its epochs, steps, accumulation and so on, by what they do.
+
+Accumulation, batch size, warm-up and schedule are recognised by where their values arrive. Epochs and steps
+are recognised by trial: on a loader of two batches, 3 epochs make six optimizer steps and 3 steps make three.
+"""
+
+from collections.abc import Mapping
+
+from collector.checks.scheduler.program import Program
+from collector.checks.scheduler.roles import Roles, Script, primary
+from collector.checks.scheduler.values import (
+    LENGTH,
+    NO_SOURCES,
+    CannotFollow,
+    Resumed,
+    SettingKey,
+    Sources,
+    Unknown,
+    Value,
+    sources_of,
+)
+from collector.checks.scheduler.world import Choices, Origin, Setting, World
+
+_MAX_CANDIDATES = 12
+_NO_LIMIT = 10**9
+
+
+def discover(program: Program, choices: Choices) -> Script:
+    return Script(program, choices, _Search(program, choices).roles_found())
+
+
+class _Search:
+    def __init__(self, program: Program, choices: Choices) -> None:
+        self.program = program
+        self.choices = choices
+        self.roles = Roles()
+        self.values: dict[SettingKey, Value] = {}
+        self.assumed: set[SettingKey] = set()
+        """Settings from outside the file, which have a value only while roles are being looked for."""
+        self.trial = 3
+        self.latest: World
+        """The latest run, even if it could not be followed to its end."""
+        self.failure: CannotFollow | None = None
+
+    def roles_found(self) -> Roles:
+        roles = self.roles
+        world = self._runnable()
+        roles.without_total = primary(world).ignores_total and primary(world).total is None
+        world = self._by_arrival(world)
+        self._by_trial(world)
+        taken = roles.taken()
+        roles.pinned = {
+            key: value
+            for key, value in self.values.items()
+            if key not in taken and (key not in self.assumed or value is None)
+        }
+        return roles
+
+    def _trace(
+        self, changes: Mapping[SettingKey, Value] | None = None, limit: int = 8, per_epoch: int = 2
+    ) -> World:
+        """A short run on one process, which ends after `limit` optimizer steps at the latest."""
+        roles, values = self.roles, {**self.values, **(changes or {})}
+        batches = per_epoch * roles.own_accumulation
+        worlds = []
+
+        def conditions() -> World:
+            worlds.append(
+                World(
+                    processes=1,
+                    samples=batches * roles.own_batch_size,
+                    batches=batches,
+                    values=values,
+                    choices=self.choices,
+                    sized_by_script=roles.samples is not None,
+                    tracing=True,
+                    step_limit=limit,
+                )
+            )
+            return worlds[-1]
+
+        try:
+            return self.program.run(conditions)
+        finally:
+            self.latest = worlds[-1]
+            roles.settings = self.latest.settings | roles.settings
+            roles.fields_read |= self.latest.fields_read
+
+    def _try(self, changes: Mapping[SettingKey, Value], limit: int = 8, per_epoch: int = 2) -> World | None:
+        """A run with values that the script may not accept."""
+        try:
+            return self._trace(changes, limit, per_epoch)
+        except CannotFollow as error:
+            if self.program.fuel < 0:
+                raise
+            self.failure = error
+        except Resumed:
+            self.failure = None
+        return None
+
+    def _runnable(self) -> World:
+        """A run under the defaults, with values for the settings that it cannot do without."""
+        for _ in range(_MAX_CANDIDATES):
+            met, failure = len(self.choices.met), None
+            try:
+                self._trace()
+            except CannotFollow as error:
+                failure = error
+            world = self.latest
+            wanted = {key: optional for key, optional in world.wanted.items() if key not in self.values}
+            if wanted:
+                self.values |= {key: None if optional else 1 for key, optional in wanted.items()}
+                self.assumed |= set(wanted)
+                self.choices.forget_after(met)
+            elif not (world.crash and self._repair(world)):
+                if failure:
+                    raise failure
+                return world
+        raise CannotFollow(None, "too many settings come from outside the file")
+
+    def _repair(self, world: World) -> bool:
+        """Give a value to the setting whose None or 0 makes the script crash, if there is one."""
+        empty = [each for each in self._candidates(world) if not self._value(each)]
+        for setting in empty:
+            self._try({setting.key: 1})
+            crash = self.latest.crash
+            if crash is None or (
+                world.crash and crash[:2] != world.crash[:2] and crash.line >= world.crash.line
+            ):
+                self.values[setting.key] = 1
+                return True
+        return False
+
+    def _value(self, setting: Setting) -> Value:
+        return self.values.get(setting.key, setting.default)
+
+    def _among(self, sources: Sources) -> list[Setting]:
+        taken = self.roles.taken()
+        return [each for key, each in self.roles.settings.items() if key in sources and key not in taken]
+
+    def _only(self, value: Value) -> Setting | None:
+        """The one setting that arrives as this value, unchanged."""
+        return _likeliest([each for each in self._among(sources_of(value)) if self._value(each) == value])
+
+    def _by_arrival(self, world: World) -> World:
+        roles, scheduler = self.roles, primary(world)
+        before = dict(self.values)
+        roles.schedule = self._only(scheduler.schedule)
+        roles.own_schedule = str(scheduler.schedule) if isinstance(scheduler.schedule, str) else ""
+        if roles.schedule:
+            self.values[roles.schedule.key] = "linear"
+        if world.accelerator:
+            roles.accumulation = self._only(world.accelerator.accumulation)
+            roles.own_accumulation = 1 if roles.accumulation else int(world.accelerator.accumulation)
+        if not roles.accumulation:
+            roles.accumulation = self._by_hand(world)
+        if roles.accumulation:
+            self.values[roles.accumulation.key] = 1
+        rerun = roles.own_accumulation != 1 or bool(
+            roles.accumulation and before.get(roles.accumulation.key, roles.accumulation.default) != 1
+        )
+        loader = world.training or next((each for each in world.loaders if each.measured), None)
+        if loader:
+            size = loader.sampler.batch_size
+            roles.batch_size = self._only(size)
+            if roles.batch_size:
+                self.values[roles.batch_size.key] = 1
+            elif isinstance(size, int):
+                roles.own_batch_size = int(size)
+            roles.workers = self._only(loader.workers)
+            if roles.workers:
+                self.values[roles.workers.key] = 1
+            self._data_size(self._among(loader.size_sources))
+            rerun = rerun or roles.samples is not None or (size != 1 and bool(world.datasets))
+            roles.replicas = loader.sampler.distributed
+        if rerun:
+            world = self._trace()
+        warmup = primary(world).warmup
+        found = [each for each in self._among(sources_of(warmup)) if each.key not in self._total(world)]
+        if LENGTH not in sources_of(warmup):  # Else it is a share of the run, and not a number of steps.
+            roles.warmup = _likeliest([each for each in found if each.counts])
+        return world
+
+    def _by_hand(self, world: World) -> Setting | None:
+        """The setting in `if step % n == 0: optimizer.step()`."""
+        for sources in world.moduli:
+            for setting in self._among(sources)[:1]:
+                runs = [self._try({setting.key: value}, limit=7, per_epoch=6) for value in (1, 3)]
+                if runs[0] and runs[1] and 0 < _per_pass(runs[1]) < _per_pass(runs[0]):
+                    return setting
+        return None
+
+    def _data_size(self, settings: list[Setting]) -> None:
+        """Where the script computes the size of its data: which setting is samples, and which batch size."""
+        roles, ones = self.roles, {setting.key: 1 for setting in settings}
+        for setting in settings[:4]:
+            self._try(ones | {setting.key: 4}, limit=1)
+            sizes = [loader.own_size for loader in self.latest.loaders if setting.key in loader.size_sources]
+            if 4 in sizes and not roles.samples:
+                roles.samples = setting
+            elif not roles.batch_size and sizes == [1] * len(sizes):
+                roles.batch_size = setting
+        if roles.batch_size:
+            self.values[roles.batch_size.key] = 1
+        if roles.samples:
+            self.values[roles.samples.key] = 2 * roles.own_accumulation * roles.own_batch_size
+
+    def _total(self, world: World) -> Sources:
+        return NO_SOURCES.union(*(sources_of(scheduler.total) for scheduler in world.schedulers))
+
+    def _candidates(self, world: World) -> list[Setting]:
+        """Settings that may count epochs or steps, likeliest first."""
+        roles, total, taken = self.roles, self._total(world), self.roles.taken()
+        found = [
+            setting
+            for key, setting in roles.settings.items()
+            if setting.counts and key not in taken
+            if setting.origin is not Origin.OPTION or key[0] != "option" or key[1] in roles.fields_read
+            if setting.default != 0 or not roles.is_variable(setting)  # Those are counters.
+        ]
+        found.sort(key=lambda each: (each.key not in total, each.origin is Origin.LITERAL))
+        return found[:_MAX_CANDIDATES]
+
+    def _by_trial(self, world: World) -> None:
+        roles = self.roles
+        self.trial = 7 if 3 <= world.optimizer_steps <= 6 else 3  # So that no effect is not taken for a role.
+        by_epochs = self._find_epochs(world, {})
+        by_steps = self._find_steps(world)
+        if roles.steps and by_steps:
+            self._note_lines(by_steps)
+            by_epochs = self._with_steps_unset(roles.steps, by_epochs, world)
+        elif not by_epochs:
+            by_epochs = world if self._find_bound(world) or world.training else None
+        roles.by_epochs = by_epochs is not None
+        shown = by_epochs or by_steps or world
+        roles.total_sources, roles.epoch_bounds = self._total(shown), shown.epoch_bounds
+        self._note_lines(shown)
+        # A constant that the total does not use may be repeated there as a number, or be 1: it stays.
+        if roles.epochs and self._stays(roles.epochs, shown):
+            roles.epochs = None
+        if roles.accumulation and self._stays(roles.accumulation, shown):
+            roles.own_accumulation, roles.accumulation = roles.accumulation.default, None
+
+    def _stays(self, setting: Setting, world: World) -> bool:
+        stays = self.roles.is_variable(setting) and setting.key not in self._total(world) and not world.crash
+        if stays:
+            self.values.pop(setting.key, None)
+        return stays
+
+    def _probe(self, changes: Mapping[SettingKey, Value]) -> World | None:
+        return self._try(changes, 2 * self.trial + 1)
+
+    def _with_steps_unset(self, steps: Setting, by_epochs: World | None, world: World) -> World | None:
+        """Find the value of the steps that leaves the run to the epochs, and give that run."""
+        roles = self.roles
+        has_default = steps.origin in (Origin.OPTION, Origin.LITERAL)
+        unset_by_default = has_default and type(steps.default) is not str and (steps.default or 0) <= 0
+        if by_epochs and (self._value(steps) or 0) <= 0:
+            roles.steps_unset = self._value(steps)
+            return by_epochs
+        if by_epochs and (LENGTH in self._total(by_epochs) or steps.key not in self._total(by_epochs)):
+            roles.steps_unset = _NO_LIMIT  # The steps only cap the run.
+            return by_epochs
+        for unset in [steps.default] if unset_by_default else [None, -1, 0]:
+            roles.steps_unset, changes = unset, {steps.key: unset}
+            run = self._probe(changes)
+            if run is None:
+                roles.unproven = roles.unproven or (None if self.latest.crash else self.failure)
+            elif roles.epochs:
+                if unset_by_default or run.optimizer_steps == 2 * self.trial:
+                    return run
+            elif found := self._find_epochs(run, changes):
+                return found
+            elif LENGTH in self._total(run) and run.optimizer_steps:
+                self._find_bound(run)
+                return run
+            elif unset_by_default and run.crash and (self._find_bound(run) or self._find_bound(world)):
+                return run
+            elif cause := next((each.total for each in run.schedulers if type(each.total) is Unknown), None):
+                roles.unproven = CannotFollow(cause.line, cause.why)
+        return None
+
+    def _find_epochs(self, world: World, changes: dict[SettingKey, Value]) -> World | None:
+        for setting in self._candidates(world):
+            run = self._probe(changes | {setting.key: self.trial})
+            if not run or run.optimizer_steps != 2 * self.trial:
+                continue
+            # A constant may also be the first epoch or a counter's start, which bound no loop and no total.
+            arrives = any(setting.key in sources for sources in (self._total(run), *run.epoch_bounds))
+            if arrives or setting.origin is not Origin.LITERAL:
+                self.roles.epochs = setting
+                self.values[setting.key] = self.trial
+                return run
+        return None
+
+    def _find_bound(self, world: World) -> bool:
+        """Find epochs that the trial missed, because the loop is off by one or is left early."""
+        for sources in world.epoch_bounds:
+            found = _likeliest([each for each in self._among(sources) if each.counts])
+            if found and (LENGTH not in sources or {found.key, LENGTH} <= self._total(world)):
+                self.roles.epochs = found
+                return True
+        return False
+
+    def _find_steps(self, world: World) -> World | None:
+        for setting in self._candidates(world):
+            run = self._probe({setting.key: self.trial})
+            if not (run and run.finished and 0 < run.optimizer_steps < 2 * self.trial):
+                continue
+            total = self._total(run)
+            as_asked = run.optimizer_steps >= self.trial
+            if setting.key in total and LENGTH not in total:
+                # A loop that skips batches may end sooner. Then it must take the place of the length.
+                found = as_asked or (LENGTH in self._total(world) and self._shortens(setting, run))
+            elif setting.key in total:  # As in `min(steps, epochs * length)`.
+                found = as_asked and primary(run).total == self.trial and self._shortens(setting, run)
+            else:
+                found = as_asked and not self.roles.is_variable(setting) and self._shortens(setting, run)
+            if found:
+                self.roles.steps = setting
+                return run
+        return None
+
+    def _shortens(self, setting: Setting, run: World) -> bool:
+        shorter = self._probe({setting.key: 1})
+        return shorter is not None and 0 < shorter.optimizer_steps < run.optimizer_steps
+
+    def _note_lines(self, world: World) -> None:
+        lines = self.roles.lines
+        lines |= world.lines
+        for scheduler in world.schedulers:
+            sources = sources_of(scheduler.total) | sources_of(scheduler.warmup)
+            lines |= {scheduler.line, *(each for each in sources if isinstance(each, int))}
+
+
+def _likeliest(settings: list[Setting]) -> Setting | None:
+    """The only one, or else the only one that is not a constant in the code."""
+    options = [each for each in settings if each.origin is not Origin.LITERAL] or settings
+    return options[0] if len(options) == 1 else None
+
+
+def _per_pass(world: World) -> float:
+    return world.optimizer_steps / max(1, world.passes)
