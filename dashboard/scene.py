@@ -64,7 +64,7 @@ class Scene:
     def full_name(self, row: Row) -> str:
         """An item that is just an issue's number gets that issue's title too."""
         title = self._issue_titles.get(row.item.issue, "") if _REFERENCE.fullmatch(row.name) else ""
-        return plain(f"{row.name} {title}".rstrip())
+        return plain(f"{self.name(row)} {title}".rstrip())
 
     def short_name(self, row: Row) -> str:
         """For lists, where the folders that all items share would only take room."""

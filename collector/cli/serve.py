@@ -17,7 +17,10 @@ from collector.cli.options import (
 )
 
 port_option = click.option(
-    "--port", type=click.IntRange(1, 65535), metavar="N", help="[default: 8501, or the next free one]"
+    "--port",
+    type=click.IntRange(1, 65535),
+    metavar="N",
+    help="The port. [default: 8501, or the next free one]",
 )
 no_browser_option = click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 

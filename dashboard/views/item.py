@@ -69,7 +69,7 @@ def _story(scene: Scene, row: Row) -> None:
         if events:
             st.markdown(bullets([f"{link(day(one.at), one.url)} {text(one.text, 300)}" for one in events]))
         else:
-            st.caption("Nothing has happened to it since the tracker opened.")
+            st.caption("No claim, pull request or change of verdict is on record.")
 
 
 def _present(scene: Scene, row: Row) -> Iterator[str]:

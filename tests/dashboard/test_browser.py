@@ -12,6 +12,7 @@ from collector.reading.version import RULES_VERSION
 from collector.records.code import Finding, Note, Verdict
 from collector.records.definition import CheckSettings, Contributors, Definition
 from collector.store.save import save_board
+from dashboard.tables import ROW_HEIGHT
 from tests.support import scenarios
 from tests.support.boards import board_of, code_of, write_db
 from tests.support.browser import chromium, copy, running_page, settle, visit
@@ -72,6 +73,16 @@ def choose(page, label, option):
     page.get_by_role("option", name=option).first.click()
 
 
+def click_cell(page, *, x, line):
+    """The table is a canvas, so a cell is found by its place. A negative `x` counts from the right."""
+    settle(page)
+    table = page.get_by_test_id("stDataFrame")
+    table.locator("canvas td").first.wait_for(state="attached")
+    position = {"x": x % table.bounding_box()["width"], "y": ROW_HEIGHT * (line + 1.6)}
+    table.hover(position=position)
+    table.click(position=position, delay=100)
+
+
 def go(page, view):
     page.get_by_test_id("stTopNavLink").filter(has_text=view).last.click()
 
@@ -82,7 +93,8 @@ def test_a_contributor_gets_from_the_first_screen_to_a_claim_that_reads_back(bro
         expect(page.get_by_test_id("stDataFrame")).to_be_in_viewport(ratio=0.5)
         expect(page.get_by_role("button", name="Deploy")).to_have_count(0)
         page.get_by_role("link", name="Find a script to take").click()
-        choose(page, "The script to take", FREE)
+        expect(page.get_by_text("4 free to take")).to_be_visible()
+        click_cell(page, x=42, line=3)
         block = page.locator(".st-key-copy-claim")
         expect(block).to_contain_text(FREE)
         claim = copy(page, block)
@@ -126,11 +138,7 @@ def test_filters_live_in_the_url_and_lead_to_the_csv_and_to_one_script(browser, 
         lines = csv.DictReader(download.value.path().read_text(encoding="utf-8").splitlines())
         assert [line["path"] for line in lines] == [DECODER]
 
-        settle(page)
-        table = page.get_by_test_id("stDataFrame")
-        last_cell = {"x": table.bounding_box()["width"] - 38, "y": 50}
-        table.hover(position=last_cell)
-        table.click(position=last_cell, delay=100)
+        click_cell(page, x=-38, line=0)
         expect(page.get_by_text("shoutoutuoadi325 claimed it.")).to_be_visible()
         assert (urlsplit(page.url).path, query(page)) == ("/item", {"item": DECODER})
         page.go_back()
