@@ -37,6 +37,13 @@ def warnings(board: Board) -> Iterator[str]:
         yield "The data is incomplete: the hour's requests ran out. Refresh later, or set GITHUB_TOKEN."
     if tracker.definition.check and not board.has_check:
         yield "The code has not been checked. Run `partof refresh` without --no-code."
+    root, paths = tracker.definition.root, tracker.code.paths if tracker.code else ()
+    if root and paths and not any(path.startswith(f"{root}/") for path in paths):
+        from difflib import get_close_matches
+
+        close = get_close_matches(root.lower(), {path.rpartition("/")[0] for path in paths}, n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        yield f"The definition's `root`, {root!r}, is not a folder of the repository.{hint}"
 
 
 def status_lines(board: Board) -> Iterator[str]:

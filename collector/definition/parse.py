@@ -29,6 +29,10 @@ def parse_definition(text: str) -> Definition:
 def _toml_hint(text: str, message: str) -> str:
     if any(quote in text for quote in "“”‘’"):
         return ' Use straight quotes (") around text.'
+    if "\u00a0" in text:
+        return " Replace its no-break spaces with plain ones."
+    if "```" in text:
+        return " Remove the ``` lines around it."
     if "'\\'" in message or "hex value" in message:
         return " Put text that holds a backslash in single quotes."
     return " Text needs quotes, and a list needs [brackets]." if "Invalid value" in message else ""

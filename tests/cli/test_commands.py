@@ -172,6 +172,18 @@ def test_an_issue_with_no_checklist_says_so(db):
     assert printed("next") == {"items": []}
 
 
+def test_a_root_that_is_not_a_folder_is_pointed_out(db):
+    db.parent.mkdir()
+    write_db(db, tracker())
+    Path("t.toml").write_text('root = "SRC"')
+    assert (
+        "`root`, 'SRC', is not a folder of the repository. Did you mean 'src'?"
+        in partof("status", "t.toml").stderr
+    )
+    Path("t.toml").write_text('root = "src"')
+    assert partof("status", "t.toml").stderr == ""
+
+
 def test_hostile_text_stays_text_in_the_terminal_and_in_csv(db):
     db.parent.mkdir()
     said = comment(1, "user-a", "I'll take this \x1b]0;owned\x07 one\n::error::x")

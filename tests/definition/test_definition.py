@@ -65,6 +65,8 @@ def test_other_text_is_refused(text, message):
         ('[exempt]\npath = "a.py"', "`exempt`", "[[exempt]]"),
         ('[[ignore]]\nreason = "x"', "`ignore[1]`", "`comment`"),
         ('[check]\nregex = "a\\("', "line 2", "single quotes"),
+        ('root =\u00a0"src"', "line 1", "no-break spaces"),
+        ('```toml\nroot = "src"\n```', "line 1", "``` lines"),
         ("root = “src”", "line 1", "straight quotes"),
     ],
 )
