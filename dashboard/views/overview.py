@@ -15,7 +15,7 @@ from dashboard.markup import STATUS_NAMES, bullets, link, small, status_badge, t
 from dashboard.scene import Folder, Scene
 
 _FOLDERS_SHOWN = 30
-_NAMES_SHOWN = 40
+_NAMES_SHOWN = 8
 _EVENTS_SHOWN = 50
 _VERDICT_MEANING = {
     Verdict.OLD: "The code still needs the change.",
