@@ -157,7 +157,8 @@ def measure(title, items, runs, *texts):
     tracemalloc.stop()
     print(
         f"{title:9} {items:>5,} items, {len(reading.claims):>6,} claims: markdown-it {parsing:.2f} s, "
-        f"reading {alone:.2f} s ({alone / parsing:.1f}x), with the board {whole:.2f} s ({whole / parsing:.1f}x), "
+        f"reading {alone:.2f} s ({alone / parsing:.1f}x), "
+        f"with the board {whole:.2f} s ({whole / parsing:.1f}x), "
         f"{memory / 1e6:.0f} MB"
     )
     return whole, memory
@@ -175,9 +176,7 @@ def shapes():
             thread = scenarios.thread_of(made)
             times.append(best(lambda thread=thread: read_thread(thread, Definition(), None), 1))
         results.append((times[1], times[1] / times[0], name))
-    print(
-        f"\n{len(SHAPES)} shapes of 65,000 characters, each read three times; growth is from a quarter of that:"
-    )
+    print(f"\n{len(SHAPES)} shapes of 65,000 characters, each read three times; growth from a quarter:")
     for title, order in (("slowest", 0), ("steepest", 1)):
         for seconds, growth, name in sorted(results, key=lambda result: -result[order])[:4]:
             print(f"  {title:9} {name:16} {seconds:5.2f} s, {growth:.1f}x")

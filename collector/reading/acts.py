@@ -6,23 +6,8 @@ from collector.reading.clauses import FINITE, HEADS, LEADS, OBJECTS, WORK, Act, 
 from collector.reading.phrases import tables
 from collector.reading.pieces import LINK, MARK, NAME, PERSON, UNKNOWN
 
-_SMALL_TALK = frozenset(
-    {
-        "filler",
-        "and",
-        "already",
-        "still",
-        "approve",
-        "accept",
-        "sorry",
-        "also",
-        "only",
-        "no",
-        "then",
-        "rethink",
-        MARK,
-    }
-)
+_SMALL_TALK = frozenset({"filler", "and", "approve", "accept", "sorry", "no", "rethink", "break", MARK})
+_SMALL_TALK |= {"already", "still", "also", "only", "then", "anymore"}
 _GAPS = _SMALL_TALK | {"the", "noun", "nouns", "pr", "by", "have"}
 _PLAIN = {
     "release": Act.RELEASE,
@@ -33,39 +18,40 @@ _PLAIN = {
 }
 _STATE = {"taken": Act.TAKEN, "free": Act.FREE}
 _NOT_WHEN_ASKED = (Act.TAKEN, Act.FREE, Act.MOOT, Act.RELEASE, Act.WITHDRAW, Act.ASSIGN)
-_ONGOING = tuple(ending for table in tables().values() for ending in table.get("ongoing", ()))
+ONGOING = tuple(ending for table in tables().values() for ending in table.get("ongoing", ()))
 
 
 def classify(clause: Clause, *, maintainer: bool) -> None:
     """Set the clause's names, its act and, for a claim, how it is put."""
-    roles = clause.roles
     clause.mentions = [piece.mention for piece in clause.pieces if piece.mention]
-    opening = next(
-        (p.role for p in clause.pieces if p.role not in ("and", "break", "filler", "then", MARK)), ""
-    )
+    clause.act = _act(clause, maintainer)
+    supposed = "if" in clause.roles and clause.act not in (Act.CLAIM, Act.NONE)
+    if supposed or (clause.question and clause.act in _NOT_WHEN_ASKED and "suggest" not in clause.roles):
+        clause.act = Act.INQUIRE
+
+
+def _act(clause: Clause, maintainer: bool) -> Act:
+    roles, has_verb = clause.roles, not HEADS.isdisjoint(clause.roles)
+    opening = next((piece.role for piece in clause.pieces if piece.role not in _SMALL_TALK), "")
     if opening == "instead_of":
-        clause.act = Act.WITHDRAW if clause.mentions and not clause.strange_words() else Act.ASIDE
-    elif (
-        opening in ("aside", "when")
+        return Act.WITHDRAW if clause.mentions and not clause.strange_words() else Act.ASIDE
+    if (
+        opening in ("aside", "when", "likeness")
         or "listkeeping" in roles
-        or (opening == "not" and HEADS.isdisjoint(roles))
+        or (opening == "not" and not has_verb)
     ):
-        clause.act = Act.ASIDE
-    elif opening == "adding" and FINITE.isdisjoint(roles):
+        return Act.ASIDE
+    if opening == "adding" and FINITE.isdisjoint(roles):
         # From a maintainer this is more often done to the list than to the item.
-        clause.act, clause.firm = (Act.NONE if maintainer else Act.CLAIM), True
-    elif "away" in roles:
-        clause.act = Act.WITHDRAW
-    elif HEADS.isdisjoint(roles):
-        clause.act = Act.LIST if roles.isdisjoint((LINK, "if", "not")) else Act.NONE
-        if maintainer and roles == {NAME, "by", PERSON}:
-            clause.act = Act.ASSIGN  # "X -> @name"
-    else:
-        clause.act = _Shape(clause, maintainer).act()
-    if "if" in roles and clause.act not in (Act.CLAIM, Act.NONE):
-        clause.act = Act.INQUIRE
-    elif clause.question and clause.act in _NOT_WHEN_ASKED and "suggest" not in roles:
-        clause.act = Act.INQUIRE
+        clause.firm = True
+        return Act.NONE if maintainer else Act.CLAIM
+    if "away" in roles:
+        return Act.WITHDRAW
+    if has_verb:
+        return _Shape(clause, maintainer).act()
+    if maintainer and roles == {NAME, "by", PERSON}:
+        return Act.ASSIGN  # "X -> @name"
+    return Act.LIST if roles.isdisjoint((LINK, "if", "not")) else Act.NONE
 
 
 class _Shape:
@@ -80,7 +66,7 @@ class _Shape:
         self.main = roles[self.at] if self.at < len(roles) else ""
         self.negated = "not" in roles[self.start if roles[self.start] == "intent" else 0 : self.at]
         self.direct = UNKNOWN not in roles[self.start : self.at]
-        self.before = [role for role in roles[: self.start] if role not in _SMALL_TALK and role != "break"]
+        self.before = [role for role in roles[: self.start] if role not in _SMALL_TALK]
         self.lead = self._lead()
 
     def _lead(self) -> str:
@@ -88,32 +74,38 @@ class _Shape:
         if first in ("is", "was", "can", "plan") and ("you" in between or "others" in between):
             return "you" if "you" in between else "others"
         if self.before[-1:] == [PERSON] and first in ("is", "was", "plan", "can", "taken", "done"):
-            # "@name will do it" assigns when a maintainer says it. From others it is "@name, will do it".
-            return "intent" if first == "plan" and not self.maintainer else "person"
+            # "@name will do it" is about that person, unless it is "@maintainer, will do it".
+            to_maintainer = any(piece.maintains for piece in self.clause.pieces[: self.start])
+            return "intent" if first == "plan" and to_maintainer and not self.maintainer else "person"
         if first == "me" and "was" in between:
             return "past"
         if first in ("me", "is") and "plan" in between and not self.before:
             return "intent"
         if first in ("plan", "can"):
-            return "thing" if self.before else "intent" if first == "plan" or self.main in WORK else "thing"
+            lost_its_subject = first == "plan" or (self.main in WORK and OBJECTS.isdisjoint(between))
+            return "intent" if lost_its_subject and not self.before else "thing"
         return first if first in LEADS else ""
 
     def act(self) -> Act:
         clause, lead, main = self.clause, self.lead, self.main
         if self.maintainer and "refuse" in self.has:
             return Act.REFUSE
-        if main in ("assign", "reassign") and not self.negated:
+        if main in ("assign", "reassign") and not self.negated and lead != "nobody":
             if self._asks_to_be_assigned():
                 return self._claim(asks=not self.maintainer)
             return Act.ASSIGN
         if (
             "mine" in self.has
-            and main in ("mine", "taken", "done", "withdraw")
+            and main in ("mine", "taken", "done", "withdraw", "verb")
             and lead in ("", "thing", "you")
         ):
             return self._mine()
         if main == "claim" and lead in ("you", "thing") and self.direct and not self.negated:
             return self._claim()  # "Can you put me down for X?"
+        if "pr" in self.has and (NAME, "filler", "myself") in zip(
+            self.roles, self.roles[1:], self.roles[2:], strict=False
+        ):
+            return self._claim()  # "Expect a PR for X from me."
         if self.maintainer and main in ("verb", "doing") and self._ends_with("by", PERSON):
             return Act.ASSIGN  # "Giving X to @name"
         if lead in ("nobody", "question"):
@@ -124,6 +116,8 @@ class _Shape:
             return self._of_another()
         if lead == "unable" or self.negated:
             return self._negative()
+        if main == "withdraw" and NAME in self.before and not lead:
+            return Act.WITHDRAW  # "X is beyond me."
         if main in ("withdraw", "no_time"):
             return Act.WITHDRAW if lead not in ("thing", "past") and self._has_direct_object() else Act.NONE
         if main == "idle":
@@ -190,7 +184,7 @@ class _Shape:
         may = not self.has.isdisjoint(("can", "plan")) and (main in WORK or "have" in self.has)
         if may or main == "free":
             if lead == "person":
-                return Act.ASSIGN if "plan" in self.has else Act.GRANT
+                return Act.ASSIGN if "plan" in self.has or "have" in self.has else Act.GRANT
             return Act.GRANT if lead == "you" and "also" not in self.has else Act.FREE
         return Act.TAKEN if lead != "you" and (main in WORK or main in ("taken", "done")) else Act.NONE
 
@@ -217,43 +211,55 @@ class _Shape:
         rest = [p for p in self.clause.pieces[self.start + 1 :] if p.role not in _GAPS and p.role != "plan"]
         if "others" in self.has and NAME not in self.roles[: self.roles.index("others")]:
             return Act.ASIDE  # "I'd like someone to take X."
-        if self.maintainer and self._is_about_a_pull():
+        if (self.maintainer and self._is_about_a_pull()) or (PERSON, "verb") in pairwise(
+            self.roles[self.start :]
+        ):
             return Act.ASIDE
+        if lead == "me" and "can" in self.has and (self.maintainer or self.clause.supposing):
+            return Act.NONE  # "I'd start with X" is advice, and "I'd take X if I could" a regret.
         if lead == "me":
             if "if" in self.has:
                 return Act.NONE
             if self.direct and (main in WORK or main == "taken"):
                 return self._claim()
-            ongoing = [piece.role for piece in rest[:2]] == ["is", UNKNOWN] and rest[1].text.endswith(
-                _ONGOING
-            )
+            ongoing = [piece.role for piece in rest[:2]] in (["is", UNKNOWN], ["is", "adding"])
+            ongoing = ongoing and rest[1].text.endswith(ONGOING)
             return self._claim(firm=False) if ongoing and not self.maintainer else Act.NONE
         if main in WORK:
             return self._claim(asks=lead == "ask")
         has_object = bool(rest) and rest[0].role in OBJECTS
+        if self.maintainer and not OBJECTS.intersection(self.roles[self.start + 1 : self.start + 2]):
+            has_object = has_object and "have" in self.has
         if has_object and "is" in self.roles[self.start + 1 :] and "have" not in self.has:
             return Act.ASIDE  # "I'd like X to be added" is a wish.
-        if has_object or not rest or "myself" in self.has:
+        if has_object or not rest or ("myself" in self.has and NAME in self.has):
             return self._claim(firm=has_object or "if" in self.has or len(self.roles) < 3, asks=lead == "ask")
-        # With a verb that the table lacks it is more likely a claim than not, but a maintainer has other work.
-        return Act.NONE if self.maintainer or lead == "ask" else self._claim(firm=False)
+        # With a verb that the table lacks it is likely a claim, but a maintainer has other work too.
+        if self.maintainer or (lead == "ask" and (self.roles.count(UNKNOWN) > 1 or NAME not in self.has)):
+            return Act.NONE
+        return self._claim(firm=False, asks=lead == "ask")
 
     def _without_subject(self) -> Act:
         """`Taking X`, `dibs on X`, `take X`."""
-        leading = [
-            role for role in self.roles[: self.at] if role not in _GAPS and role not in ("break", PERSON)
-        ]
+        leading = {role for role in self.roles[: self.at] if role not in _GAPS and role != PERSON}
         if self.main in ("claim", "switch"):
             spaced = (
                 self.at > 0 and self.roles[self.at - 1] == UNKNOWN and self.clause.pieces[0].text.isascii()
             )
             return Act.NONE if spaced else self._claim()
-        if "was" in leading or "is" in leading and OBJECTS.intersection(leading):
+        if (
+            self.main == "verb"
+            and leading & {"is", "was"}
+            and leading & OBJECTS
+            and not leading - OBJECTS - FINITE
+        ):
             return Act.TAKEN  # "X was picked up."
-        if set(leading) - {"it", "is"} or not FINITE.isdisjoint(self.roles[self.at :]):
+        if leading - {"it", "is"} or not FINITE.isdisjoint(self.roles[self.at :]):
             return Act.NONE  # "Porting X is hard."
         if self.main == "verb" and (self.maintainer or PERSON in self.has):
             return Act.FREE  # Advice to somebody else.
         if self.main == "verb" and (self.clause.question or self.clause.strange_words() > 1):
             return Act.NONE
+        if self.clause.introduces and self.main == "doing":
+            return Act.NONE  # "Looking at X, where does this go?"
         return self._claim()

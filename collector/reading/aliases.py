@@ -6,14 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from collector.reading.items import Listing
-from collector.reading.words import parts, squash, without_extension
+from collector.reading.words import SEPARATOR, parts, squash, without_extension
 
 WRITTEN, SHORT, LOOSE = 0, 2, 4
 """How close an alias is to what the list says. An unlisted file ranks one behind a listed item."""
 
-SEPARATOR = re.compile(r"/|::|\.")
 RULE_CODE = re.compile(r"([a-z]{1,5})(\d{3,5})")
 
+_SPELT_AS_CODE = re.compile(
+    r"\b(?:[A-Z]{1,5}\d{3,5}|[A-Za-z]\w*(?:_|[a-z][A-Z])\w+|[\w/-]+\.[a-z]{2,4})\b", re.ASCII
+)
 _DEEPEST = 8
 
 
@@ -48,6 +50,7 @@ class Aliases:
         if not line.label and item.listed:
             yield SHORT, squash(line.text)
         if is_prose(listing):
+            yield from ((SHORT, squash(name)) for name in _SPELT_AS_CODE.findall(line.label or line.text))
             return
         pieces, qualifiers = self.parts[index], self.qualifiers[index]
         first, last = self._usual

@@ -17,7 +17,7 @@ from collector.records.thread import Pull, Ref, Thread, is_bot
 How = Literal["files", "name", "line", "issue", "history"]
 
 _FEW = 3
-"""A change that touches more items than this, and does not say that it is part of the work, may be a sweep."""
+"""A change to more items than this may be a sweep, unless it says that it is part of the work."""
 _LOCALE = re.compile(r"[-/\[(`]([a-z]{2}(?:[-_][a-z]{2,4})?)(?=[\])/`])")
 
 
@@ -51,7 +51,7 @@ class Judge:
         """The language that a tracker of translations is for: it says so, or most of its pull requests do."""
         votes: Counter[str] = Counter()
         for pull in (*thread.pulls, *declared, *declared):
-            votes.update({self._names.files.owners(path).locale for path in pull.files} - {""})
+            votes.update({found.locale for found in map(self._names.files.owners, pull.files) if found.items})
         said = set(_LOCALE.findall(f"{thread.issue.title} {thread.issue.body[:2000]}".lower())) - {"en"}
         return max(votes, key=lambda locale: (locale.lower() in said, votes[locale], locale), default="")
 
@@ -87,14 +87,18 @@ class Judge:
         if intent.does_other_than(self._tracker) and not intent.titled:
             return True
         words = self._subject_of(pull.title)
-        return len(words) > 1 and pull.title.isascii() and words.isdisjoint(self._subject)
+        return bool(words) and pull.title.isascii() and words.isdisjoint(self._subject)
 
     def _touched(self, pull: Pull) -> list[Owners] | None:
         """Whose files it changes; None if it changes them for a language that is not the tracker's."""
         found = {path: owners for path in pull.files if (owners := self._names.files.owners(path)).items}
-        if self._locale and found:
-            found = {path: owners for path, owners in found.items() if owners.locale == self._locale}
-            if not found:
+        if found:
+            ours = [
+                path
+                for path in found
+                if found[path].locale == self._locale or not (self._locale or found[path].copy)
+            ]
+            if not (found := {path: found[path] for path in ours}):
                 return None
         main = [owners for path, owners in found.items() if owners.exact or not is_supporting(path)]
         return list(dict.fromkeys(main or found.values()))
@@ -110,7 +114,13 @@ class Judge:
         in_reach = frozenset().union(*(owners.items for owners in touched))
 
         def among(mentions: Iterable[Mention]) -> set[int]:
-            return {item for mention in mentions for item in in_reach.intersection(mention.items[:50])}
+            """The touched items that these mean. A name that fits two in one file means neither."""
+            found: set[int] = set()
+            for mention in mentions:
+                items = in_reach.intersection(mention.items[:50])
+                if mention.sure or not any(len(items & owners.items) > 1 for owners in touched[:50]):
+                    found |= items
+            return found
 
         chosen = among(intent.titled)
         if len(in_reach) == 1 and chosen:
@@ -139,7 +149,7 @@ class Judge:
         return sorted(chosen)
 
     def _is_sweep(self, pull: Pull, touched: list[Owners], tie: Tie) -> bool:
-        """Whether it touches listed files only on its way: it changes many things, and is about something else."""
+        """Whether it touches listed files only on its way: it changes much, and is about something else."""
         files = self._names.files
         others = sum(not files.owners(path).items and not is_supporting(path) for path in pull.files)
         if len(touched) <= _FEW and others <= len(touched):
@@ -153,7 +163,7 @@ class Judge:
         listings = self._names.listings
         named = sure_items(intent.titled)
         if tie is Tie.MENTIONS:
-            # It does not touch the file that it names, nor say that it is part of the work. A row's number is plain.
+            # It neither touches the file that it names nor says it is part of the work, but may give a row.
             numbered = sure_items(mention for mention in intent.titled if mention.key.startswith("#"))
             named = [
                 item for item in named if item in numbered or not (listings[item].written and pull.files)

@@ -12,7 +12,7 @@ from collector.reading.markup import BOX, LINE_END, Document, Span, text_of, wit
 from collector.reading.people import People
 from collector.reading.phrases import section
 from collector.reading.tables import Cell, read_table, state_of
-from collector.reading.words import squash, words_of
+from collector.reading.words import SEPARATOR, squash, without_extension, words_of
 from collector.records.definition import Definition
 from collector.records.thread import Comment, Issue, Ref
 
@@ -32,6 +32,7 @@ class Entry(Struct, kw_only=True):
     groups: tuple[str, ...] = ()
     """The headings and bullets that it stands under, outermost first."""
     parent: bool = False
+    in_table: bool = False
     source: str | None = None
     index: int | None = None
     comment_id: int | None = None
@@ -43,19 +44,30 @@ class Entry(Struct, kw_only=True):
 def read_checklist(issue: Issue, comments: Sequence[Comment], definition: Definition) -> list[Entry]:
     people = People(issue, definition)
     entries = _Walk(issue, issue.ref).entries()
-    seen = {name for entry in entries for name in _identities(entry)}
+    seen: set[str] = set()
     groups = {group for entry in entries for group in entry.groups}
     for comment in comments:
         if _MAY_HOLD_ITEMS.search(comment.body) and people.is_heard(comment) and people.maintains(comment):
+            seen = seen or {name for entry in entries for name in _identities(entry)}
             added = _continuation(_Walk(comment, issue.ref), entries, seen, groups)
             entries += added
             seen.update(name for entry in added for name in _identities(entry))
     return entries
 
 
-def _identities(entry: Entry) -> set[str]:
-    names = {squash(name.rpartition("/")[2] or name) for name in entry.line.names}
-    return names | {str(link.ref) for link in entry.line.links}
+def _identities(entry: Entry) -> list[str]:
+    """How a second line might give the same item: by its name or the end of it, or by its issue."""
+    found = [str(link.ref) for link in entry.line.links[:1]]
+    for name in entry.line.names:
+        pieces = SEPARATOR.split(without_extension(name))[-8:]
+        found += (squash("".join(pieces[start:])) for start in range(len(pieces)))
+    return found
+
+
+def _spellings(entry: Entry) -> list[str]:
+    """How this line gives its item. `b/train.py` is not `a/train.py`, but a bare `train.py` may be."""
+    names = [squash(without_extension(name)) for name in entry.line.names]
+    return names or [str(link.ref) for link in entry.line.links[:1]]
 
 
 def _continuation(walk: "_Walk", listed: list[Entry], seen: set[str], groups: set[str]) -> list[Entry]:
@@ -64,7 +76,7 @@ def _continuation(walk: "_Walk", listed: list[Entry], seen: set[str], groups: se
     if not entries or not listed:
         return entries
     cues = section("headings").roles(" . ".join(walk.prose))
-    new = [entry for entry in entries if seen.isdisjoint(_identities(entry))]
+    new = [entry for entry in entries if seen.isdisjoint(_spellings(entry))]
     if "continues" in cues:
         regrouped = "report" not in cues and all(e.groups and e.groups[-1] not in groups for e in entries)
         return entries if regrouped else new
@@ -99,8 +111,21 @@ class _Walk:
 
     def entries(self) -> list[Entry]:
         self._walk(self._document.tokens(), 0, nested=False)
-        # Bullets marked with emoji are a checklist only where there is no other: elsewhere they are its legend.
-        return self._entries or (self._marked if len(self._marked) > 2 else [])
+        # Bullets marked with emoji are a checklist only where there is no other. Else they are a legend.
+        if not self._entries:
+            return self._marked if len(self._marked) > 2 else []
+        # A table beside a task list may only report on it.
+        has_table = any(entry.in_table for entry in self._entries)
+        tasks = {name: e for e in self._entries if has_table and not e.in_table for name in _identities(e)}
+        kept = []
+        for entry in self._entries:
+            same = [tasks[name] for name in _spellings(entry) if name in tasks] if entry.in_table else []
+            if same:
+                same[0].line.owners += entry.line.owners
+                same[0].line.links += entry.line.links
+            else:
+                kept.append(entry)
+        return kept
 
     def _walk(self, tokens: list[Token], offset: int, *, nested: bool) -> None:
         stream = iter(tokens)
@@ -180,11 +205,11 @@ class _Walk:
         """A short line such as `**Vision**` or `Audio models:` heads the list below it."""
         last = content.rpartition("\n")[2].strip()
         bold = last.startswith(("**", "<b>", "<strong>")) and last.rstrip(":").endswith(("**", ">"))
-        if last.count(" ") < 5 and (bold or last.endswith((":", "：", "/", "/`"))):
-            self.prose.append(content)
+        self.prose.append(content)
+        short = last.count(" ") < 5 and (bold or last.endswith((":", "：", "/", "/`")))
+        if short and "continues" not in section("headings").roles(last):
             self._heading(_CAPTION_LEVEL, last)
         else:
-            self.prose.append(content)
             self._close(_CAPTION_LEVEL)
             if last.endswith(":") and "template" in section("headings").roles(last):
                 self._headings.append((_CAPTION_LEVEL, "", True))
@@ -217,6 +242,7 @@ class _Walk:
         for row in read_table(rows[0], rows[1:], self._tracker):
             if not self._is_template(row.line):
                 self._entries.append(self._entry(row.line, row.checked, indexes[row.index + 1], row.group))
+                self._entries[-1].in_table = True
 
     def _entry(self, line: Line, checked: bool, index: int, group: str = "") -> Entry:
         groups = [*(text for _, text, _ in self._headings), *(bullet.name for bullet in self._bullets), group]

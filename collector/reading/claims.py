@@ -33,6 +33,7 @@ def read_claims(
 ) -> Ledger:
     """`worked_on` holds the items that each person's pull requests cover, by login in lower case."""
     people = People(thread.issue, definition)
+    maintainers = people.maintainers(thread.comments)
     ledger = Ledger(names.listings)
     lists = {listing.item.comment_id for listing in names.listings}
     written = _enter_owners(ledger, thread)
@@ -41,8 +42,8 @@ def read_claims(
         if comment.id in overrides.comments:
             _place(ledger, comment, overrides)
         elif people.is_heard(comment) and comment.id not in lists:
-            maintainer = people.maintains(comment)
-            said = read_comment(comment.body, comment.author, names, maintainer=maintainer)
+            maintainer = comment.author.lower() in maintainers
+            said = read_comment(comment.body, comment.author, names, maintainers)
             own = worked_on.get(comment.author.lower(), ())
             previous = Turn(comment, said, ledger, maintainer=maintainer, previous=previous, worked_on=own)
             _take_turn(previous, names)
@@ -52,7 +53,7 @@ def read_claims(
 
 
 def _enter_owners(ledger: Ledger, thread: Thread) -> set[tuple[int, str]]:
-    """Owners on an item's line and its issue's assignees hold it from the start, with a maintainer's blessing."""
+    """Owners on an item's line, and its issue's assignees, hold it from the start, acknowledged."""
     issues = {issue.ref: issue for issue in thread.issues}
     written = set()
     for item, listing in enumerate(ledger.listings):
@@ -97,7 +98,7 @@ def _place(ledger: Ledger, comment: Comment, overrides: Overrides) -> None:
 
 
 def _take_turn(turn: Turn, names: Names) -> None:
-    said, speaker = turn.said, turn.speaker
+    said, speaker, listings = turn.said, turn.speaker, turn.ledger.listings
     replies = Replies(turn)
     asked: list[int] = []
     taking.clarify(turn, names)
@@ -124,6 +125,14 @@ def _take_turn(turn: Turn, names: Names) -> None:
         replies.answer_offers()
     if turn.claimed or asked:
         speaker.topic, speaker.offered = list(turn.claimed) or asked[:MANY], ()
+    for item in turn.claimed:
+        if listings[item].item.parent:
+            name, following = (
+                listings[item].entry.line.label,
+                range(item + 1, min(item + MANY, len(listings))),
+            )
+            under = [child for child in following if name in listings[child].entry.groups]
+            turn.ledger.caution(under, turn.comment, turn.text)
     if turn.claimed:
         speaker.history.append((turn.comment.created_at, speaker.topic))
         if speaker.pending and speaker.pending[0] != turn.comment.id:
@@ -159,6 +168,8 @@ def _act(clause: Clause, turn: Turn, replies: Replies) -> None:
             replies.suggest(clause)
         case Act.NONE | Act.LIST | Act.INQUIRE if turn.maintainer and clause.kind == "text":
             replies.suggest(clause)
+        case Act.NONE if "unable" in clause.roles:
+            leaving.apologise(turn, clause)
         case _:
             pass
 

@@ -1,6 +1,7 @@
 """Splits a line into clauses, so that each does one thing."""
 
 from enum import Enum, auto
+from itertools import pairwise
 
 from msgspec import Struct, field
 
@@ -41,6 +42,10 @@ class Clause(Struct, kw_only=True):
     asks: bool = False
     firm: bool = False
     """A claim in words that can only mean taking work on."""
+    supposing: bool = False
+    """It is followed by "if I had …"."""
+    introduces: bool = False
+    """It only sets the scene for the next: "Taking X as an example, …"."""
     captions: bool = False
     """It ends in a colon."""
     continued: bool = False
@@ -73,7 +78,8 @@ FINITE = frozenset({"is", "was", "behaves", "plan", "can"})
 """Verbs that make the name before them their subject."""
 HEADS = LEADS | DEEDS | STATES | FINITE
 OBJECTS = frozenset({NAME, "it", "them"})
-_OPENERS = frozenset({"break", "if", "aside", "when", "instead_of"})
+_ASKING = frozenset({"suggest", "question", "ask", "can", "is", "approval"})
+_OPENERS = frozenset({"break", "if", "aside", "when", "instead_of", "likeness"})
 
 
 def split_clauses(pieces: list[Piece], kind: LineKind, sentence: int) -> list[Clause]:
@@ -101,15 +107,29 @@ def split_clauses(pieces: list[Piece], kind: LineKind, sentence: int) -> list[Cl
             clauses.append(clause)
         clause.pieces.append(piece)
         clause.roles.add(role)
-    return [clause for clause in clauses if clause.pieces]
+    clauses = [clause for clause in clauses if clause.pieces]
+    _mark_neighbours(clauses)
+    return clauses
 
 
 def _mark_question(sentence: list[Clause]) -> None:
-    """In "I'll take it, OK?" the question does not reach back past the last "but" or "so"."""
+    """A question starts at the clause that opens it: `X is taken, how about Y?` asks only of Y."""
     for clause in reversed(sentence):
         clause.question = True
-        if "break" in clause.roles:
+        if "break" in clause.roles or (clause.pieces and clause.pieces[0].role in _ASKING):
             return
+
+
+def _mark_neighbours(clauses: list[Clause]) -> None:
+    """Note what the next clause in its sentence does to each clause."""
+    for clause, following in pairwise(clauses):
+        if clause.sentence == following.sentence:
+            roles = following.roles
+            clause.supposing = (
+                "if" in roles and "me" in roles and not roles.isdisjoint(("have", "was", "can"))
+            )
+            puzzled = "idle" in roles and "not" in roles
+            clause.introduces = "likeness" in roles or puzzled
 
 
 def _boundary(clause: Clause, role: str) -> int | None:
@@ -132,7 +152,13 @@ def _boundary(clause: Clause, role: str) -> int | None:
     if role in STATES or role in FINITE:
         # "I'll take A and B is done": B is the subject of what follows.
         subject = tail[1:] in (["and", NAME], ["and", PERSON]) and tail[0] in OBJECTS
-        return 2 if subject else None
+        if subject:
+            return 2
+        # "I'll do A the way B was done"
+        second = last == NAME and role in FINITE and not roles.isdisjoint(WORK)
+        return 1 if second and any(piece.role == NAME for piece in clause.pieces[-8:-1]) else None
     if roles.isdisjoint(OBJECTS):
         return None
+    if role in ("others", "nobody") and not roles.isdisjoint(WORK):
+        return 0
     return 0 if "and" in tail or (role != "verb" and role in DEEDS and not roles.isdisjoint(DEEDS)) else None

@@ -54,7 +54,7 @@ class Coverage:
         )
 
     def _by_claim(self, pull: Pull, finding: Finding, ledger: Ledger) -> Iterable[int]:
-        """What its author announced it as, or else the one thing without a file that they had just claimed."""
+        """What its author announced it as, or else the one item without a file that they last claimed."""
         person = ledger.person(pull.author)
         if announced := person.announced.get(pull.ref):
             return announced

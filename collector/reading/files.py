@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 
-from collector.reading.aliases import LOOSE, SEPARATOR, Aliases, is_prose
+from collector.reading.aliases import LOOSE, Aliases, is_prose
 from collector.reading.items import Listing, with_folders
-from collector.reading.words import parts, squash, without_extension
+from collector.reading.words import SEPARATOR, parts, squash, without_extension
 from collector.records.code import Code
 
-_LOCALE = re.compile(
-    r"(?<![^/])[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=/)|(?<=\.)[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?=\.\w+$)"
+_LANGUAGE = (
+    r"(?:ar|bg|bn|ca|cs|da|de|el|en|es|fa|fi|fr|gu|he|hi|hu|id|it|ja|kn|ko|ms|my|ne|nl|no|pl|pt|ro|ru|sk|sr|sv|sw|ta"
+    r"|te|th|tl|tr|uk|ur|vi|zh|cn)(?:[-_][A-Za-z]{2,4})?"
 )
+_LOCALE = re.compile(rf"(?<![^/]){_LANGUAGE}(?=/)|(?<=[._]){_LANGUAGE}(?=\.\w+$)")
 _ROLE_OF_FILE = frozenset({"test", "tests", "spec", "impl", "stories"})
 _SUPPORTING = re.compile(
     r"(?:^|/)(?:tests?|__tests__|testdata|fixtures|snapshots|\.changeset|changelog[^/]*|whats_?new)/"
@@ -29,7 +32,9 @@ class Owners(Struct, frozen=True):
     exact: bool = False
     """The list names this very file, so changing it is doing the item."""
     locale: str = ""
-    """It is the listed file's translation into this language."""
+    """The language that the file is in, if it is one of a set of translations."""
+    copy: bool = False
+    """It is not the listed file, but its translation."""
 
 
 def is_supporting(path: str) -> bool:
@@ -56,8 +61,8 @@ class FileMap:
         }
         for index, listing in enumerate(listings):
             self._add(index, listing)
+        self._has_names = any(not listing.written or not listing.item.path for listing in listings)
         self._paths = [*(code.paths if code else ()), *changed]
-        self._prefixes: set[str] | None = None
 
     def _add(self, index: int, listing: Listing) -> None:
         path, label = listing.item.path, listing.item.label
@@ -91,26 +96,25 @@ class FileMap:
             rest = path[locale.end() :]
             found = self._translated.get(f"{path[: locale.start()]}*{rest}")
             if found := found or self._written.get(path[: max(locale.start() - 1, 0)] + rest):
-                return Owners(frozenset(found), True, locale[0])
+                return Owners(frozenset(found), True, locale[0], copy=True)
         for folder in with_folders(path):
             if folder in self._written:
                 return Owners(frozenset(self._written[folder]))
-        found = self._by_name(pieces) or self._by_module(pieces)
+        is_text = path.endswith((".md", ".mdx", ".rst", ".adoc", ".ipynb", ".html", ".po"))
+        found = (self._by_name(pieces) if self._has_names else None) or self._by_module(pieces)
         found = found or next((self._inferred[f] for f in with_folders(path) if f in self._inferred), None)
         if found and self._frameworks:
             # `modeling_tf_bert.py` is not the work of a `BERT` that is listed under PyTorch.
             wanted = self._frameworks.intersection(parts(pieces[-1]))
             found = {index for index in found if wanted <= self._aliases.qualifiers[index]}
-        return Owners(frozenset(found)) if found else None
+        return Owners(frozenset(found), False, locale[0] if locale and is_text else "") if found else None
 
     def _by_name(self, pieces: list[str]) -> set[int] | None:
         """Items that are names, by the file's own name and then by its folders', deepest first."""
         name = parts(pieces[-1].partition(".")[0])
-        keys = ["".join(name)]
-        if len(name) > 1 and self._is_prefix(name[0]):
-            keys.append("".join(name[1:]))
-        if len(name) > 1 and name[-1] in _ROLE_OF_FILE:
-            keys.append("".join(name[:-1]))
+        start = len(name) > 1 and name[0] in self._kinds
+        end = len(name) - (len(name) > 1 and name[-1] in self._kinds)
+        keys = dict.fromkeys("".join(words) for words in (name, name[start:], name[:end], name[start:end]))
         for key in (*keys, *map(squash, reversed(pieces[:-1]))):
             ranks = self._aliases.keys.get(key, {})
             if 0 < len(ranks) <= 50:
@@ -121,20 +125,25 @@ class FileMap:
 
     def _is_name(self, index: int, key: str) -> bool:
         listing = self._listings[index]
-        if listing.written or listing.item.parent:
+        if (
+            listing.written and (listing.item.path or without_extension(listing.written) != listing.written)
+        ) or listing.item.parent:
             return False
         # A function is not the whole of the file or folder that shares its name.
         return "." not in listing.item.label or is_prose(listing) or key == squash(listing.item.label)
 
     def _likeliest(self, ranks: dict[int, int], around: set[str]) -> set[int]:
-        fitness = {
-            i: (len(around & self._aliases.qualifiers[i] - self._shared(ranks)), -r) for i, r in ranks.items()
-        }
-        best = max(fitness.values())
-        return {index for index in ranks if fitness[index] == best}
+        """Of like-named items, those whose group the path names, or whose group other files' names do not."""
+        if len(ranks) == 1:
+            return set(ranks)
+        shared = frozenset.intersection(*(self._aliases.qualifiers[index] for index in ranks))
 
-    def _shared(self, indexes: Iterable[int]) -> frozenset[str]:
-        return frozenset.intersection(*(self._aliases.qualifiers[index] for index in indexes))
+        def fitness(index: int) -> tuple[int, bool, int]:
+            own = self._aliases.qualifiers[index] - shared
+            return len(own & around), not any(self._file_words[word] for word in own), -ranks[index]
+
+        best = max(map(fitness, ranks))
+        return {index for index in ranks if fitness(index) == best}
 
     def _by_module(self, pieces: list[str]) -> set[int] | None:
         module = [*pieces[:-1], without_extension(pieces[-1])]
@@ -142,14 +151,14 @@ class FileMap:
             module.pop()
         return self._modules.get(squash("".join(module[-2:])))
 
-    def _is_prefix(self, part: str) -> bool:
-        """Whether files in many folders start so, as with `modeling_`: it then names a kind, not a thing."""
-        if self._prefixes is None:
-            starts = set()
-            for path in self._paths:
-                folder, _, name = path.rpartition("/")
-                if "_" in name:
-                    starts.add((name.partition("_")[0].lower(), folder))
-            counts = Counter(start for start, _ in starts)
-            self._prefixes = {start for start, folders in counts.items() if folders > 2} | _ROLE_OF_FILE
-        return part in self._prefixes
+    @cached_property
+    def _file_words(self) -> Counter[str]:
+        """How many files' names hold each word."""
+        names = {path.rpartition("/")[2].partition(".")[0].lower() for path in self._paths}
+        return Counter(word for name in names for word in re.split("[-_]", name))
+
+    @cached_property
+    def _kinds(self) -> frozenset[str]:
+        """Words such as `modeling` or `kernel`, which say what kind a file is and not whose."""
+        own = {part for name in self._aliases.parts for part in name}
+        return _ROLE_OF_FILE | {word for word, files in self._file_words.items() if files > 2} - own

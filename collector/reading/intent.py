@@ -98,13 +98,15 @@ class Intent:
                 continue
             put_off = [_puts_off(clause) for clause in sentence] + [False]
             for at, clause in enumerate(sentence):
-                # "Left for later: X" and "X, whose own tests are untouched" put X off from a neighbouring clause.
+                # In "Left for later: X" and "X, whose tests are untouched" a neighbouring clause puts X off.
                 before = (
                     at > 0 and put_off[at - 1] and (clause.act is Act.LIST or not sentence[at - 1].mentions)
                 )
                 after = put_off[at + 1] and not sentence[at + 1].mentions
                 put_off[at] = put_off[at] or before
-                aside = not clause.roles.isdisjoint(("aside", "when", "not", "instead_of"))
+                aside = (
+                    not clause.roles.isdisjoint(("aside", "when", "not", "instead_of")) or clause.introduces
+                )
                 into = named.left if put_off[at] or after or aside else named.done
                 if into is named.done and not self._is_about_the_work(clause):
                     into = named.passing
@@ -129,6 +131,8 @@ def _ties(words: list[Word], *, is_title: bool) -> Iterator[tuple[Ref, Tie]]:
     for index, word in enumerate(words):
         if phrases.get(index) in _TIES and not (tie is Tie.DISOWNS and distance <= _REACH):
             tie, distance = _TIES[phrases[index]], 0
+        elif phrases.get(index) == "opening" and (index == 1 or words[index - 2].kind == "mark"):
+            tie, distance = Tie.RELATES, 0
         if word.ref and not word.code:
             near = distance <= (2 if tie is Tie.RELATES else _REACH + 2 * (tie is Tie.DISOWNS))
             yield word.ref, tie if tie is not None and near else default

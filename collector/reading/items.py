@@ -132,15 +132,21 @@ def _make_unique(listings: list[Listing]) -> None:
     keys: Counter[str] = Counter()
     names: Counter[str] = Counter()
     for listing in listings:
-        key, name = listing.item.key, " ".join(listing.item.claim_name.replace("`", "").split())
-        keys[key] += 1
-        names[name] += 1
-        if keys[key] > 1 or names[name] > 1 or name != listing.item.claim_name:
-            listing.item = structs.replace(
-                listing.item,
-                key=key if keys[key] == 1 else f"{key} ({keys[key]})",
-                claim_name=name if names[name] == 1 else f"{name} ({names[name]})",
-            )
+        item = listing.item
+        key, name = (
+            _numbered(item.key, keys),
+            _numbered(" ".join(item.claim_name.replace("`", "").split()), names),
+        )
+        if (key, name) != (item.key, item.claim_name):
+            listing.item = structs.replace(item, key=key, claim_name=name)
+
+
+def _numbered(name: str, used: Counter[str]) -> str:
+    while used[name]:
+        used[name] += 1
+        name = f"{name} ({used[name]})"
+    used[name] = 1
+    return name
 
 
 def _unlisted(listings: list[Listing], tracker: Issue, code: Code | None) -> Iterator[Listing]:

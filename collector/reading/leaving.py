@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+from msgspec import structs
+
 from collector.reading.clauses import Act, Clause
 from collector.reading.pieces import NAME, PERSON
 from collector.reading.turns import MANY, PRONOUNS, Turn
@@ -18,6 +20,18 @@ def withdraw(turn: Turn, clause: Clause) -> None:
         turn.give_up(turn.held(clause.mentions))
     elif not (clause.continued or turn.withdrawn or turn.carries_on or _is_about_other_things(clause)):
         turn.give_up(own_antecedent(turn))
+
+
+def apologise(turn: Turn, clause: Clause) -> None:
+    """`Sorry, I can't … it any more` gives it up, whatever the verb."""
+    regrets = "anymore" in clause.roles or "sorry" in turn.said.roles
+    if (
+        regrets
+        and clause.strange_words() <= 2
+        and "idle" not in clause.roles
+        and Act.INQUIRE not in turn.acts
+    ):
+        withdraw(turn, structs.replace(clause, act=Act.WITHDRAW))
 
 
 def free(turn: Turn, clause: Clause) -> None:
@@ -48,6 +62,8 @@ def concede(turn: Turn, clause: Clause) -> None:
         return
     else:
         items = [item for item in turn.current() if holds[item].contested] or turn.current()
+    if clause.act is Act.MOOT and clause.roles.isdisjoint(("moot", "already")) and not turn.names_a_claim:
+        return  # "X was merged" is good news, unless they go on to pick another.
     for item in dict.fromkeys(items):
         contested = holds[item].contested
         if clause.act is Act.TAKEN and not contested and len(turn.ledger.holders(item)) > 1:

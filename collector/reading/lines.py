@@ -35,6 +35,8 @@ class Line(Struct, kw_only=True):
     """What people may call the item, the main name first."""
     text: str = ""
     """All of the line that could tell it from another with the same label."""
+    explained: bool = False
+    """The name is followed by a description, as in `E501: line too long`."""
     target: str = ""
     """The path that its name links to."""
     number: int | None = None
@@ -71,7 +73,7 @@ def read_name(spans: list[Span]) -> Line:
     between = [span.text for span in head if not (span.code or span.href) and span.text.strip(_TRAILING)]
     if marked and (head[0].code or head[0].href) and not all(map(_JOINERS.fullmatch, between)):
         # "`name` needs a rewrite" is called `name`, and "`name` and `other`" keeps both.
-        label = marked[0] if _is_file(marked[0]) else label
+        label = marked[0] if _is_file(marked[0]) or is_identifier(marked[0]) else label
     elif len(marked) > 1 and label.startswith(marked[0] + " / "):
         label = marked[0]
     elif not marked and _is_file(first := label.partition(" ")[0].rstrip(",")):
@@ -83,6 +85,7 @@ def read_name(spans: list[Span]) -> Line:
         label=label,
         names=tuple(dict.fromkeys(name for name in names if squash(name))),
         text=" ".join(described),
+        explained=_ASIDE.match(text_of(spans).removeprefix(label)) is not None,
         target=next((path for span in head or spans if (path := file_of(span.href or span.text))), ""),
         number=number,
         struck=spans[0].struck,
@@ -103,7 +106,8 @@ def owners_in(words: list[Word], *, column: bool = False) -> tuple[tuple[str, ..
             role = ""
         elif word.kind == "person" and role != "helper" and not is_nobody(word.text):
             # In code, `@name` is a decorator unless the line calls it an owner.
-            after = roles.get(index + 2) if words[index + 1 : index + 2] == [Word("mark", "(", "(")] else ""
+            bracketed = [word.text for word in words[index + 1 : index + 4 : 2]] == ["(", ")"]
+            after = roles.get(index + 2) if bracketed else ""
             if after != "helper" and (not word.code or role == "owner" or (index and "-" in word.text)):
                 owners[word.text] = word.struck or role == "former"
     return tuple(o for o in owners if not owners[o]), tuple(o for o in owners if owners[o])
@@ -150,6 +154,8 @@ def _head(spans: list[Span]) -> list[Span]:
     at = 0
     for span in spans:
         if at and span.href and not file_of(span.href) and re.search(r"/(?:pull|issues)/\d", span.href):
+            end = min(end, at)
+        if span.struck != spans[0].struck and span.text.strip():
             end = min(end, at)
         at += len(span.text)
     if aside := _ASIDE.search(flat, 0, end):

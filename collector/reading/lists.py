@@ -2,6 +2,7 @@
 
 from itertools import groupby, pairwise
 
+from collector.reading.acts import ONGOING
 from collector.reading.clauses import WORK, Act, Clause
 from collector.reading.names import Mention, Names
 from collector.reading.pieces import MARK, NAME, PERSON, PLACE, UNKNOWN, Piece
@@ -37,7 +38,7 @@ def _governs(clause: Clause, governing: Clause | None) -> bool:
         return True
     if clause.kind != "text" and governing.kind == "text" and not governing.mentions:
         return governing.act in (Act.LIST, Act.NONE) and clause.act not in (Act.LIST, Act.NONE)
-    if "when" in clause.roles:
+    if "when" in clause.roles or "likeness" in clause.roles:
         return False
     if clause.mentions or clause.act not in (Act.LIST, Act.NONE):
         return True
@@ -98,14 +99,25 @@ def claim_bare_names(clauses: list[Clause], roles: set[str]) -> None:
                 and (not alone or bool(clause.strange_words()))
             )
         elif clause.act is Act.LIST and not (clause.question or captioned or clause.kind in ("code", "box")):
-            plain = not clause.strange_words() and clause.roles.isdisjoint(("by", "pr", "have", "approve"))
+            # "Rewriting X" has one strange word.
+            verbal = clause.pieces[0].role == UNKNOWN and clause.pieces[0].text.endswith(ONGOING) and alone
+            plain = clause.strange_words() <= verbal and clause.roles.isdisjoint(
+                ("by", "pr", "have", "approve")
+            )
             shown = alone or not clause.roles.isdisjoint(("then", "also")) or "rethink" in roles
             if plain and shown and PERSON not in {piece.role for piece in clause.pieces[1:]}:
                 clause.act, clause.firm = Act.CLAIM, True
 
 
 def _drop_what_is_passed_over(clause: Clause) -> None:
-    """`I prefer A over B` does not claim B."""
+    """`I prefer A over B` does not claim B, nor `I'll port the A changes to B` A."""
+    roles = [piece.role for piece in clause.pieces[:12]] if len(clause.mentions) == 2 else []
+    for at in range(len(roles)):
+        if roles[at : at + 2] == ["the", NAME] and roles[at + 2 : at + 5] in (
+            [UNKNOWN, "by", NAME],
+            ["pr", "by", NAME],
+        ):
+            del clause.mentions[0]
     if len(clause.mentions) > 1 and "takeover" in clause.roles:
         for at, (before, word) in enumerate(pairwise(clause.pieces), 1):
             if (before.role, word.role) == (NAME, "takeover"):
@@ -114,7 +126,7 @@ def _drop_what_is_passed_over(clause: Clause) -> None:
 
 
 def _drop_ordinary_words(clause: Clause) -> None:
-    """In "I'll take X and check the training", `training` is only a word: it is not in the list of objects."""
+    """In "I'll take X for the training", `training` is only a word: it is not among the objects."""
     if len(clause.mentions) < 2 or not any(mention.weak for mention in clause.mentions):
         return
     pieces, in_list = clause.pieces, True

@@ -6,12 +6,21 @@ from itertools import islice
 
 from msgspec import Struct, structs
 
-from collector.reading.aliases import RULE_CODE, SEPARATOR, SHORT, Aliases
+from collector.reading.aliases import RULE_CODE, SHORT, Aliases
 from collector.reading.files import FileMap
 from collector.reading.items import Listing
 from collector.reading.nearby import Nearby
 from collector.reading.phrases import languages
-from collector.reading.words import LONGEST_NAME, Word, is_identifier, parts, squash, stem, without_extension
+from collector.reading.words import (
+    LONGEST_NAME,
+    SEPARATOR,
+    Word,
+    is_identifier,
+    parts,
+    squash,
+    stem,
+    without_extension,
+)
 from collector.records.code import Code
 from collector.records.thread import Ref, Thread
 
@@ -214,11 +223,13 @@ class Names:
         return [structs.replace(mention) for mention in self._unusual[text]]
 
     def _respell(self, text: str) -> list[Mention]:
-        """A name with another extension, folder or prefix, a class's name, several names in one, or a slip."""
+        """A name with another extension, folder, prefix or suffix; several names in one; or a slip."""
         keys, bare = self.aliases.keys, without_extension(text)
         several = [squash(piece) for piece in text.split("/")]
-        if len(several) > 1 and all(key in keys and self._choice(key).rank < SHORT for key in several):
-            return [self._mention(key) for key in several]
+        if len(several) > 1 and all(key in keys for key in several) and text not in self._paths:
+            mentions = [self._mention(key) for key in several]
+            if not self.may_be_in(mentions[-1], several[-2]):
+                return mentions
         if "/" in text or bare != text:
             owners = self.files.owners(text)
             if owners.items or text in self._paths:
@@ -244,17 +255,11 @@ class Names:
 
     def _by_tail(self, pieces: list[str], *, is_path: bool) -> list[Mention]:
         keys = self.aliases.keys
-        if (
-            is_path
-            and all(piece in keys for piece in pieces)
-            and not self.may_be_in(self._mention(pieces[-1]), pieces[-2])
-        ):
-            return [self._mention(piece) for piece in pieces]
         for start in range(max(len(pieces) - 8, 1), len(pieces)):
             if (key := "".join(pieces[start:])) in keys:
                 mention = self._mention(key)
                 self.narrow(mention, pieces[:start])
-                # `Index.max` is not `Series.max`, but `pd.Series.max` is, and so is a path with more in front.
+                # `Index.max` is not `Series.max`, but `pd.Series.max` is.
                 known = self.aliases.qualifiers[mention.items[0]].issuperset(pieces[:start])
                 mention.sure &= known or len(pieces) - start > 1
                 return [mention]
@@ -264,7 +269,7 @@ class Names:
                 self.aliases.qualifiers[folder.items[0]].issuperset(pieces) if folder.items else False
             )
             return [folder]
-        if is_path and pieces[0] in keys:
+        if pieces[0] in keys and (is_path or pieces[-1] in languages()[0].vocabulary):
             return [
                 self._mention(piece) for piece in pieces if piece in keys and self._choice(piece).rank < SHORT
             ]

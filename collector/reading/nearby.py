@@ -26,7 +26,7 @@ class Nearby:
         """The only alias that is one added, lost, changed or swapped letter away."""
         if not _SHORTEST_SLIP <= len(key) <= _LONGEST_SLIP:
             return None
-        near = set()
+        near: set[str] = set()
         for length in (len(key) - 1, len(key), len(key) + 1):
             for half in _halves(key, length):
                 if len(others := self._by_half.get(half, ())) <= _COMMON:
@@ -72,7 +72,7 @@ class Nearby:
         stray = len(said - own - self._around(best[0]) - self._topic)
         if not said & own - self._topic or (shared == 1 and stray > 1):
             return (), False
-        if is_prose(listing):
+        if is_prose(listing) or (listing.entry.line.explained and shared > 1):
             sure = stray < shared + definite or (shared > 1 and 2 * shared >= len(own))
         else:
             sure = not stray and (definite or (top > 1 and len(words) > 1))
@@ -91,7 +91,12 @@ class Nearby:
 
     @cached_property
     def _stems(self) -> list[frozenset[str]]:
-        return [frozenset(map(stem, name)) - self._plain for name in self._aliases.parts]
+        lines = (listing.entry.line for listing in self._listings)
+        names = (
+            parts(line.text)[:40] if line.explained else name
+            for line, name in zip(lines, self._aliases.parts, strict=True)
+        )
+        return [frozenset(map(stem, name)) - self._plain for name in names]
 
     @cached_property
     def _by_stem(self) -> dict[str, list[int]]:

@@ -148,7 +148,6 @@ class _Finder:
         for tail in in_folder:
             if location := self._elsewhere(tail):
                 return location
-        for tail in in_folder:
             if path := self._respelt(tail):
                 return Location(path, "misspelt", tail)
         if len(others := self._free(self._tree.ending_in(name.rpartition("/")[2]))) == 1:
@@ -174,7 +173,7 @@ class _Finder:
         return Location(self._moves[former[0]], "moved", tail) if len(former) == 1 and not paths else None
 
     def _respelt(self, tail: str) -> str | None:
-        """The one unlisted neighbour with nearly this name, or this name in a folder with nearly that name."""
+        """The one unlisted file with nearly this name, or with this name in nearly this folder."""
         if not self.expects_files:
             return None
         for path in dict.fromkeys((_join(self._base, tail), tail)):

@@ -1,5 +1,7 @@
 """Whose comments are read, and who speaks for the project."""
 
+from collections.abc import Iterable
+
 from collector.records.definition import Definition
 from collector.records.reading import STATUS_MARKER
 from collector.records.thread import GHOST, Comment, Issue, is_bot
@@ -9,7 +11,7 @@ class People:
     def __init__(self, issue: Issue, definition: Definition) -> None:
         self._definition = definition
         self._ignored = {ignore.comment for ignore in definition.ignore}
-        # The author can edit the list, so has a maintainer's say over it. All deleted accounts share one name.
+        # The author can edit the list, so has a maintainer's say. Deleted accounts all share one name.
         self._author = None if issue.author == GHOST or is_bot(issue.author) else issue.author.lower()
 
     def is_heard(self, comment: Comment) -> bool:
@@ -23,3 +25,8 @@ class People:
     def maintains(self, comment: Comment) -> bool:
         named = self._definition.is_maintainer(comment.author, comment.association)
         return named or comment.author.lower() == self._author
+
+    def maintainers(self, comments: Iterable[Comment]) -> set[str]:
+        """The logins, in lower case, of all who are known to be maintainers."""
+        known = {comment.author for comment in comments if self.maintains(comment)}
+        return {login.lower() for login in (*known, *self._definition.maintainers, self._author) if login}

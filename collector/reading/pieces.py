@@ -1,4 +1,4 @@
-"""Turns a comment into lines of pieces: names, people, phrases with a role, and words that mean nothing here."""
+"""Turns a comment into lines of pieces: names, people, phrases with a role, and unknown words."""
 
 import re
 from collections.abc import Iterator
@@ -40,6 +40,8 @@ class Piece(Struct, gc=False):
     mention: Mention | None = None
     code: bool = False
     ref: Ref | None = None
+    maintains: bool = False
+    """The person is a maintainer."""
 
 
 class Line(Struct):
@@ -87,7 +89,26 @@ def pieces_of(spans: list[Span], names: Names) -> list[Piece]:
             run.append(word)
         index = end
     pieces += _phrases(run, language, fallback)
-    return _with_numbers(pieces, names, language) if any(p.role == NUMBER for p in pieces) else pieces
+    if any(piece.role == NUMBER for piece in pieces):
+        pieces = _with_numbers(pieces, names, language)
+    _join_parted(pieces, language)
+    return pieces
+
+
+def _join_parted(pieces: list[Piece], language: Language) -> None:
+    """Find the phrases that stand on both sides of a name: "give X up"."""
+    start = 0
+    for at, piece in enumerate(pieces):
+        if piece.role == NAME:
+            start = start or at
+        elif start and piece.role != "and":
+            before = pieces[start - 1]
+            role, end = language.phrases.at(
+                [before.text.lower(), "*", piece.text.lower().partition(" ")[0]], 0
+            )
+            if end == 3:
+                before.role, piece.role = role, "filler"
+            start = 0
 
 
 def _is_ordinary(

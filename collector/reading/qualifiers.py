@@ -88,9 +88,11 @@ def _narrow(
     for around in (*nearest, _in_sentence(later), earlier, later):
         if names.narrow(mention, qualifiers_in(around, names)):
             return
-    if not names.narrow(mention, caption) and any(piece.role == "every" for piece in (*before[-3:], *after)):
-        if len(named) == 1 or any(piece.role == "nouns" for piece in after):
-            mention.items, mention.sure = names.all_called(mention), True
+    # "CLIP, both backends" is every CLIP, but "both CLIP and T5" is not.
+    every = any(piece.role == "every" for piece in (*before[-3:], *after))
+    every = every and (len(named) == 1 or any(piece.role == "nouns" for piece in after))
+    if not names.narrow(mention, caption) and every:
+        mention.items, mention.sure = names.all_called(mention), True
 
 
 def _in_sentence(pieces: list[Piece]) -> list[Piece]:

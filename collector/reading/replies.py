@@ -1,4 +1,4 @@
-"""What a comment does to other people's claims: a holder hands over; a maintainer assigns, agrees or refuses."""
+"""What a comment does to others' claims: a holder hands over; a maintainer assigns, agrees or refuses."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -7,12 +7,12 @@ from msgspec import structs
 
 from collector.reading.clauses import Act, Clause
 from collector.reading.leaving import own_antecedent
-from collector.reading.names import sure_items
+from collector.reading.names import Mention, sure_items
 from collector.reading.pieces import NAME, PERSON
 from collector.reading.turns import FEW, MANY, PRONOUNS, Turn
 
 _BEFORE_HOLDER = frozenset({"by", "assign", "reassign", "taken", "hand", "withdraw"})
-_AFTER_HOLDER = frozenset({"is", "was", "plan", "taken", "done", "already", "have"})
+_AFTER_HOLDER = frozenset({"assign", "is", "was", "plan", "taken", "done", "already", "have"})
 
 
 class Replies:
@@ -39,15 +39,19 @@ class Replies:
         elif clause.sentence != self._sentence and self._addressed_in.get(clause.sentence):
             self._addressed = self._addressed_in[clause.sentence][:FEW]
 
-    def _audience(self) -> list[str]:
-        """Whom it addresses; failing that, who wrote what it quotes, or the comment above."""
+    def _audience(self, about: Sequence[Mention] = ()) -> list[str]:
+        """Whom it addresses; else who claimed what it quotes or is about, or wrote the comment above."""
         if named := self._addressed or self._everyone:
             return named[:FEW]
-        for item in self._turn.quoted:
+        above = self._turn.previous_author
+        items = sure_items(about[:FEW])
+        if above and not set(items).isdisjoint(self._ledger.person(above).topic[:MANY]):
+            return [above]
+        for item in (*self._turn.quoted, *items[:FEW]):
             for login, _ in self._ledger.latest_holders(item):
                 if login != self._turn.login.lower():
                     return [login]
-        return [self._turn.previous_author] if self._turn.previous_author else []
+        return [above] if above else []
 
     def _subject(self, clause: Clause, login: str) -> Sequence[int]:
         """The items that the clause is about, when it is said to this person."""
@@ -69,7 +73,7 @@ class Replies:
         heirs = self._holders_in.get(clause.sentence, [])[:1] or (
             turn.people[:1] if "hand" in clause.roles else []
         )
-        for login in heirs or self._audience():
+        for login in heirs or self._audience(clause.mentions):
             person = self._ledger.person(login)
             items = self._subject(clause, login)
             if not clause.mentions:
@@ -85,6 +89,8 @@ class Replies:
                 own = item in turn.speaker.holds or item in turn.withdrawn
                 turn.give_up([item])
                 if (own and (heirs or wanted)) or (turn.maintainer and (wanted or told)):
+                    if turn.maintainer and "takeover" in turn.previous_roles:
+                        self._ledger.drop_others(item, [login])
                     self._give(item, login)
                 else:
                     person.offered = items[:FEW]
@@ -101,7 +107,7 @@ class Replies:
         if not self._turn.maintainer:
             self.grant(clause)
             return
-        heirs = named or self._audience()
+        heirs = named or self._audience(clause.mentions)
         for login in heirs:
             items = self._subject(clause, login)
             if not items and named and (audience := self._audience()):
@@ -194,10 +200,11 @@ class Replies:
         for login in self._audience()[:1]:
             holds = self._ledger.person(login).holds
             waiting = [item for item in turn.current(login) if holds[item].claim.acknowledged_by is None]
+            self._ledger.drop([item for item in waiting if self._sends_away(item, login)], login)
             if login != turn.previous_author or "question" in turn.previous_roles:
                 continue
             for clause in turn.said.clauses[:FEW]:
-                excuse = "sorry" in self._roles and "done" in clause.roles
+                excuse = "sorry" in self._roles and ("done" in clause.roles or clause.act is Act.CLAIM)
                 if excuse or (
                     clause.act is Act.WITHDRAW and clause.roles.isdisjoint(("me", "intent", "unable"))
                 ):
@@ -205,6 +212,21 @@ class Replies:
                     self._ledger.drop([item for item in named if item in waiting], login)
             if turn.opens_with_no and Act.INQUIRE not in turn.previous_acts:
                 self._ledger.drop([i for i in waiting if i in holds and holds[i].claim.asks_approval], login)
+
+    def _sends_away(self, item: int, login: str) -> bool:
+        """A reply to a second claim refuses it, in any words, by naming the holder or apologising."""
+        turn = self._turn
+        if not self._ledger.person(login).holds[item].contested or not self._roles.isdisjoint(
+            ("with", "still")
+        ):
+            return False
+        first = next(iter(self._ledger.holders(item)))
+        names_holder = first in map(str.lower, turn.people) and first not in map(
+            str.lower, self._everyone[:1]
+        )
+        return names_holder or (
+            "approve" not in self._roles and not self._roles.isdisjoint(("sorry", "already"))
+        )
 
     def _latest_rival(self, item: int) -> list[str]:
         latest = self._ledger.latest_holders(item)[:1]
@@ -229,7 +251,7 @@ class Replies:
             self._ledger.person(login).offered = self._turn.offers[-FEW:]
 
     def answer(self) -> None:
-        """A maintainer's friendly word acknowledges the claims it replies to; any word at all answers them."""
+        """A maintainer's friendly word acknowledges the claims it replies to. Any word answers them."""
         turn = self._turn
         agrees = not self._roles.isdisjoint(("approve", "grant", "accept"))
         named = sure_items(mention for clause in turn.said.clauses for mention in clause.mentions)[:MANY]

@@ -1,6 +1,6 @@
 """Reads a comment as clauses that each do one thing to the items they name."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
@@ -19,11 +19,15 @@ class Said(Struct):
     quoted: list[Mention]
 
 
-def read_comment(body: str, author: str, names: Names, *, maintainer: bool) -> Said:
+def read_comment(body: str, author: str, names: Names, maintainers: Collection[str]) -> Said:
+    """`maintainers` are logins in lower case."""
+    maintainer = author.lower() in maintainers
     lines = list(lines_of(body, names))
     for piece in (piece for line in lines for piece in line.pieces) if "@" in body else ():
         if piece.role == PERSON and piece.text.lower() == author.lower():
             piece.role = "myself"
+        elif piece.role == PERSON:
+            piece.maintains = piece.text.lower() in maintainers
     said = read_lines(lines, names, maintainer=maintainer)
     if not maintainer:
         claim_bare_names(said.clauses, said.roles)

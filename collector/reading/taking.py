@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from collector.reading.clauses import Act, Clause
 from collector.reading.names import Mention, Names, sure_items
-from collector.reading.pieces import PERSON, UNKNOWN
+from collector.reading.pieces import NAME, PERSON, UNKNOWN
 from collector.reading.qualifiers import qualifiers_in
 from collector.reading.turns import FEW, MANY, NOT_ON_OFFER, PRONOUNS, Turn
+from collector.reading.words import is_identifier
 from collector.records.thread import is_bot
-from collector.text import count
+from collector.text import count, shorten
 
 
 def claim(turn: Turn, clause: Clause) -> None:
@@ -21,8 +22,20 @@ def claim(turn: Turn, clause: Clause) -> None:
         # Told that somebody else has their last choice, they pick another.
         turn.give_up([i for i in turn.current() if turn.speaker.holds[i].objected and i not in items])
         take(turn, items, clause)
+        if unlisted := _listed_with_names(clause):
+            reason = f"{shorten(unlisted, 60)} is not on the list."
+            turn.ledger.cannot_place(turn.comment, turn.text, reason)
     elif not clause.continued:
         _claim_unnamed(turn, clause)
+
+
+def _listed_with_names(clause: Clause) -> str:
+    """The `B` of "A and B", if it is spelt like a name and names no item."""
+    pieces = clause.pieces[:MANY]
+    for name, joiner, other in zip(pieces, pieces[1:], pieces[2:], strict=False):
+        if (name.role, joiner.role, other.role) == (NAME, "and", UNKNOWN) and other is pieces[-1]:
+            return other.text if other.code or is_identifier(other.text) else ""
+    return ""
 
 
 def take(turn: Turn, items: Sequence[int], clause: Clause) -> None:
@@ -105,6 +118,8 @@ def _switch(turn: Turn, items: list[int]) -> list[int]:
     if not (old or turn.withdrawn or turn.claimed or "instead_of" in turn.said.roles):
         unfinished = [item for item in turn.current() if item not in turn.worked_on]
         old = turn.held(turn.earlier.mentions) if turn.earlier else unfinished
+        if turn.earlier and "done" in turn.earlier.roles:
+            old = []
     turn.give_up(old)
     return new
 
@@ -131,6 +146,7 @@ def _antecedent(turn: Turn, clause: Clause) -> Sequence[int]:
     """What "it" means in a claim: named before, quoted, suggested, asked about, or freed just above."""
     if turn.earlier is not None:
         conditional = not turn.said.roles.isdisjoint(("if", "takeover", "tentative"))
+        conditional = conditional or "mine" in clause.roles
         if (turn.earlier.act in NOT_ON_OFFER and not conditional) or turn.earlier.act is Act.CLAIM:
             return []
         return [item for mention in turn.named(clause) for item in _place(turn, mention)]
@@ -138,8 +154,10 @@ def _antecedent(turn: Turn, clause: Clause) -> Sequence[int]:
         return []
     if items := turn.quoted or turn.speaker.offered:
         return items
+    if turn.maintainer and "myself" in clause.roles and turn.previous_author:
+        return turn.ledger.person(turn.previous_author).topic[:FEW]
     if "takeover" in turn.said.roles and len(turn.people) == 1 and (theirs := turn.current(turn.people[0])):
         return theirs
-    # What they asked about may since have been refused, and what they gave up is not taken back by a vague word.
+    # A vague word does not take back what they gave up or were refused.
     asked = [item for item in turn.speaker.topic[:FEW] if item not in turn.speaker.lost]
     return asked or (turn.just_offered[:FEW] if not clause.roles.isdisjoint(PRONOUNS) else [])

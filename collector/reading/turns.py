@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+from msgspec import structs
+
 from collector.reading.clauses import Act, Clause
 from collector.reading.ledger import Ledger, excerpt
 from collector.reading.names import Mention, sure_items
@@ -108,7 +110,7 @@ class Turn:
             (in_sentence and Act.LIST in (last.act, clause.act)) or last.kind == clause.kind != "text"
         ):
             mentions = [*last.mentions[-FEW:], *clause.mentions]
-            clause = Clause(act=clause.act, kind=clause.kind, sentence=clause.sentence, mentions=mentions)
+            clause = structs.replace(clause, mentions=mentions)
         self.earlier = clause
 
     def named(self, clause: Clause) -> list[Mention]:

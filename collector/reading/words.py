@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     r"|(?P<ref>(?:[A-Za-z0-9][A-Za-z0-9-]{0,38}/[A-Za-z0-9_.-]{1,100})?#[0-9]{1,10}(?![0-9A-Za-z])"
     r"|(?:GH|gh)-[0-9]{1,10}\b)"
     r"|(?P<person>(?<![A-Za-z0-9*])@[A-Za-z0-9][A-Za-z0-9_-]{0,38}+(?![/(]|\.[a-z]))"
-    rf"|(?P<word>[{_UNSPACED}]|{_LETTER}++(?:(?:[-./']{{1,2}}|::){_LETTER}++)*+(?:\+\+|#(?![0-9]))?)"
+    rf"|(?P<word>[{_UNSPACED}]|{_LETTER}++(?:(?:[-./'\\]{{1,2}}|::){_LETTER}++)*+(?:\+\+|#(?![0-9]))?)"
     r"|(?P<mark>\S|\n)"
 )
 _REF_URL = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(issues|pull)/([0-9]{1,10})\b(.*)")
@@ -36,6 +36,8 @@ _EXTENSION = re.compile(
 )
 _ENDING = re.compile(r"(?<=...)(?:ations?|ements?|ments?|ions?|ing|ed|es|e|s|al)$")
 
+SEPARATOR = re.compile(r"/|::|\.")
+"""What parts a path or a qualified name."""
 LONGEST_NAME = 400
 
 
@@ -75,6 +77,7 @@ def words_of(spans: Iterable[Span], repo: str) -> list[Word]:
         for match in _TOKEN.finditer(tidy(span.text)):
             kind, text = match.lastgroup or "", match[0]
             if kind in ("word", "mark"):
+                text = text.replace("\\", "/") if kind == "word" else text
                 words.append(Word(kind, text, text.lower() if text.isascii() else fold(text), code, struck))
             else:
                 word = _special(kind, text, repo)
@@ -92,7 +95,8 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     if len(text) == 1 and text >= "\u3040":
         return text
-    return "".join(c for c in unicodedata.normalize("NFD", text.casefold()) if not unicodedata.combining(c))
+    letters = unicodedata.normalize("NFD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)) or text
 
 
 def squash(name: str) -> str:

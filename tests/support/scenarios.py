@@ -42,7 +42,7 @@ def code_of(scenario):
 
 
 def thread_of(scenario, definition=None):
-    """What a refresh would fetch: a pull request is there if a timeline shows it or an item's line names it."""
+    """What a refresh would fetch: the pull requests that a timeline shows or an item's line names."""
     world = _World(scenario)
     issue = world.issue(scenario)
     comments = world.comments(scenario, issue.url)

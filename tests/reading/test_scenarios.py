@@ -1,0 +1,122 @@
+"""The reading of whole trackers, against their model-labelled expected readings."""
+
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.score import Score, score
+from collector.reading import linked_refs, read_thread
+from collector.records.definition import Definition
+from collector.records.thread import Ref
+from tests.support import scenarios, threads
+
+
+def reading_of(scenario):
+    return read_thread(scenarios.thread_of(scenario), Definition(), scenarios.code_of(scenario))
+
+
+def test_every_item_and_tick_is_right_and_claims_and_coverage_reach_the_goal():
+    total = Score()
+    for name in scenarios.names():
+        score(scenarios.load(name), [total])
+    assert total.meets_goal, total.mistakes
+
+
+def test_the_score_notices_a_wrong_reading():
+    scenario = scenarios.load("inline-owners")
+    scenario["comments"] = []
+    total = Score()
+    score(scenario, [total])
+    assert not total.meets_goal
+    assert total.silent > 0
+
+
+def test_the_first_tracker_is_read_without_a_mistake():
+    total = Score()
+    score(scenarios.load("diffusers-8384"), [total])
+    assert total.mistakes == []
+
+
+def test_on_the_first_tracker_one_claim_is_acknowledged_and_one_waits():
+    reading = reading_of(scenarios.load("diffusers-8384"))
+    assert {claim.login: (claim.asks_approval, claim.acknowledged_by) for claim in reading.claims} == {
+        "adi-IL": (False, None),
+        "shoutoutuoadi325": (False, "sayakpaul"),
+        "primorLee": (True, None),
+    }
+    assert [item.label for item in reading.items if item.problem] == ["rain_instruct_pix2pix_sdxl.py"]
+    assert reading.unplaced == reading.cautions == ()
+
+
+@pytest.mark.parametrize("name", scenarios.names())
+@pytest.mark.parametrize("code", [True, False], ids=["with code", "without"])
+def test_the_comment_that_the_page_offers_claims_exactly_its_item(name, code):
+    scenario = scenarios.load(name)
+    code = scenarios.code_of(scenario) if code else None
+    items = read_thread(scenarios.thread_of(scenario), Definition(), code).items
+    expected = set()
+    for index, item in enumerate(items):
+        for asks, ending in ((True, " Could a maintainer confirm?"), (False, "")):
+            login = f"newcomer-{index}-{asks}"
+            body = f"I would like to take `{item.claim_name}`.{ending}"
+            scenario["comments"].append({"author": login, "body": body, "created_at": scenario["as_of"]})
+            expected.add((login, item.key, asks))
+    claims = read_thread(scenarios.thread_of(scenario), Definition(), code).claims
+    assert {(c.login, c.item, c.asks_approval) for c in claims if c.login.startswith("newcomer")} == expected
+
+
+@pytest.mark.parametrize("name", scenarios.names())
+def test_line_endings_and_a_byte_order_mark_change_nothing(name):
+    scenario = scenarios.load(name)
+    before = reading_of(scenario)
+    for post in (scenario, *scenario["comments"], *scenario["pulls"]):
+        post["body"] = post["body"].replace("\r\n", "\n").replace("\n", "\r\n")
+    assert reading_of(scenario) == before
+    scenario["body"] = "\ufeff" + scenario["body"]
+    assert [item.key for item in reading_of(scenario).items] == [item.key for item in before.items]
+
+
+def test_the_reading_does_not_depend_on_the_hash_seed():
+    script = (
+        "from tests.reading.test_scenarios import *;"
+        "print(ascii([reading_of(scenarios.load(name)) for name in scenarios.names()]))"
+    )
+    root = scenarios.CASES.parent.parent
+    outputs = {
+        subprocess.run(
+            [sys.executable, "-c", script],
+            env={"PYTHONHASHSEED": seed},
+            cwd=root,
+            capture_output=True,
+            check=True,
+        ).stdout
+        for seed in ("1", "2")
+    }
+    assert len(outputs) == 1
+
+
+def test_linked_refs_are_those_on_item_lines():
+    thread = scenarios.thread_of(scenarios.load("issue-references"))
+    numbers = [8801, 8802, 8803, 8804, 8805, 8806, 8807, 8885]
+    expected = {Ref("example/query", number) for number in numbers} | {Ref("example/query-python", 780)}
+    assert linked_refs(thread.issue, thread.comments, Definition()) == expected
+
+
+def test_the_rules_version_is_known_without_loading_a_parser():
+    script = "import sys, collector.reading.version; sys.exit('markdown_it' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_short_exchanges_are_read_right_and_no_claimed_item_looks_untouched():
+    exchanges = list(threads.exchanges(scenarios.CASES / "wording.txt"))
+    wrong = []
+    for comments, expected in exchanges:
+        reading = threads.read(comments=comments)
+        found = threads.holders(reading)
+        if found != expected:
+            wrong.append(comments)
+        cautioned = {caution.item for caution in reading.cautions}
+        missed = [item for item in reading.items if item.claim_name in expected.keys() - found.keys()]
+        assert all(item.key in cautioned for item in missed), comments
+    assert len(wrong) <= 0.03 * len(exchanges), wrong
