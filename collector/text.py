@@ -6,12 +6,19 @@ from datetime import UTC, datetime
 # Control characters drive terminals; the bidirectional ones reorder what a reader sees.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!#@:.{}]|(?<![^\W_])_|_(?![^\W_])")
+# A runner obeys `::` after any indentation, and the older `##[` anywhere in a line.
+_WORKFLOW_COMMAND = re.compile(r"^(?:[^\S\n]|\x1b\[\d+m)*+:(?=:)|##(?=\[)", re.MULTILINE)
 _WORD_JOINER = "\u2060"
 
 
 def plain(text: str) -> str:
     """One line that cannot drive a terminal."""
     return _CONTROL.sub(" ", text)
+
+
+def loggable(lines: str) -> str:
+    """Lines, coloured or not, that a GitHub Actions runner will not take for workflow commands."""
+    return _WORKFLOW_COMMAND.sub(rf"\g<0>{_WORD_JOINER}", lines)
 
 
 def shorten(text: str, limit: int) -> str:
@@ -40,7 +47,7 @@ def _escape(match: re.Match[str]) -> str:
 
 def csv_cell(text: str) -> str:
     """A cell that a spreadsheet will not run as a formula."""
-    line = plain(text)
+    line = loggable(plain(text))
     return "'" + line if line.lstrip().startswith(("=", "+", "-", "@")) else line
 
 

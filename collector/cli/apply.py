@@ -8,7 +8,7 @@ import click
 
 from collector.cli.options import api_url_option, as_of_option, db_option, issue_argument, say
 from collector.errors import GitHubError
-from collector.text import ago, count, plain, shorten
+from collector.text import ago, count, loggable, plain, shorten
 
 if TYPE_CHECKING:
     from collector.chores import Plan
@@ -90,7 +90,7 @@ def _show(plan: "Plan") -> None:
             f"+++ label {plain(plan.label)}, on {count(len(plan.pulls), 'pull request')}\n{''.join(lines)}"
         )
     for line in "\n".join(diffs).split("\n")[:-1]:
-        click.secho(plain(line.expandtabs(4)), fg=_COLOURS.get(line[:1]))
+        click.secho(loggable(plain(line.expandtabs(4))), fg=_COLOURS.get(line[:1]))
     for kind, item in plan.left[:_MOST_LEFT]:
         say(f"Left for you to do by hand: {kind} for {shorten(item.path or item.label, 200)}")
     if len(plan.left) > _MOST_LEFT:

@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from collector.cli.options import as_of_option, db_option, issue_argument, json_option, print_json
+from collector.cli.options import (
+    as_of_option,
+    db_option,
+    issue_argument,
+    json_option,
+    print_json,
+    print_lines,
+)
 from collector.cli.stored import read_board
 
 
@@ -27,4 +34,4 @@ def command(issue: str | None, as_json: bool, db: Path, as_of: datetime | None) 
     if as_json:
         print_json(next_json(board))
     else:
-        click.echo("\n".join(next_lines(board)))
+        print_lines(next_lines(board))

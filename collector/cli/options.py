@@ -1,7 +1,7 @@
 """Options and output that the commands share."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -9,7 +9,7 @@ from typing import TypeVar
 import click
 
 from collector.locations import default_database
-from collector.text import plain
+from collector.text import loggable, plain
 
 _Command = TypeVar("_Command", bound=Callable[..., object])
 
@@ -58,9 +58,14 @@ def refresh_options(command: _Command) -> _Command:
 
 def say(message: str) -> None:
     """Progress and messages go to standard error."""
-    click.echo(plain(message), err=True)
+    click.echo(loggable(plain(message)), err=True)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    click.echo(loggable("\n".join(lines)))
 
 
 def print_json(value: object) -> None:
     """ASCII only, so that no character can drive a terminal or fail in its encoding."""
-    click.echo(json.dumps(value, indent=2))
+    # The escape reads back the same, and keeps a workflow command out of a log.
+    click.echo(json.dumps(value, indent=2).replace("##[", "##\\u005b"))

@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from collector.cli.options import as_of_option, db_option, issue_argument, json_option, print_json
+from collector.cli.options import (
+    as_of_option,
+    db_option,
+    issue_argument,
+    json_option,
+    print_json,
+    print_lines,
+)
 from collector.cli.stored import read_board
 
 
@@ -32,4 +39,4 @@ def command(issue: str | None, as_json: bool, as_csv: bool, db: Path, as_of: dat
     elif as_csv:
         click.echo(items_csv(board.rows), nl=False)
     else:
-        click.echo("\n".join(status_lines(board)))
+        print_lines(status_lines(board))

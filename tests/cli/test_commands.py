@@ -232,3 +232,17 @@ def test_reading_commands_import_no_heavy_library(command, db):
     assert done.returncode == 0
     assert "click" in imported
     assert not imported & {"streamlit", "pandas", "github", "httpx", "sqlite_utils", "markdown_it"}
+
+
+@pytest.mark.parametrize("command", ["status", "status --csv", "status --json", "next", "triage", "apply"])
+def test_no_output_holds_a_workflow_command(command, db):
+    db.parent.mkdir()
+    body = f"## ::warning::heading\n- [ ] ::error::label\n- [ ] {ALPHA}\n\n::error::context\n"
+    scenario = tracker(pull(1, "user-a", state="merged", closed=2), title="##[error]title", body=body)
+    write_db(db, scenario)
+    with serve(scenario) as server:
+        output = CliRunner().invoke(cli, command.split(), env={"GITHUB_API_URL": server.url}).stdout
+    assert "error" in output
+    assert "##[" not in output
+    assert not [line for line in output.splitlines() if line.lstrip().startswith("::")]
+    assert printed("status")["tracker"]["title"] == "##[error]title"
