@@ -1,7 +1,5 @@
 """Tells what a clause does, from the roles of its phrases and their order."""
 
-from itertools import pairwise
-
 from collector.reading.clauses import FINITE, HEADS, LEADS, OBJECTS, WORK, Act, Clause
 from collector.reading.phrases import tables
 from collector.reading.pieces import LINK, MARK, NAME, PERSON, UNKNOWN
@@ -88,12 +86,24 @@ class _Shape:
 
     def act(self) -> Act:
         clause, lead, main = self.clause, self.lead, self.main
+        if self.maintainer and "off_the_list" in self.has:
+            return Act.ASIDE
         if self.maintainer and "refuse" in self.has:
             return Act.REFUSE
         if main in ("assign", "reassign") and not self.negated and lead != "nobody":
             if self._asks_to_be_assigned():
                 return self._claim(asks=not self.maintainer)
-            return Act.ASSIGN
+            # "It's already assigned" names no heir, and is not said to one.
+            state = "is" in self.roles[: self.at] and "already" in self.has and "you" not in self.has
+            return Act.TAKEN if state else Act.ASSIGN
+        if main == "grant" and lead in ("intent", "ask"):
+            return self._claim(asks=lead == "ask")  # "I'll go for it."
+        if [role for role in self.roles if role not in _SMALL_TALK] == [
+            NAME,
+            "it",
+            "is",
+        ] and not self.maintainer:
+            return self._claim()  # "X it is."
         if (
             "mine" in self.has
             and main in ("mine", "taken", "done", "withdraw", "verb")
@@ -102,9 +112,7 @@ class _Shape:
             return self._mine()
         if main == "claim" and lead in ("you", "thing") and self.direct and not self.negated:
             return self._claim()  # "Can you put me down for X?"
-        if "pr" in self.has and (NAME, "filler", "myself") in zip(
-            self.roles, self.roles[1:], self.roles[2:], strict=False
-        ):
+        if "pr" in self.has and self._holds(NAME, "filler", "myself"):
             return self._claim()  # "Expect a PR for X from me."
         if self.maintainer and main in ("verb", "doing") and self._ends_with("by", PERSON):
             return Act.ASSIGN  # "Giving X to @name"
@@ -147,12 +155,12 @@ class _Shape:
             return Act.MOOT
         return Act.ASIDE if self.maintainer else Act.NONE
 
+    def _holds(self, *roles: str) -> bool:
+        """Whether these roles stand side by side."""
+        return any(tuple(self.roles[at : at + len(roles)]) == roles for at in range(len(self.roles)))
+
     def _ends_with(self, *roles: str) -> bool:
         return tuple(self.roles[-len(roles) :]) == roles
-
-    def _is_about_a_pull(self) -> bool:
-        """`The X PR` is what a maintainer looks at, not X."""
-        return any(pair == (NAME, "pr") for pair in pairwise(self.roles))
 
     def _has_direct_object(self) -> bool:
         """`Dropping X` is about X, and `dropping the flag in X` is not."""
@@ -211,10 +219,8 @@ class _Shape:
         rest = [p for p in self.clause.pieces[self.start + 1 :] if p.role not in _GAPS and p.role != "plan"]
         if "others" in self.has and NAME not in self.roles[: self.roles.index("others")]:
             return Act.ASIDE  # "I'd like someone to take X."
-        if (self.maintainer and self._is_about_a_pull()) or (PERSON, "verb") in pairwise(
-            self.roles[self.start :]
-        ):
-            return Act.ASIDE
+        if (self.maintainer and self._holds(NAME, "pr")) or (lead != "me" and self._holds(PERSON, "verb")):
+            return Act.ASIDE  # "I'll look at the X PR", "I'll let @name do X."
         if lead == "me" and "can" in self.has and (self.maintainer or self.clause.supposing):
             return Act.NONE  # "I'd start with X" is advice, and "I'd take X if I could" a regret.
         if lead == "me":
@@ -230,7 +236,8 @@ class _Shape:
         has_object = bool(rest) and rest[0].role in OBJECTS
         if self.maintainer and not OBJECTS.intersection(self.roles[self.start + 1 : self.start + 2]):
             has_object = has_object and "have" in self.has
-        if has_object and "is" in self.roles[self.start + 1 :] and "have" not in self.has:
+        wished = "is" in self.roles[self.start + 1 :] or self._holds(NAME, "by", UNKNOWN)
+        if has_object and wished and "have" not in self.has:
             return Act.ASIDE  # "I'd like X to be added" is a wish.
         if has_object or not rest or ("myself" in self.has and NAME in self.has):
             return self._claim(firm=has_object or "if" in self.has or len(self.roles) < 3, asks=lead == "ask")

@@ -26,6 +26,8 @@ class Finding(Struct):
     covers: dict[int, How] = field(default_factory=dict)
     if_claimed: list[frozenset[int]] = field(default_factory=list)
     """Items whose files it touches without saying why. It covers those that its author has claimed."""
+    unnamed: bool = False
+    """Its files suggest its items, and nothing that it says does."""
     undecided: bool = False
     """It says that it is part of the work, and nothing in it shows which part."""
 
@@ -132,6 +134,7 @@ class Judge:
             return sorted(chosen | (done if tie is Tie.RELATES and len(done) <= _FEW else set()))
         chosen |= done
         names_its_work = bool(chosen or sure_items(mention for mention in intent.titled if not mention.weak))
+        finding.unnamed = not names_its_work and not any(owners.exact for owners in touched)
         passing = among(intent.described.passing)
         for owners in touched:
             if not owners.items.isdisjoint(chosen):

@@ -127,11 +127,12 @@ def _take_turn(turn: Turn, names: Names) -> None:
         speaker.topic, speaker.offered = list(turn.claimed) or asked[:MANY], ()
     for item in turn.claimed:
         if listings[item].item.parent:
-            name, following = (
-                listings[item].entry.line.label,
-                range(item + 1, min(item + MANY, len(listings))),
-            )
-            under = [child for child in following if name in listings[child].entry.groups]
+            following = range(item + 1, min(item + MANY, len(listings)))
+            under = [
+                child
+                for child in following
+                if listings[item].entry.line.label in listings[child].entry.groups
+            ]
             turn.ledger.caution(under, turn.comment, turn.text)
     if turn.claimed:
         speaker.history.append((turn.comment.created_at, speaker.topic))

@@ -145,7 +145,11 @@ def _boundary(clause: Clause, role: str) -> int | None:
         return None
     if roles.isdisjoint(HEADS):
         # "After X I'll do Y" has two clauses, but "once I finish X" has one.
-        return 0 if role in SPEAKER and NAME in roles and not roles.isdisjoint(_OPENERS - {"break"}) else None
+        return (
+            0
+            if role in SPEAKER and len(clause.pieces) > 1 and not roles.isdisjoint(_OPENERS - {"break"})
+            else None
+        )
     if role in SPEAKER or (last == "and" and role in ("plan", "can", "is", "doing", "you", "others")):
         return 0
     tail = [piece.role for piece in clause.pieces[-3:]]

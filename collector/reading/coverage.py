@@ -1,12 +1,14 @@
 """Which pull requests do which items' work."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import islice
 
 from collector.reading.changes import Finding, How, Judge
 from collector.reading.intent import Intent, Tie
 from collector.reading.ledger import Ledger
 from collector.reading.names import Names
 from collector.reading.overrides import Overrides
+from collector.reading.words import squash
 from collector.records.code import Code, Verdict
 from collector.records.reading import Cover
 from collector.records.thread import Pull, Ref, Thread
@@ -29,8 +31,8 @@ class Coverage:
                 self._finding(ref).covers.setdefault(index, "line")
         self._by_history(code)
         for number, items in overrides.pulls.items():
-            finding = self._finding(Ref(self._tracker.repo, number))
-            finding.covers, finding.if_claimed, finding.undecided = dict.fromkeys(items, "name"), [], False
+            ref = Ref(self._tracker.repo, number)
+            self._found[ref] = Finding(self._finding(ref).author, dict.fromkeys(items, "name"))
         for number in overrides.ignored_pulls:
             self._found.pop(Ref(self._tracker.repo, number), None)
         self.worked_on: dict[str, set[int]] = {}
@@ -47,11 +49,22 @@ class Coverage:
             covers: dict[int, How] = {i: "files" for items in finding.if_claimed for i in holds & items - own}
             if not covers and not finding.covers and (finding.undecided or finding.if_claimed):
                 covers = dict.fromkeys(self._by_claim(self._pulls[ref], finding, ledger), "name")
+            if finding.unnamed and (namesake := self._namesake(finding, holds)) is not None:
+                covers, finding = {namesake: "files"}, Finding()
             found += [(item, ref, how) for item, how in (covers | finding.covers).items()]
         listings = self._names.listings
         return tuple(
             Cover(item=listings[item].item.key, pull=ref, how=how) for item, ref, how in sorted(found)
         )
+
+    def _namesake(self, finding: Finding, holds: Collection[int]) -> int | None:
+        """`kmeans.py`, changed by the one who claimed `MiniBatchKMeans`, is not the work on `KMeans`."""
+        listings = self._names.listings
+        if len(finding.covers) != 1 or (suggested := next(iter(finding.covers))) in holds:
+            return None
+        name = squash(listings[suggested].item.label)
+        pathless = (item for item in islice(holds, 50) if not listings[item].item.path)
+        return next((item for item in pathless if name in squash(listings[item].item.label)), None)
 
     def _by_claim(self, pull: Pull, finding: Finding, ledger: Ledger) -> Iterable[int]:
         """What its author announced it as, or else the one item without a file that they last claimed."""

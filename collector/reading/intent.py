@@ -57,7 +57,9 @@ class Intent:
         self.ties: dict[Ref, Tie] = {}
         for spans in (self._title, *(spans for kind, spans in self._lines if kind != "code")):
             if any(span.href or _MAY_REFER.search(span.text) for span in spans):
-                for ref, tie in _ties(words_of(spans, pull.ref.repo), is_title=spans is self._title):
+                for ref, tie, put_off in _ties(words_of(spans, pull.ref.repo), is_title=spans is self._title):
+                    # "The rest is tracked in #2" leaves an item's issue, but still belongs to the tracker.
+                    tie = Tie.DISOWNS if put_off and ref in names.by_ref else tie
                     self.ties[ref] = max(tie, self.ties.get(ref, tie))
         self.ties.update(dict.fromkeys(pull.closes, Tie.DOES))
 
@@ -122,23 +124,26 @@ def _puts_off(clause: Clause) -> bool:
     return "elsewhere" in section("pulls").roles(" ".join(piece.text for piece in clause.pieces))
 
 
-def _ties(words: list[Word], *, is_title: bool) -> Iterator[tuple[Ref, Tie]]:
+def _ties(words: list[Word], *, is_title: bool) -> Iterator[tuple[Ref, Tie, bool]]:
+    """Each reference, how it is tied, and whether its sentence speaks of work for another day."""
     phrases = {end: role for role, _, end in section("pulls").find(words)}
     alone = is_title or sum(word.kind == "word" for word in words) <= 1
-    default = Tie.RELATES if alone else Tie.DISOWNS if "elsewhere" in phrases.values() else Tie.MENTIONS
+    default = Tie.RELATES if alone else Tie.MENTIONS
+    put_off = False
     tie: Tie | None = None
     distance = 0
     for index, word in enumerate(words):
+        put_off = (put_off or phrases.get(index) == "elsewhere") and phrases.get(index) != "closes"
         if phrases.get(index) in _TIES and not (tie is Tie.DISOWNS and distance <= _REACH):
             tie, distance = _TIES[phrases[index]], 0
         elif phrases.get(index) == "opening" and (index == 1 or words[index - 2].kind == "mark"):
             tie, distance = Tie.RELATES, 0
         if word.ref and not word.code:
             near = distance <= (2 if tie is Tie.RELATES else _REACH + 2 * (tie is Tie.DISOWNS))
-            yield word.ref, tie if tie is not None and near else default
+            yield word.ref, tie if tie is not None and near else default, put_off
             # "Part of #1 and #2" goes on, but "part of #1, the twin of #2" does not.
             distance = 1 if tie is Tie.RELATES else _REACH - 1
         elif word.text in (".", ";", "!", "?") or (word.text == "," and tie is Tie.DISOWNS):
-            tie = None
+            tie, put_off = None, False
         elif word.kind == "word":
             distance += 1

@@ -5,7 +5,7 @@ from itertools import islice
 from msgspec import structs
 
 from collector.reading.clauses import Act, Clause
-from collector.reading.pieces import NAME, PERSON
+from collector.reading.pieces import NAME, PERSON, UNKNOWN
 from collector.reading.turns import MANY, PRONOUNS, Turn
 
 
@@ -23,14 +23,12 @@ def withdraw(turn: Turn, clause: Clause) -> None:
 
 
 def apologise(turn: Turn, clause: Clause) -> None:
-    """`Sorry, I can't … it any more` gives it up, whatever the verb."""
-    regrets = "anymore" in clause.roles or "sorry" in turn.said.roles
-    if (
-        regrets
-        and clause.strange_words() <= 2
-        and "idle" not in clause.roles
-        and Act.INQUIRE not in turn.acts
-    ):
+    """`Sorry, I can't … it any more` gives it up, whatever the verb, as does `I won't … X`."""
+    roles = [piece.role for piece in clause.pieces if piece.role not in ("filler", "then")]
+    roles = roles[roles.index("unable") :]
+    final = "anymore" in roles or "sorry" in turn.said.roles or roles[-1] == NAME
+    brief = roles.count(UNKNOWN) <= (1 if roles[-1] == NAME else 2)
+    if final and brief and "idle" not in roles and not turn.asks_for_help:
         withdraw(turn, structs.replace(clause, act=Act.WITHDRAW))
 
 
@@ -70,7 +68,7 @@ def concede(turn: Turn, clause: Clause) -> None:
             turn.carry_on([item])
         elif contested or item not in turn.worked_on:
             # "X is in review" is the holder's own report, unless someone else has it or they move on.
-            by_another = contested or not clause.roles.isdisjoint((PERSON, "others", "already"))
+            by_another = contested or not clause.roles.isdisjoint((PERSON, "others", "already", "concede"))
             if clause.act is Act.MOOT or by_another or (NAME in clause.roles and "switch" in turn.said.roles):
                 turn.give_up([] if item in turn.claimed and not by_another else [item])
 

@@ -88,7 +88,10 @@ def claim_bare_names(clauses: list[Clause], roles: set[str]) -> None:
     """Names with nothing said about them are a claim: `BERT, please`, or `A is done. Now B.`"""
     if "summary" in roles or (PERSON in roles and "approve" in roles):
         return
-    alone = all(clause.act is Act.LIST for clause in clauses) and sum(map(Clause.strange_words, clauses)) < 3
+    alone = (
+        all(c.act is Act.LIST or ("if" in c.roles and not c.mentions) for c in clauses)
+        and sum(map(Clause.strange_words, clauses)) < 3
+    )
     # Among other statements, only a word such as "then" or "next" shows that a bare name is not a heading.
     captioned = False
     for clause in clauses:

@@ -24,7 +24,8 @@ def qualify(lines: list[Line], names: Names) -> None:
                 if piece.mention:
                     piece.role, piece.mention = PLACE, None
             caption = qualifiers_in(line.pieces, names)[:_NEAR] or caption
-        _take_whole_groups(line.pieces)
+        else:
+            _take_whole_groups(line.pieces)
 
 
 def qualifiers_in(pieces: list[Piece], names: Names) -> list[str]:
@@ -47,6 +48,7 @@ def _names_item(piece: Piece) -> bool:
 
 def _qualify_line(pieces: list[Piece], names: Names, caption: list[str]) -> None:
     named = [index for index, piece in enumerate(pieces) if piece.mention]
+    _take_whole_groups(pieces)
     for first, second in pairwise(named):
         listed = any(piece.role in ("and", ",") for piece in pieces[first:second])
         for place, item in ((pieces[first], pieces[second]), (pieces[second], pieces[first])):
@@ -70,6 +72,8 @@ def _is_place_of(place: Mention, item: Mention, listed: bool, names: Names) -> b
     """Whether one name is only the group or folder of its neighbour: "train.py in dreambooth"."""
     if item.group:
         return place.group and not listed and place.key in names.aliases.qualifiers[item.items[0]]
+    if place.group and place.sure and listed and len(place.items) > 1 and not names.is_contested(item):
+        return False
     if place.group and (place.weak or names.is_contested(item)):
         return True
     return (place.group or (place.short and not listed)) and names.may_be_in(item, place.key)

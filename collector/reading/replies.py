@@ -247,7 +247,7 @@ class Replies:
         """After `@name, would you take X?` or `are you still on X?`, X is the "it" of the reply."""
         items = sure_items(clause.mentions)[:FEW]
         self._turn.offers += items
-        for login in (self._addressed or self._everyone[:1]) if items else ():
+        for login in self._audience() if items else ():
             self._ledger.person(login).offered = self._turn.offers[-FEW:]
 
     def answer(self) -> None:

@@ -15,6 +15,8 @@ from collector.text import count, shorten
 def claim(turn: Turn, clause: Clause) -> None:
     if clause.mentions:
         items = [item for mention in clause.mentions for item in _place(turn, mention)]
+        if any(mention.group for mention in clause.mentions):
+            items = [item for item in items if item not in turn.excepted]
         if "switch" in clause.roles or "rethink" in turn.said.roles:
             items = _switch(turn, items)
         elif "only" in clause.roles and items and all(item in turn.speaker.holds for item in items):
@@ -127,7 +129,11 @@ def _switch(turn: Turn, items: list[int]) -> list[int]:
 def _claim_unnamed(turn: Turn, clause: Clause) -> None:
     strange, vague = clause.unknown_names(), "vague" in clause.roles
     pronoun = not clause.roles.isdisjoint(PRONOUNS)
-    refers = not (strange or vague) and (pronoun or (clause.firm and UNKNOWN not in clause.roles))
+    # In "X looks fun, so I'll put something together" the sentence itself says what.
+    follows = (
+        turn.earlier is not None and turn.earlier.sentence == clause.sentence and "noun" not in clause.roles
+    )
+    refers = not (strange or vague) and (pronoun or follows or (clause.firm and UNKNOWN not in clause.roles))
     if refers and (items := _antecedent(turn, clause)):
         if len(items) == 1 or "it" not in clause.roles or items == turn.speaker.topic:
             take(turn, items, clause)

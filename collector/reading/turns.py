@@ -67,6 +67,15 @@ class Turn:
         return any(clause.act is Act.CLAIM and clause.mentions for clause in self.said.clauses)
 
     @cached_property
+    def asks_for_help(self) -> bool:
+        return any(clause.question for clause in self.said.clauses)
+
+    @cached_property
+    def excepted(self) -> set[int]:
+        """The X of `all of them except X`."""
+        return set(sure_items(m for c in self.said.clauses if c.act is Act.ASIDE for m in c.mentions))
+
+    @cached_property
     def conditional(self) -> set[int]:
         """The sentences that hang on what the speaker may do: `if I can't finish, …`."""
         clauses = self.said.clauses
