@@ -1,8 +1,12 @@
 """Finds the subcommand, imports it only when it is needed, and turns failures into messages."""
 
+import errno
 import io
+import os
 import sys
+from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 import click
 
@@ -59,6 +63,16 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             say("Interrupted.")
             ctx.exit(130)
+        except BrokenPipeError:
+            # As if ended by SIGPIPE. Click would exit with 1, which means a finding.
+            _leave(141)
+
+
+def _leave(status: int) -> NoReturn:
+    """Exit without Python's last attempt to flush what could not be written."""
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    sys.exit(status)
 
 
 @click.group(
@@ -83,4 +97,12 @@ def main() -> None:
     # Trackers are written in every script, and not every terminal or pipe can encode them.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    cli(prog_name="partof")
+    try:
+        cli(prog_name="partof")
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        with suppress(OSError):
+            what = error.filename or "the output"
+            say(f"Error: Cannot write {what}: {error.strerror}. Free some disk space and try again.")
+        _leave(PartofError.exit_code)

@@ -1,6 +1,7 @@
 """Options and output that the commands share."""
 
 import json
+import os
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -26,12 +27,18 @@ def _moment(_context: click.Context, _parameter: click.Parameter, text: str | No
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _at_home(_context: click.Context, _parameter: click.Parameter, path: Path) -> Path:
+    """A shell leaves the `~` in `--db=~/x` and in a quoted variable."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - `Path`'s raises on an unknown user.
+
+
 issue_argument = click.argument("issue", required=False)
 db_option = click.option(
     "--db",
     type=click.Path(dir_okay=False, path_type=Path),
     envvar="PARTOF_DB",
     default=default_database,
+    callback=_at_home,
     metavar="FILE",
     help="The database. [env: PARTOF_DB; default: in your data folder]",
 )

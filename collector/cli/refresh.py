@@ -1,5 +1,6 @@
 """`partof refresh`."""
 
+from math import isnan
 from pathlib import Path
 from time import sleep
 
@@ -40,6 +41,8 @@ def command(
     """
     if every is not None and not watch:
         raise click.UsageError("--every goes with --watch.")
+    if every is not None and isnan(every):
+        raise click.UsageError("--every takes a number of minutes.")
     from collector.board import build_board
     from collector.cli.terminal import headline, warnings
     from collector.loading import choose_target

@@ -14,11 +14,18 @@ FORMAT = 1
 _BUSY_SECONDS = 30
 
 
+def real_path(path: Path) -> Path:
+    try:
+        return path.resolve()
+    except (OSError, RuntimeError) as error:  # a loop of links, or a working folder that is gone
+        raise InputError(f"Cannot use {path}: {error}. Choose another --db.") from None
+
+
 @contextmanager
 def connect(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     # Readers ask for write access too: only that lets SQLite roll back what a killed refresh left behind.
     # It falls back to reading where the file is read-only.
-    address = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+    address = f"{real_path(path).as_uri()}?mode={'rwc' if create else 'rw'}"
     try:
         with closing(sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS)) as connection:
             yield connection

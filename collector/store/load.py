@@ -89,7 +89,7 @@ def _reading(path: Path) -> Iterator[sqlite3.Connection | None]:
             return
         try:
             yield connection if version else None
-        except (msgspec.ValidationError, ValueError, TypeError) as error:
+        except (msgspec.ValidationError, ValueError, TypeError, LookupError) as error:
             raise damaged(path, error) from None
 
 

@@ -12,7 +12,7 @@ from collector.progress import Progress
 from collector.records.board import Board
 from collector.records.code import Code, Finding
 from collector.records.thread import Ref, Thread
-from collector.store.connection import FORMAT, connect, damaged, stored_format
+from collector.store.connection import FORMAT, connect, damaged, real_path, stored_format
 from collector.store.library import Database
 from collector.store.migrations import migrations
 from collector.store.rows import Row, to_cell, to_row
@@ -29,9 +29,10 @@ def sole_writer(path: Path, progress: Progress) -> Iterator[None]:
             if (verdict := connection.execute("pragma quick_check(1)").fetchone()[0]) != "ok":
                 raise damaged(path, verdict)
     # The operating system releases the lock when its holder dies, so it is never left stale.
-    lock = FileLock(f"{path.resolve()}.lock")
+    real = real_path(path)
+    lock = FileLock(f"{real}.lock")
     try:
-        path.resolve().parent.mkdir(parents=True, exist_ok=True)
+        real.parent.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire(blocking=False)
         except Timeout:

@@ -3,8 +3,11 @@
 import csv
 import io
 import json
+import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -214,6 +217,7 @@ def test_init_writes_a_definition_and_never_overwrites_one():
         (["status", "--json", "--csv"], "not both"),
         (["refresh", "missing.toml"], "neither an issue nor a definition"),
         (["refresh", "--every", "5"], "goes with --watch"),
+        (["refresh", "--watch", "--every", "nan"], "a number of minutes"),
         (["init", "8384"], "not an issue"),
     ],
 )
@@ -246,3 +250,37 @@ def test_no_output_holds_a_workflow_command(command, db):
     assert "##[" not in output
     assert not [line for line in output.splitlines() if line.lstrip().startswith("::")]
     assert printed("status")["tracker"]["title"] == "##[error]title"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no /dev/full")
+def test_output_to_a_full_disk_gets_a_message_and_status_3():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            [*PARTOF, "init", ISSUE, "-o", "-"], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert done.returncode == 3
+    (message,) = done.stderr.splitlines()
+    assert "No space left" in message
+
+
+def test_a_closed_pipe_ends_quietly_and_is_not_taken_for_a_finding():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*PARTOF, "init", ISSUE, "-o", "-"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_tilde_in_the_databases_path_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_db(tmp_path / "mine.db", tracker())
+    assert len(printed("status", "--db=~/mine.db")["items"]) == 2
+
+
+def test_a_database_behind_a_loop_of_links_or_without_a_column_is_refused(github):
+    Path("loop.db").symlink_to("loop.db")
+    assert "another --db" in partof("refresh", ISSUE, "--db", "loop.db", status=2).stderr
+    write_db(Path("cut.db"), github.scenario)
+    with closing(sqlite3.connect("cut.db")) as connection:
+        connection.execute("alter table comments rename column pull to other")
+    assert "corrupt" in partof("status", "--db", "cut.db", status=2).stderr
