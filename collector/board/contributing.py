@@ -5,10 +5,13 @@ import shlex
 
 from msgspec import Struct
 
+from collector.board.status import last_merged
 from collector.records.board import Board, Row, Status
 from collector.records.code import Verdict
 from collector.records.reading import Claim
 from collector.text import count, day, plain
+
+_REFERENCE = re.compile(r"(?:#|\bGH-|https?://\S{1,300}/(?:issues|pull)/)(?=\d)", re.IGNORECASE)
 
 
 class Offer(Struct, frozen=True):
@@ -53,9 +56,10 @@ def _doubt(board: Board, row: Row) -> str | None:
         return "The checklist says that it is finished, but the code is still old."
     if row.item.problem == "gone":
         return "Its file is not in the repository."
-    if not board.tracker.thread.complete:
-        return "The tracker has only been read in part, so someone may have it."
-    return None
+    code, merged = board.tracker.code, last_merged(row)
+    if code and merged and merged.closed_at and merged.closed_at > code.committed_at:
+        return f"{merged.name} merged after the commit that was checked, and may have finished it."
+    return None if board.tracker.thread.complete else row.reason
 
 
 def guide(board: Board, row: Row, login: str | None = None) -> Guide:
@@ -87,7 +91,7 @@ def guide(board: Board, row: Row, login: str | None = None) -> Guide:
         ),
         claim_comment=f"I would like to take {_code(row.name)}. Could a maintainer confirm?",
         # A squashed commit takes the title, where a "fixes #1" from the tracker would close an issue.
-        pull_title=re.sub(r"#(?=\d)", "", plain(title)),
+        pull_title=_REFERENCE.sub("", plain(title)),
         pull_body=_description(board, row, claim, command),
         explain_command=command,
         auto_close_warning=warning,

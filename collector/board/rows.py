@@ -95,7 +95,8 @@ class _Evidence:
         done = is_done(row, closed_issue)
         claims = tuple(self._held(claim, pulls, done=done) for claim in self.claims.get(item.key, ()))
         row = replace(row, claims=claims, cautions=() if done else row.cautions)
-        status, reason, url = decide(row, closed_issue, self.as_of, self.lifetime)
+        complete = self.tracker.thread.complete
+        status, reason, url = decide(row, closed_issue, self.as_of, self.lifetime, complete=complete)
         return replace(row, status=status, reason=reason, url=url)
 
     def _permalink(self, item: Item, file: CheckedFile | None) -> str | None:

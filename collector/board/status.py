@@ -20,8 +20,13 @@ def is_done(row: Row, closed_issue: Issue | None) -> bool:
     return _why_done(row, closed_issue) is not None
 
 
+def last_merged(row: Row) -> CoveringPull | None:
+    merged = [pull for pull in row.pulls if pull.state == "merged"]
+    return max(merged, key=lambda pull: pull.closed_at.timestamp() if pull.closed_at else 0, default=None)
+
+
 def decide(
-    row: Row, closed_issue: Issue | None, as_of: datetime, lifetime: timedelta
+    row: Row, closed_issue: Issue | None, as_of: datetime, lifetime: timedelta, *, complete: bool
 ) -> tuple[Status, str, str]:
     if done := _why_done(row, closed_issue):
         return Status.DONE, *done
@@ -39,12 +44,11 @@ def decide(
         held = max(row.claims, key=lambda one: one.last_active)
         reason = f"{held.claim.login} claimed it on {day(held.claim.at)}, and was last active"
         return Status.STALE, f"{reason} {ago(held.last_active, as_of)}.", held.claim.url
-    return Status.FREE, *_why_free(row)
+    return Status.FREE, *_why_free(row, complete=complete)
 
 
 def _why_done(row: Row, closed_issue: Issue | None) -> tuple[str, str] | None:
-    merged = [pull for pull in row.pulls if pull.state == "merged"]
-    last = max(merged, key=lambda pull: pull.closed_at.timestamp() if pull.closed_at else 0, default=None)
+    last = last_merged(row)
     if row.verdict is Verdict.OLD:
         return None
     if row.file and row.verdict is Verdict.NOT_APPLICABLE:
@@ -62,10 +66,14 @@ def _why_done(row: Row, closed_issue: Issue | None) -> tuple[str, str] | None:
     return (f"Its issue, #{closed_issue.number}, is closed.", closed_issue.url) if closed_issue else None
 
 
-def _why_free(row: Row) -> tuple[str, str]:
+def _why_free(row: Row, *, complete: bool) -> tuple[str, str]:
     if row.cautions:
         caution = row.cautions[-1]
         return f"No claim was read, but {caution.login} may have meant one on {day(caution.at)}.", caution.url
+    if not complete:
+        return "The tracker has only been read in part, so someone may have it.", row.item.url
+    if last := last_merged(row):
+        return f"{_describe_merged(last)}, but the code that was checked is still old.", last.url
     if row.verdict is Verdict.OLD:
         state = "The box is ticked, but the code is still old" if row.item.checked else "The code is old"
         return f"{state}, and nobody has claimed it.", row.permalink or row.item.url

@@ -3,7 +3,10 @@
 import re
 import shlex
 
-from collector.board import guide, offers, story, week
+import pytest
+from msgspec.structs import replace
+
+from collector.board import build_board, guide, offers, story, week
 from collector.records.definition import CheckSettings, Definition
 from tests.support.boards import board_of, code_of
 from tests.support.histories import ALPHA, BETA, comment, pull, tracker
@@ -75,3 +78,28 @@ def test_the_story_is_in_order_and_the_week_holds_only_its_seven_days():
         f"#20, for {ALPHA}, merged.",
         f"user-a opened #20 for {ALPHA}.",
     ]
+
+
+@pytest.mark.parametrize(("merged_on", "ask_first"), [(9, False), (11, True)])
+def test_a_merge_that_the_checked_commit_predates_is_a_reason_to_ask(merged_on, ask_first):
+    scenario = tracker(pull(1, "user-a", state="merged", closed=merged_on), body=f"- [ ] {ALPHA}\n")
+    (offer,) = offers(board_of(scenario, code=code_of(scenario, {ALPHA: "old"})))
+    assert offer.ask_first == ask_first
+    assert offer.why.startswith("#20 merged")
+    assert offer.row.url.endswith("/pull/20")
+
+
+def test_a_tracker_read_in_part_does_not_say_that_nobody_has_an_item():
+    whole = board_of(tracker())
+    board = build_board(
+        replace(whole.tracker, thread=replace(whole.tracker.thread, complete=False)), whole.as_of
+    )
+    assert [("read in part" in offer.row.reason, offer.ask_first) for offer in offers(board)] == [
+        (True, True)
+    ] * 2
+
+
+@pytest.mark.parametrize("reference", ["GH-3", "https://github.com/example/project/issues/3"])
+def test_a_title_drops_every_spelling_of_an_issue_reference(reference):
+    board = board_of(tracker(title=f"Fixes {reference} for good"))
+    assert guide(board, board.rows[0]).pull_title == "alpha.py: part of Fixes 3 for good"
