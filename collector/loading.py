@@ -34,7 +34,7 @@ def choose_target(db: Path, issue: str | None) -> Target:
     else:
         ref = only or default_ref()
         target = Target(ref=ref, definition=bundled_definition(ref), named=False)
-    hosts = {entry.ref: urlsplit(entry.url).netloc for entry in entries}
+    hosts = {ref: urlsplit(entry.url).netloc for entry in entries for ref in (entry.ref, *entry.aliases)}
     return replace(target, host=target.host or hosts.get(target.ref))
 
 

@@ -5,9 +5,12 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
+
 from collector.board import build_board
 from collector.checks import build_check
 from collector.definition import Target, load_definition
+from collector.definition.addresses import parse_address
 from collector.errors import GitError
 from collector.github import fetch_thread
 from collector.github.access import find_token, resolve_api_url
@@ -16,8 +19,9 @@ from collector.progress import Progress, silent
 from collector.reading import linked_refs, read_thread
 from collector.reading.version import RULES_VERSION
 from collector.records.board import Tracker
-from collector.records.code import Finding
+from collector.records.code import Code, Finding
 from collector.records.definition import Definition
+from collector.records.thread import Ref, Thread
 from collector.store import Stored, load_findings, load_tracker
 from collector.store.save import save_board, sole_writer
 
@@ -50,7 +54,7 @@ def refresh(
             linked=partial(linked_refs, definition=definition),
             progress=progress,
         )
-        surveyed = stored.tracker.code if stored else None
+        surveyed = _still_true(stored.tracker, thread) if stored else None
         known = load_findings(db, check.id) if check else {}
         findings: dict[str, Finding] = dict(known)
         if code:
@@ -99,9 +103,34 @@ def _definition(target: Target, stored: Stored | None, progress: Progress) -> tu
         if own and not target.file:
             progress(f"Using the bundled definition. To use your own again: partof refresh {own}")
         return target.definition, target.file
-    if own and own.is_file():
-        return load_definition(str(own)) or Definition(), own
-    return stored.tracker.definition if stored else Definition(), own
+    if stored is None:
+        return Definition(), None
+    last = stored.tracker.definition
+    if own is None:
+        return last, None
+    if own.is_file():
+        current = load_definition(str(own)) or Definition()
+        address = parse_address(current.issue or "")
+        if address is None or current.issue == last.issue or address[0] == stored.tracker.thread.issue.ref:
+            return current, own
+        progress(f"{own} now defines {address[0]}. Using the definition stored at the last refresh.")
+    else:
+        progress(f"{own} is gone. Using the definition stored at the last refresh.")
+    return last, own
+
+
+def _still_true(stored: Tracker, thread: Thread) -> Code | None:
+    """The stored survey, without its verdicts on pull requests that have been pushed to since."""
+    if stored.code is None:
+        return None
+    before = {pull.ref: pull.head_sha for pull in stored.thread.pulls if pull.head_sha}
+    pushed = {
+        pull.ref
+        for pull in thread.pulls
+        if pull.head_sha and before.get(pull.ref, pull.head_sha) != pull.head_sha
+    }
+    heads = tuple(head for head in stored.code.heads if Ref(thread.issue.ref.repo, head.pull) not in pushed)
+    return replace(stored.code, heads=heads)
 
 
 def _same_site(api_url: str, clone_url: str) -> bool:

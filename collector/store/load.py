@@ -22,6 +22,8 @@ class Entry(Struct, frozen=True):
     ref: Ref
     title: str
     url: str
+    aliases: tuple[Ref, ...] = ()
+    """Its names before it was renamed or transferred."""
 
 
 class Stored(Struct, frozen=True, kw_only=True):
@@ -34,10 +36,13 @@ class Stored(Struct, frozen=True, kw_only=True):
 
 def load_entries(path: Path) -> list[Entry]:
     with _reading(path) as connection:
-        query = "select tracker, title, url from trackers order by tracker"
-        return (
-            [Entry(ref_from(name), *rest) for name, *rest in connection.execute(query)] if connection else []
-        )
+        if connection is None:
+            return []
+        aliases: dict[str, list[Ref]] = defaultdict(list)
+        for former, name in connection.execute("select name, tracker from aliases"):
+            aliases[name].append(ref_from(former))
+        rows = connection.execute("select tracker, title, url from trackers order by tracker")
+        return [Entry(ref_from(name), title, url, tuple(aliases[name])) for name, title, url in rows]
 
 
 def load_findings(path: Path, check_id: str) -> dict[str, Finding]:

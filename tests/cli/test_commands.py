@@ -12,9 +12,13 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 from collector.cli import cli
-from tests.support.boards import write_db
+from collector.loading import choose_target
+from collector.records.thread import Ref
+from collector.store.save import save_board
+from tests.support.boards import board_of, write_db
 from tests.support.histories import ALPHA, BETA, comment, pull, tracker
 from tests.support.repos import Repo
 from tests.support.scenarios import load
@@ -284,3 +288,41 @@ def test_a_database_behind_a_loop_of_links_or_without_a_column_is_refused(github
     with closing(sqlite3.connect("cut.db")) as connection:
         connection.execute("alter table comments rename column pull to other")
     assert "corrupt" in partof("status", "--db", "cut.db", status=2).stderr
+
+
+def test_a_refresh_without_the_code_drops_the_verdict_of_a_head_that_was_replaced(github):
+    def verdict():
+        partof("refresh", "--no-code")
+        return printed("status")["items"][0]["pulls"][0]["verdict"]
+
+    partof("refresh", "t.toml")
+    assert verdict() == "fixed"
+    github.scenario["pulls"][0]["head_sha"] = "f" * 40
+    assert verdict() is None
+
+
+def test_every_command_warns_when_a_merge_has_overtaken_the_verdicts(github):
+    assert "out of date" not in partof("refresh", "t.toml").stderr
+    github.scenario["pulls"][0].update(state="merged", closed_at="2026-01-09T00:00:00Z")
+    for command in ("refresh --no-code", "status", "apply --boxes", "export reports"):
+        assert "out of date: #20 merged" in partof(*command.split()).stderr
+
+
+def test_a_definition_file_that_is_gone_or_now_for_another_tracker_is_not_used(github):
+    partof("refresh", "t.toml")
+    expected = printed("status")["items"]
+    Path("t.toml").write_text('issue = "example/other#1"\n')
+    assert "now defines example/other#1" in partof("refresh", ISSUE).stderr
+    Path("t.toml").unlink()
+    assert "t.toml is gone" in partof("refresh").stderr
+    assert printed("status")["items"] == expected
+
+
+def test_a_trackers_former_name_leads_to_the_same_host(db):
+    db.parent.mkdir()
+    whole = board_of(tracker())
+    thread = whole.tracker.thread
+    issue = replace(thread.issue, url="https://git.example/example/project/issues/7")
+    board = replace(whole, tracker=replace(whole.tracker, thread=replace(thread, issue=issue)))
+    save_board(db, board, rules=0, asked_as=Ref("example/former", 7))
+    assert choose_target(db, "example/former#7").host == "git.example"
