@@ -1,8 +1,9 @@
 """`partof explain`."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -15,10 +16,11 @@ SCHEDULES = (
     *("linear", "cosine", "cosine_with_restarts", "polynomial"),
     *("constant", "constant_with_warmup", "piecewise_constant"),
 )
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 _COUNT = click.IntRange(1, 10**9)
 
 
-def _number(*names: str, text: str, kind: click.IntRange = _COUNT) -> Any:
+def _number(*names: str, text: str, kind: click.IntRange = _COUNT) -> Callable[[_Command], _Command]:
     return click.option(*names, type=kind, metavar="N", help=text)
 
 

@@ -6,6 +6,7 @@ from collector.checks.scheduler import library, loaders
 from collector.checks.scheduler.expressions import INLINE, Expressions
 from collector.checks.scheduler.functions import FUNCTIONS
 from collector.checks.scheduler.loaders import Loader, Sampler, ceil_div
+from collector.checks.scheduler.models import Accelerator
 from collector.checks.scheduler.values import (
     GAP_KEY,
     SCALARS,
@@ -30,12 +31,15 @@ from collector.checks.scheduler.values import (
 )
 
 MAX_DEPTH = 25
+_CONFIGURING = library.NAMESPACES | {"builtins.dict", "dataclasses.field"}
 _HANDED_OVER = "something that the schedule depends on is handed to code that is not followed"
 _UNFOLLOWED = "it uses the result of code that is not followed"
 
 
 class Calls(Expressions):
     depth = 0
+    discarded: ast.expr | None = None
+    """The latest expression that stands as a statement, so that its value is thrown away."""
 
     def run_body(self, function: Function, frame: Frame) -> Value:
         raise NotImplementedError
@@ -50,37 +54,55 @@ class Calls(Expressions):
         if type(node.func) is ast.Attribute:
             receiver = self.evaluate(node.func.value, frame)
             function = self.attribute(receiver, node.func.attr, line)
-            if isinstance(function, Unknown):
-                return self._unknown_method(
-                    receiver, node.func.attr, self._arguments(node, frame, False), node
-                )
+            if isinstance(function, Unknown) or (node.func.attr == "step" and type(function) is External):
+                return self._unknown_method(receiver, node.func.attr, self._arguments(node, frame), node)
         else:
             function = self.evaluate(node.func, frame)
-        if type(function) is External and function.path == "builtins.super":
+        kind = type(function)
+        if kind is Native:
+            return function.call(self._arguments(node, frame))
+        if kind is not External:
+            return self.call(function, self._arguments(node, frame, named=True, are_fields=kind is Class))
+        if function.path == "builtins.super":
             return _super(frame, line)
-        configures = type(function) in (Function, Class, Partial) or function in _CONFIGURING
-        result = self.call(function, self._arguments(node, frame, configures))
-        if isinstance(result, Unknown) and type(function) is External and function.path not in FUNCTIONS:
-            result.key = (line, node.col_offset)
-        return result
+        if not (function.path in FUNCTIONS or library.builds_scheduler(function.path)):
+            given = self._arguments(node, frame)
+            if library.only_reads(function.path) or self._only_builds(node, given):
+                return _opaque(node, given)
+            return self._unfollowed(given.everything(), line)
+        configures = function.path in _CONFIGURING
+        given = self._arguments(node, frame, named=configures, are_fields=True)
+        return self._call_library(function.path, given)
 
-    def _arguments(self, node: ast.Call, frame: Frame, configures: bool) -> Arguments:
-        given, live = Arguments(node.lineno), self.slice.live
+    def _only_builds(self, node: ast.Call, given: Arguments) -> bool:
+        """Whether a call is like `model = build(args, accelerator)`, before there is a scheduler.
+
+        Such code is trusted to leave its arguments alone. If it sets an option, the grid covers that.
+        """
+        if node is self.discarded or self.world.schedulers:
+            return False
+        return all(isinstance(each, Accelerator) or _is_plain(each) for each in given.everything())
+
+    def _arguments(
+        self, node: ast.Call, frame: Frame, *, named: bool = False, are_fields: bool = False
+    ) -> Arguments:
+        """With `named`, constants among them are settings, because the callee gives them names."""
+        given, live = Arguments(node.lineno, [], {}), self.slice.live
         for argument in node.args:
             if argument not in live:
                 given.positional.append(Unknown(argument.lineno))
             elif type(argument) is ast.Starred:
                 given.positional += self.sequence([argument], frame)
                 given.gap = gap_in(given.positional)
-            elif configures:
-                given.positional.append(self.evaluate_named(argument, "", frame))
+            elif named:
+                given.positional.append(self.evaluate_named(argument, "", frame, is_field=are_fields))
             else:
                 given.positional.append(self.evaluate(argument, frame))
         for keyword in node.keywords:
             if keyword.value not in live:
                 value: Value = Unknown(keyword.lineno)
-            elif configures:
-                value = self.evaluate_named(keyword.value, keyword.arg or "", frame)
+            elif named:
+                value = self.evaluate_named(keyword.value, keyword.arg or "", frame, is_field=are_fields)
             else:
                 value = self.evaluate(keyword.value, frame)
             if keyword.arg:
@@ -139,8 +161,10 @@ class Calls(Expressions):
         if name not in library.READING_METHODS:
             own_field = isinstance(receiver, Record) and name in self.slice.index.fields  # `self.model(x)`
             changed = [] if own_field or isinstance(receiver, (Model, Cursor)) else [receiver]
-            self._unfollowed(changed + given.everything(), given.line)
-        return Unknown(given.line, _UNFOLLOWED, (given.line, node.col_offset))
+            self._unfollowed(
+                changed + ([] if self._only_builds(node, given) else given.everything()), given.line
+            )
+        return _opaque(node, given)
 
     def _get(self, holder: Value, given: Arguments) -> Value:
         """`config.get(name, default)` or `getattr(config, name, default)`."""
@@ -179,14 +203,9 @@ class Calls(Expressions):
             return None
         if library.builds_scheduler(path):
             raise CannotFollow(line, "it builds a kind of scheduler that the check does not model")
-        if path in ("builtins.exec", "builtins.eval"):
-            raise CannotFollow(line, "it runs code that is built at run time")
         if library.only_reads(path):
             return Unknown(line, _UNFOLLOWED)
-        handed = given.everything()
-        if path.partition(".")[2][:1].isupper():  # A constructor reads its configuration, and no more.
-            handed = [each for each in handed if not _is_configuration(each)]
-        return self._unfollowed(handed, line)
+        return self._unfollowed(given.everything(), line)
 
     def _length(self, value: Value, line: int) -> Value:
         world = self.world
@@ -247,7 +266,7 @@ class Calls(Expressions):
         if given.gap:
             return self._unpacked(given.gap, name, given.line)
         if default:
-            return self.evaluate_named(default, name, function.closure)
+            return self.evaluate_named(default, name, function.closure, is_field=False)
         # Only an entry point is called without its arguments: by a launcher, or from another file.
         return self.world.outside(("parameter", function.node.lineno, name), function.node.lineno)
 
@@ -279,9 +298,6 @@ class Calls(Expressions):
         return instance
 
 
-_CONFIGURING = tuple(External(path) for path in (*library.NAMESPACES, "builtins.dict", "dataclasses.field"))
-
-
 def _annotated(kind: Class) -> list[str]:
     body = kind.scope.node.body  # type: ignore[union-attr]
     return [n.target.id for n in body if isinstance(n, ast.AnnAssign) and isinstance(n.target, ast.Name)]
@@ -301,8 +317,17 @@ def _lacks(holder: Value, name: str) -> bool:
     return not inherits_from_outside and not any(name in kind.fields for kind in lineage)
 
 
-def _is_configuration(value: Value) -> bool:
-    fields = value.fields if isinstance(value, Record) else value
-    if isinstance(fields, dict):
-        return not any(isinstance(each, Model) for each in fields.values())
-    return isinstance(value, Unknown)
+def _is_plain(value: Value, depth: int = 0) -> bool:
+    """Whether it is data or a configuration, and leads to no loader, scheduler or function."""
+    if type(value) in SCALARS or type(value) in (Unknown, External, Span):
+        return True
+    inner = value.fields if isinstance(value, Record) else value
+    if depth > 3 or type(inner) is not dict or len(inner) > 200:
+        return False
+    return all(_is_plain(each, depth + 1) for each in inner.values())
+
+
+def _opaque(node: ast.Call, given: Arguments) -> Unknown:
+    """The result of code that is not followed. Unless made from known objects, it may be a configuration."""
+    fresh = all(type(each) in SCALARS or isinstance(each, (Unknown, External)) for each in given.everything())
+    return Unknown(node.lineno, _UNFOLLOWED, (node.lineno, node.col_offset) if fresh else None)

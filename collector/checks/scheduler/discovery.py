@@ -22,6 +22,8 @@ from collector.checks.scheduler.values import (
 from collector.checks.scheduler.world import Choices, Origin, Setting, World
 
 _MAX_CANDIDATES = 12
+_ASSUMED = 20
+"""For a setting from outside the file: too large to end a trial run, be it the epochs or the steps."""
 _NO_LIMIT = 10**9
 
 
@@ -109,7 +111,7 @@ class _Search:
             world = self.latest
             wanted = {key: optional for key, optional in world.wanted.items() if key not in self.values}
             if wanted:
-                self.values |= {key: None if optional else 1 for key, optional in wanted.items()}
+                self.values |= {key: None if optional else _ASSUMED for key, optional in wanted.items()}
                 self.assumed |= set(wanted)
                 self.choices.forget_after(met)
             elif not (world.crash and self._repair(world)):
@@ -216,9 +218,9 @@ class _Search:
             for key, setting in roles.settings.items()
             if setting.counts and key not in taken
             if setting.origin is not Origin.OPTION or key[0] != "option" or key[1] in roles.fields_read
-            if setting.default != 0 or not roles.is_variable(setting)  # Those are counters.
+            if setting.default != 0 or not setting.is_variable  # Those are counters.
         ]
-        found.sort(key=lambda each: (each.key not in total, each.origin is Origin.LITERAL))
+        found.sort(key=lambda each: (each.key not in total, each.is_constant))
         return found[:_MAX_CANDIDATES]
 
     def _by_trial(self, world: World) -> None:
@@ -242,7 +244,7 @@ class _Search:
             roles.own_accumulation, roles.accumulation = roles.accumulation.default, None
 
     def _stays(self, setting: Setting, world: World) -> bool:
-        stays = self.roles.is_variable(setting) and setting.key not in self._total(world) and not world.crash
+        stays = setting.is_variable and setting.key not in self._total(world) and not world.crash
         if stays:
             self.values.pop(setting.key, None)
         return stays
@@ -253,8 +255,7 @@ class _Search:
     def _with_steps_unset(self, steps: Setting, by_epochs: World | None, world: World) -> World | None:
         """Find the value of the steps that leaves the run to the epochs, and give that run."""
         roles = self.roles
-        has_default = steps.origin in (Origin.OPTION, Origin.LITERAL)
-        unset_by_default = has_default and type(steps.default) is not str and (steps.default or 0) <= 0
+        unset_by_default = steps.has_default and type(steps.default) is not str and (steps.default or 0) <= 0
         if by_epochs and (self._value(steps) or 0) <= 0:
             roles.steps_unset = self._value(steps)
             return by_epochs
@@ -278,6 +279,8 @@ class _Search:
                 return run
             elif cause := next((each.total for each in run.schedulers if type(each.total) is Unknown), None):
                 roles.unproven = CannotFollow(cause.line, cause.why)
+            elif not run.crash and any(not each.is_variable for each in self._among(self._total(run))):
+                roles.unproven = CannotFollow(primary(run).line, "another setting may give the run's length")
         return None
 
     def _find_epochs(self, world: World, changes: dict[SettingKey, Value]) -> World | None:
@@ -287,7 +290,7 @@ class _Search:
                 continue
             # A constant may also be the first epoch or a counter's start, which bound no loop and no total.
             arrives = any(setting.key in sources for sources in (self._total(run), *run.epoch_bounds))
-            if arrives or setting.origin is not Origin.LITERAL:
+            if arrives or not setting.is_constant:
                 self.roles.epochs = setting
                 self.values[setting.key] = self.trial
                 return run
@@ -315,7 +318,7 @@ class _Search:
             elif setting.key in total:  # As in `min(steps, epochs * length)`.
                 found = as_asked and primary(run).total == self.trial and self._shortens(setting, run)
             else:
-                found = as_asked and not self.roles.is_variable(setting) and self._shortens(setting, run)
+                found = as_asked and not setting.is_variable and self._shortens(setting, run)
             if found:
                 self.roles.steps = setting
                 return run
@@ -335,7 +338,7 @@ class _Search:
 
 def _likeliest(settings: list[Setting]) -> Setting | None:
     """The only one, or else the only one that is not a constant in the code."""
-    options = [each for each in settings if each.origin is not Origin.LITERAL] or settings
+    options = [each for each in settings if not each.is_constant] or settings
     return options[0] if len(options) == 1 else None
 
 

@@ -16,6 +16,7 @@ Holder = tuple[Scope | None, str]
 _EXPOSING = ("step", "scheduler", "__dict__")
 # Skips plain reads such as `args.seed`, which are most mentions; captures the name of a called method.
 _USE = rf"\.\w+(?=\()|(?=\.(?:{'|'.join(_EXPOSING)})\b)|(?![\w.])"
+_CALLED_FOR_AN_INSTANCE = ("__init__", "__post_init__", "__call__", "__enter__", "__exit__")
 _CONTAINERS = (ast.Tuple, ast.List, ast.Set, ast.Dict)
 _CARRIERS = (ast.withitem, ast.Starred, ast.keyword, ast.IfExp, ast.BoolOp, ast.BinOp, ast.Await)
 
@@ -33,7 +34,7 @@ class Watcher:
         while self._settled < len(acting):
             scope = acting[self._settled]
             self._settled += 1
-            if scope.name in ("__init__", "__post_init__") and scope.parent:
+            if scope.is_method and scope.parent and scope.name in _CALLED_FOR_AN_INSTANCE:
                 self._watch_definition(scope.parent)
             else:
                 self._watch_definition(scope)
@@ -122,7 +123,8 @@ class Watcher:
             if path in library.WRAPPING:
                 if isinstance(node, ast.keyword) and node.arg and path != "tqdm.tqdm":
                     self.watch((None, node.arg), nested=nested)
-                return True
+                is_copy = path == "builtins.dict" and not (nested or isinstance(node, ast.keyword))
+                return not is_copy
             if library.only_reads(path):
                 return False
         elif (method := field_name(call.func)) and method not in self.index.fields:
@@ -145,6 +147,8 @@ class Watcher:
             pairs = paired(node) if len(chain) > 2 else []
             for target in [target for target, value in pairs if value is chain[2]] or node.targets:
                 self._watch_target(target, statement, nested=nested)
+                if isinstance(target, (ast.Attribute, ast.Subscript)) and not statement.scope.is_method:
+                    self.slice.touch(statement, chain)  # Whatever is done to its new home matters too.
         elif isinstance(node, (ast.AnnAssign, ast.AugAssign)) or (isinstance(node, ast.For) and nested):
             self._watch_target(node.target, statement, nested=nested and not isinstance(node, ast.For))
         elif isinstance(node, ast.Return):

@@ -129,7 +129,7 @@ class Evaluator(Calls):
         if isinstance(node.value, ast.Tuple) and isinstance(targets[0], ast.Tuple):
             value = self._parts(targets[0], node.value, frame)
         else:
-            value = self.evaluate_named(node.value, _label(targets[0]), frame)
+            value = self._value_for(targets[0], node.value, frame)
         if self.world.tracing and sources_of(value):
             computed = type(node.value) is not ast.Constant
             value = traced(value, sources_of(value) | {node.lineno}) if computed else value
@@ -137,11 +137,17 @@ class Evaluator(Calls):
             for target in targets:
                 self.assign(target, value, frame)
 
+    def _value_for(self, target: ast.expr, node: ast.expr, frame: Frame) -> Value:
+        if type(node) is not ast.Constant and type(node) is not ast.UnaryOp:
+            return self.evaluate(node, frame)
+        is_field = frame.scope.is_class or type(target) is not ast.Name
+        return self.evaluate_named(node, _label(target), frame, is_field=is_field)
+
     def _parts(self, target: ast.Tuple, value: ast.Tuple, frame: Frame) -> Value:
         if len(target.elts) != len(value.elts) or any(type(each) is ast.Starred for each in value.elts):
             return self.evaluate(value, frame)
         pairs = zip(target.elts, value.elts, strict=True)
-        return tuple(self.evaluate_named(each, _label(name), frame) for name, each in pairs)
+        return tuple(self._value_for(name, each, frame) for name, each in pairs)
 
     def _augment(self, node: ast.AugAssign, frame: Frame) -> None:
         before, change = self.evaluate(node.target, frame), self.evaluate(node.value, frame)
@@ -249,6 +255,10 @@ class Evaluator(Calls):
                     value.accelerator.enter(value.line)
                     entered.append(value.accelerator)
                     self.world.unentered -= 1
+                elif type(value) is Record and any(
+                    scope.name in ("__enter__", "__exit__") for scope in self.slice.acting
+                ):
+                    raise CannotFollow(node.lineno, "a context manager there bears on the schedule")
                 if item.optional_vars:
                     passes_itself = isinstance(value, (Model, Span, Unknown))  # A progress bar, or a file.
                     self.assign(item.optional_vars, value if passes_itself else Unknown(node.lineno), frame)
@@ -300,6 +310,7 @@ class Evaluator(Calls):
         return Jump.RETURN
 
     def _expression(self, node: ast.Expr, frame: Frame) -> None:
+        self.discarded = node.value
         self.evaluate(node.value, frame)
 
     def _function(self, node: ast.FunctionDef, frame: Frame) -> None:

@@ -37,6 +37,11 @@ def examine(data: bytes) -> Examination:
         return Examination(_unknown(stop.line, stop.why))
     except (RecursionError, MemoryError):
         return Examination(_unknown(None, "the code is nested too deeply"))
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        # The script's values reach Python's own operators, and one odd file must not end a whole scan.
+        return Examination(
+            _unknown(None, f"the check met a value that it does not expect ({type(error).__name__})")
+        )
 
 
 def _unknown(line: int | None, why: str) -> Finding:

@@ -1,5 +1,6 @@
 """What `partof explain` says: one script's arithmetic as text or JSON, and a before/after table."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -41,17 +42,21 @@ def compare(before: bytes, after: bytes, wishes: Wishes) -> Comparison:
     """Both versions under the same settings, chosen to expose a fault in the earlier one if it has any."""
     versions = [(source, examine(source)) for source in (before, after)]
     runnable = [version for version in versions if version[1].script]
-    runnable.sort(key=lambda version: not version[1].finding.fix)
+    runnable.sort(key=lambda version: not _has_fault_to_show(version[1]))
     shared = wishes
     if runnable:
-        chosen = _explain(*runnable[0], wishes).settings
-        shared = Wishes(
-            *(given if given is not None else other for given, other in zip(wishes, chosen, strict=True))
-        )
+        given = {name: value for name, value in wishes._asdict().items() if value is not None}
+        shared = _explain(*runnable[0], wishes).settings._replace(**given)
     counts = sorted({1, 2, wishes.processes or 2})
     return Comparison(
         *([_explain(*version, shared._replace(processes=each)) for each in counts] for version in versions)
     )
+
+
+def _has_fault_to_show(examination: Examination) -> bool:
+    """A crash shows under any settings."""
+    judgement = examination.judgement
+    return bool(examination.finding.fix and judgement and not judgement.deciding.world.crash)
 
 
 def _explain(source: bytes, examination: Examination, wishes: Wishes) -> Explanation:
@@ -133,8 +138,7 @@ def comparison_json(path: str, comparison: Comparison, processes: int | None) ->
 
 
 def as_text(path: str, explanation: Explanation) -> str:
-    finding = explanation.finding
-    verdict = finding.verdict.value.replace("_", " ") + " in part" * finding.partial
+    finding, verdict = explanation.finding, _verdict(explanation)
     parts = [
         f"{plain(path)}: {verdict}\n" + _wrap(" ".join(filter(None, [finding.reason, finding.severity])))
     ]
@@ -205,9 +209,11 @@ def as_markdown(path: str, comparison: Comparison, base: str) -> str:
     """A table for a pull request's description."""
     before, after = comparison.before[0], comparison.after[0]
     lines = [
-        f"Learning-rate schedule of {_code(path)}: **{_verdict(before)}** at {_code(base)}, **{_verdict(after)}** now.",
+        f"Learning-rate schedule of {_code(path)}: "
+        f"**{_verdict(before)}** at {_code(base)}, **{_verdict(after)}** now.",
         "",
-        "| Version | Processes | Planned total | Warm-up | Steps taken | Optimizer steps | Final rate | Rate after each step |",
+        "| Version | Processes | Planned total | Warm-up | Steps taken | Optimizer steps | Final rate "
+        "| Rate after each step |",
         "|---|--:|--:|--:|--:|--:|--:|---|",
     ]
     for version, side in (("Before", comparison.before), ("After", comparison.after)):
@@ -244,10 +250,11 @@ def _cells(explanation: Explanation) -> list[str]:
 
 
 def _prose(text: str) -> str:
-    """Our own sentence, which holds names from the script, as Markdown that keeps its code spans."""
-    return " ".join(
-        _code(word) if word.startswith("--") and word[-1].isalnum() else markdown(f"a{word}")[1:]
-        for word in shorten(text.replace("`", ""), 600).split()
+    """One of our sentences as Markdown. It may hold names from the script, so only options become code."""
+    pieces = re.split(r"(--[\w-]+)", shorten(text.replace("`", ""), 600))
+    # Each piece is escaped between two letters, so that it keeps its spaces.
+    return "".join(
+        _code(piece) if at % 2 else markdown(f"a {piece} a")[2:-2] for at, piece in enumerate(pieces)
     )
 
 

@@ -66,18 +66,23 @@ class Expressions:
             raise CannotFollow(line, "the run does not end within the check's step limit")
 
     def evaluate(self, node: ast.expr, frame: Frame) -> Value:
+        if type(node) is ast.Constant and type(node.value) in SCALARS:
+            return node.value
+        if type(node) is ast.Name and node.id in frame.variables:
+            return frame.variables[node.id]
         self.fuel -= 1
         handler = _HANDLERS.get(type(node))
         return handler(self, node, frame) if handler else Unknown(node.lineno)
 
-    def evaluate_named(self, node: ast.expr, name: str, frame: Frame) -> Value:
+    def evaluate_named(self, node: ast.expr, name: str, frame: Frame, *, is_field: bool) -> Value:
         """Evaluate what is about to be given a name. A plain constant there is something a user may set."""
         inner = node.operand if type(node) is ast.UnaryOp else node
         value = self.evaluate(node, frame)
         if type(inner) is not ast.Constant or not (value is None or type(value) in (int, str)):
             return value
-        key = ("literal", node.lineno, node.col_offset)
-        return self.world.setting(key, name, value, Origin.LITERAL, counts=type(value) is not str)
+        origin = Origin.FIELD if is_field else Origin.VARIABLE
+        key = ("constant", node.lineno, node.col_offset)
+        return self.world.setting(key, name, value, origin, counts=type(value) is not str)
 
     def decide(self, value: Value, node: ast.expr) -> bool:
         """Which way a branch goes. If that is unknown, it goes one way now and the other on a later try."""
@@ -185,6 +190,9 @@ class Expressions:
             current = current.parent
         return "__main__" if name == "__name__" else External(unbound(name))
 
+    def _dotted(self, node: ast.Attribute, frame: Frame) -> Value:
+        return self.attribute(self.evaluate(node.value, frame), node.attr, node.lineno)
+
     def _subscript(self, node: ast.Subscript, frame: Frame) -> Value:
         holder, key = self.evaluate(node.value, frame), self.evaluate(node.slice, frame)
         if isinstance(key, str) and node in self.slice.used:
@@ -239,6 +247,7 @@ class Expressions:
         return self.evaluate(node.body if taken else node.orelse, frame)
 
     def sequence(self, nodes: list[ast.expr], frame: Frame) -> list[Value]:
+        self.fuel -= len(nodes)
         items: list[Value] = []
         for node in nodes:
             if type(node) is not ast.Starred:
@@ -250,10 +259,11 @@ class Expressions:
         return items
 
     def _dict(self, node: ast.Dict, frame: Frame) -> Value:
+        self.fuel -= len(node.keys)
         result: dict[Value, Value] = {}
         for key_node, value_node in zip(node.keys, node.values, strict=True):
             key = self.evaluate(key_node, frame) if key_node else None
-            value = self.evaluate_named(value_node, str(key) if isinstance(key, str) else "", frame)
+            value = self.evaluate_named(value_node, key if type(key) is str else "", frame, is_field=True)
             if key_node and type(key) in SCALARS:
                 result[key] = value
                 if isinstance(key, str) and key and type(value) not in SCALARS:
@@ -308,11 +318,8 @@ def _defines(instance: Record, method: str) -> bool:
 
 
 _HANDLERS: dict[type, Callable[[Expressions, Any, Frame], Value]] = {
-    ast.Constant: lambda _, node, __: node.value if type(node.value) in SCALARS else Unknown(node.lineno),
     ast.Name: Expressions._name,
-    ast.Attribute: lambda it, node, frame: it.attribute(
-        it.evaluate(node.value, frame), node.attr, node.lineno
-    ),
+    ast.Attribute: Expressions._dotted,
     ast.Subscript: Expressions._subscript,
     ast.Call: lambda it, node, frame: it.evaluate_call(node, frame),
     ast.BinOp: Expressions._binary,

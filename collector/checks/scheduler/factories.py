@@ -57,8 +57,9 @@ def _path(node: ast.AST, scope: Scope) -> str | None:
 
 
 def steps_a_scheduler(index: Index) -> int | None:
-    """The line where something that is named like a learning-rate scheduler is stepped."""
-    for statement in index.mentioning("lr_scheduler", r"\w*\.step\("):
+    """The line where something named like a scheduler is stepped. A noise scheduler's step has arguments."""
+    lines = [line for line, _ in index.search("sched", r"\w{0,40}\.step\(\)", anywhere=True)]
+    for statement in index.on_lines(lines):
         if any(find(statement, lambda node: field_name(node) == "step")):
             return statement.node.lineno
     return None

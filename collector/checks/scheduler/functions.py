@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 from collector.checks.scheduler import library, loaders, models
-from collector.checks.scheduler.operators import LARGEST, iterate, not_numbers, truth
+from collector.checks.scheduler.operators import iterate, not_numbers, truth
 from collector.checks.scheduler.options import Parser
 from collector.checks.scheduler.values import (
+    LARGEST,
     MAX_ITEMS,
     NO_SOURCES,
     NUMBERS,

@@ -246,7 +246,7 @@ class Index:
                 if keyword.arg == "dest":
                     flags = [text_of(keyword.value)]
             if flags and all(flags):
-                self.fields[destination([flag for flag in flags if flag])].append(statement)
+                self.fields[destination(*flags)].append(statement)
             else:
                 self.unnamed_options.append(statement)
         elif name == "set_defaults":
@@ -264,10 +264,10 @@ def _imports(node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
             path = alias.name.partition(".")[0]
             name = alias.asname or path
         scope.assignments.setdefault(name, [])
-        if scope.imports.setdefault(name, path) != path and path.partition(".")[2] == "get_scheduler":
-            scope.imports[name] = (
-                "either.get_scheduler"  # The two libraries order its parameters differently.
-            )
+        earlier, last = scope.imports.setdefault(name, path), path.rpartition(".")[2]
+        # Two sources for one name are taken to be alike, but not two that order their parameters differently.
+        if earlier != path and (last == "get_scheduler" or earlier.rpartition(".")[2] != last):
+            scope.imports[name] = f"either.{last}"
 
 
 @lru_cache(maxsize=512)
@@ -282,12 +282,14 @@ def unbound(name: str) -> str:
     return f"builtins.{name}" if name in _BUILTINS else f"local.{name}"
 
 
-def destination(flags: list[str]) -> str:
+@lru_cache(maxsize=1024)
+def destination(*flags: str) -> str:
     """The attribute in which argparse stores an option."""
-    return longest_form(flags).lstrip("-").replace("-", "_")
+    return longest_form(*flags).lstrip("-").replace("-", "_")
 
 
-def longest_form(flags: list[str]) -> str:
+@lru_cache(maxsize=1024)
+def longest_form(*flags: str) -> str:
     return next((flag for flag in flags if flag.startswith("--")), flags[0])
 
 

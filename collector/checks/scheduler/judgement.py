@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from collector.checks.scheduler.models import Scheduler
 from collector.checks.scheduler.roles import Point, Script, primary
+from collector.checks.scheduler.thresholds import largest_threshold
 from collector.checks.scheduler.values import LENGTH, NUMBERS, Broken, CannotFollow, Unknown
 from collector.checks.scheduler.world import Origin, World
 from collector.records.code import Verdict
@@ -64,6 +65,8 @@ def judge(script: Script) -> Judgement:
         by_steps = []  # The verdict is about epochs. Only a note is lost.
     if last.world.crash:
         return Judgement(Verdict.OLD, last, trials, by_steps)
+    if all(trial.agrees for trial in trials):
+        trials += _trials_past_thresholds(script)
     wrong = [trial for trial in trials if not trial.agrees]
     _require_known_inputs(script, last.scheduler, agrees=not wrong)
     return Judgement(Verdict.OLD if wrong else Verdict.FIXED, (wrong or trials)[0], trials, by_steps)
@@ -87,13 +90,34 @@ def trials_by_epochs(script: Script, *, before_accelerate_1: bool = False) -> li
     return trials
 
 
+def _trials_past_thresholds(script: Script) -> list[Trial]:
+    """Longer and wider runs, if the arithmetic has a threshold that the small ones do not reach."""
+    trials: list[Trial] = []
+    threshold = largest_threshold(script.program.slice, script.roles)
+    if threshold is None:
+        return trials
+    for sizes in ((2, 1, threshold + 1, 2), (2, 1, 1, threshold + 2), (threshold + 1, 1, 2, 2)):
+        point = script.point(*sizes)
+        try:
+            trials += _trials(point, script.run(point), even=True)
+        except CannotFollow:
+            if script.program.fuel < 0:
+                raise
+            # Else it has reached code that is not followed, such as saving a checkpoint now and then.
+    return trials
+
+
 def trials_by_steps(script: Script, *, before_accelerate_1: bool = False) -> list[Trial]:
     """Three steps, which end inside the second epoch."""
-    trials: list[Trial] = []
-    for processes, accumulation in ((2, 1), (3, 2)):
+
+    def run(processes: int, accumulation: int) -> list[Trial]:
         point = script.point(processes, accumulation, 2, 2)._replace(steps=3)
-        trials += _trials(point, script.run(point, before_accelerate_1=before_accelerate_1), even=True)
-    return trials
+        return _trials(point, script.run(point, before_accelerate_1=before_accelerate_1), even=True)
+
+    trials = run(3, 2)
+    if script.roles.by_epochs and all(trial.agrees for trial in trials):
+        return trials
+    return run(2, 1) + trials  # A plainer example, where it shows the same.
 
 
 def _trials(point: Point, world: World, *, even: bool) -> list[Trial]:
@@ -116,7 +140,17 @@ def _trials(point: Point, world: World, *, even: bool) -> list[Trial]:
             raise CannotFollow(
                 scheduler.line, "a second scheduler has another total, and is not seen to step"
             )
+    even = even and _divides_evenly(world)
     return [Trial(point, world, each, even) for each in sized if each.moves]
+
+
+def _divides_evenly(world: World) -> bool:
+    """The script may size its batches in a way that upsets the even sizes that it was given."""
+    loader = world.training
+    if loader is None or loader.lost:
+        return True
+    accumulation = world.accelerator.accumulation if world.accelerator else 1
+    return loader.unsharded() % (loader.shards * accumulation) == 0
 
 
 def _crashed(script: Script, point: Point, world: World) -> Trial:
@@ -138,9 +172,9 @@ def _require_known_inputs(script: Script, scheduler: Scheduler, *, agrees: bool)
     roles = script.roles
     taken = roles.taken()
     for key, setting in roles.settings.items():
-        guessed = key in roles.pinned or not roles.is_variable(setting)
+        guessed = key in roles.pinned or not setting.is_variable
         if key in roles.total_sources and key not in taken and setting.counts and guessed:
-            why = f"the total depends on {setting.name or 'a setting'}, which the run's length does not"
+            why = f"the total depends on {setting.name or 'a setting'}, which does not set the run's length"
             raise CannotFollow(scheduler.line, why)
     measured = LENGTH in roles.total_sources or (roles.samples and roles.samples.key in roles.total_sources)
     ignores_epochs = roles.epochs and roles.epochs.key not in roles.total_sources

@@ -124,7 +124,15 @@ READING_METHODS = frozenset(
         *("gather_for_metrics", "wait_for_everyone", "end_training", "main_process_first", "autocast"),
         *("register_save_state_pre_hook", "register_load_state_pre_hook", "free_memory", "no_sync"),
         *("set_postfix", "set_description", "close", "get", "keys", "copy", "get_state_dict", "reduce"),
-        *("add_argument", "parse_args", "parse_known_args", "set_epoch", "log_hyperparams", "to_dict"),
+        *(
+            "add_argument",
+            "parse_args",
+            "parse_known_args",
+            "set_epoch",
+            "get_tracker",
+            "log_hyperparams",
+            "to_dict",
+        ),
     }
 )
 """Methods that change no count, whatever they are called on or given."""

@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 
 from collector.checks.scheduler.values import (
+    LARGEST,
     NO_SOURCES,
     NUMBERS,
     Arguments,
@@ -32,7 +33,7 @@ def whole(world: World, value: Value, line: int, *, least: int = 1) -> int:
         raise world.want(value).stop()
     if value is None:
         raise world.fail(line, "TypeError", "a count is None").stop()
-    if type(value) not in NUMBERS or value != int(value) or value < least:
+    if type(value) not in NUMBERS or not least <= value <= LARGEST or value != int(value):
         raise CannotFollow(line, "a count there is not a positive whole number")
     return value if isinstance(value, int) else traced(int(value), sources_of(value))
 

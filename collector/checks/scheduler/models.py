@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from collector.checks.scheduler.loaders import Loader, flag, whole
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL, WITHOUT_WARMUP
 from collector.checks.scheduler.values import (
+    LARGEST,
     Arguments,
     CannotFollow,
     Model,
@@ -61,7 +62,7 @@ class Scheduler(Model):
         if name == "step":
             return Native(self.step)
         if name == "load_state_dict":
-            return Native(_resume)
+            return Native(lambda _: _resume(self.world))
         return self.moves if name == "last_epoch" else Unknown(line)
 
     def step(self, given: Arguments, times: int = 1) -> None:
@@ -113,6 +114,8 @@ def build_scheduler(world: World, schedule: str | None, given: dict[str, Value],
     name = schedule or given.get("name")
     total, warmup = given.get("num_training_steps"), given.get("num_warmup_steps")
     for value in (total, warmup):
+        if isinstance(value, (int, float)) and not abs(value) <= LARGEST:
+            raise CannotFollow(line, "a number there is too large")
         if isinstance(value, Unknown):
             world.want(value)
     sharded = any(loader.measured and loader.prepared for loader in world.loaders)
@@ -125,8 +128,10 @@ def build_scheduler(world: World, schedule: str | None, given: dict[str, Value],
     return scheduler
 
 
-def _resume(given: Arguments) -> Value:
-    raise Resumed
+def _resume(world: World) -> None:
+    """Loading a checkpoint before training. Afterwards it is done to evaluate, and changes no count."""
+    if not (world.optimizer_steps or world.marks):
+        raise Resumed
 
 
 class State(Model):
@@ -206,7 +211,7 @@ class Accelerator(State):
                 return self.accumulation
             case "prepare" | "prepare_data_loader" | "prepare_scheduler":
                 return Native(self._prepare)
-            case "state" | "gradient_state":
+            case "state" | "gradient_state" | "dataloader_config":
                 return self
             case "split_batches":
                 return self.splits
@@ -215,7 +220,7 @@ class Accelerator(State):
             case "end_of_dataloader":
                 return bool(self.active) and self.active[-1].at_end
             case "load_state":
-                return Native(_resume)
+                return Native(lambda _: _resume(self.world))
             case "skip_first_batches":
                 return Native(skip_first_batches)
         return super().get(name, line)
@@ -223,7 +228,13 @@ class Accelerator(State):
     def set(self, name: str, value: Value, line: int) -> None:
         if name == "gradient_accumulation_steps":
             self.accumulation = whole(self.world, value, line)
-        else:
+        elif name in (
+            "sync_gradients",
+            "step_scheduler_with_optimizer",
+            "split_batches",
+            "even_batches",
+            "step",
+        ):
             super().set(name, value, line)
 
     def _accumulate(self, given: Arguments) -> Accumulating:

@@ -8,7 +8,6 @@ from collector.checks.scheduler.judgement import Judgement, Trial, trials_by_epo
 from collector.checks.scheduler.roles import NoScheduler, Script
 from collector.checks.scheduler.values import NUMBERS, CannotFollow, Resumed
 from collector.checks.scheduler.wording import comparison, name_of, number
-from collector.checks.scheduler.world import Origin
 from collector.records.code import Note, Verdict
 from collector.text import count
 
@@ -102,7 +101,10 @@ def _split_keyword(script: Script, judgement: Judgement) -> list[Note]:
 
 
 def _warmup(script: Script, judgement: Judgement) -> list[Note]:
-    for trial in _all(judgement) if script.roles.warmup else ():
+    warmup = script.roles.warmup
+    if not warmup or (warmup.is_variable and warmup.default == 0):
+        return []
+    for trial in _all(judgement):
         given, point = trial.scheduler.warmup, trial.point
         if trial.even and type(given) in NUMBERS and given != point.warmup * trial.stride:
             text = (
@@ -116,7 +118,7 @@ def _warmup(script: Script, judgement: Judgement) -> list[Note]:
 
 def _hidden_epochs(script: Script, judgement: Judgement) -> list[Note]:
     steps, epochs = script.roles.steps, script.roles.epochs
-    if not (steps and epochs and steps.origin in (Origin.OPTION, Origin.LITERAL)):
+    if not (steps and epochs and steps.has_default):
         return []
     if (steps.default or 0) <= 0 or (script.roles.steps_unset or 0) > 0:
         return []

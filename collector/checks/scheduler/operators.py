@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from collector.checks.scheduler.loaders import Loader
 from collector.checks.scheduler.values import (
     GAP_KEY,
+    LARGEST,
     MAX_ITEMS,
     NUMBERS,
     SCALARS,
@@ -23,7 +24,6 @@ from collector.checks.scheduler.values import (
 )
 from collector.checks.scheduler.world import World
 
-LARGEST = 2**64
 _ARITHMETIC: dict[type, Callable[[Value, Value], Value]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,

@@ -47,8 +47,8 @@ class Parser(Model):
         flags = [flag for flag in given.positional if isinstance(flag, str)]
         if flags and not given.gap and not self.world.doubt:
             name = given.keywords.get("dest")
-            name = name if isinstance(name, str) else destination(flags)
-            self.options.setdefault(name, (longest_form(flags), given.keywords))
+            name = name if isinstance(name, str) else destination(*flags)
+            self.options.setdefault(name, (longest_form(*flags), given.keywords))
 
     def _set_defaults(self, given: Arguments) -> None:
         if cause := given.gap or self.world.doubt:

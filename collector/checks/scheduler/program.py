@@ -31,7 +31,11 @@ from collector.checks.scheduler.world import World
 FUEL = 400_000
 """The statements and expressions that all runs of one file may take together."""
 _MAX_ATTEMPTS = 12
-_LIBRARY_STATE = ("gradient_accumulation_steps", "sync_gradients", "last_epoch")
+_LIBRARY_STATE = (
+    *("gradient_accumulation_steps", "sync_gradients", "step_scheduler_with_optimizer", "split_batches"),
+    *("even_batches", "step_with_optimizer", "last_epoch"),
+)
+"""Fields that change the counts if the script assigns to them."""
 
 
 class Program:
@@ -53,14 +57,17 @@ class Program:
             sliced.touch(statement, chain)
             if type(statement.node) is not ast.With:
                 self.watcher.follow(statement, chain[:-1])
-        if not accumulations:
-            for statement, chain in self._calls_of("step", r"\("):
-                call = chain[-2]
-                if isinstance(call, ast.Call) and len(call.args) + len(call.keywords) <= 1:
-                    sliced.keep(statement)  # Without its receiver, which is only needed if it is a scheduler.
-                    sliced.act(statement.scope)
-                    sliced.live.add(call)
-                    sliced.optimizer_steps.add(call)
+        for statement, chain in self._calls_of("step", r"\("):
+            call = chain[-2]
+            if not isinstance(call, ast.Call) or len(call.args) + len(call.keywords) > 1:
+                continue  # A noise scheduler's.
+            if not call.args and not _on_assigned_variable(chain[-1], statement.scope):
+                sliced.touch(statement, chain[:-1])
+            if not accumulations:
+                sliced.keep(statement)  # Without its receiver, which is only needed if it is a scheduler.
+                sliced.act(statement.scope)
+                sliced.live.add(call)
+                sliced.optimizer_steps.add(call)
         for name in _LIBRARY_STATE:
             if any(isinstance(each.node, (ast.Assign, ast.AugAssign)) for each in index.fields.get(name, ())):
                 sliced.need_field(name)
@@ -73,10 +80,6 @@ class Program:
                     raise CannotFollow(statement.node.lineno, "it changes variables by their names")
         self.watcher.settle()
         self._seed_alarms()
-        for statement, chain in self._calls_of("load_state", r"\("):
-            # So that a way through that resumes can be told from one that does not.
-            if statement.parent and _within(statement, sliced.statements):
-                sliced.touch(statement, chain[:-1])
         self.watcher.settle()
 
     def run(self, conditions: Callable[[], World]) -> World:
@@ -110,7 +113,7 @@ class Program:
             if raised.name != "SystemExit" and not world.optimizer_steps:
                 raise CannotFollow(raised.line, "it raises an exception") from None
         for line, function in evaluator.handed_over:
-            if function.scope is not INLINE or "step" in {field_name(n) for n in ast.walk(function.node)}:
+            if function.scope is not INLINE or _steps(function):
                 raise CannotFollow(line, "a function that bears on the schedule is called from elsewhere")
         if world.unentered:
             raise CannotFollow(None, "accumulation is entered in a way that is not followed")
@@ -147,12 +150,18 @@ class Program:
         """Grow the slice by what the run showed: which names hold objects, which lengths are of data."""
         world = evaluator.world
         for holder, value in evaluator.held.items():
+            if type(value) is Unknown and not value.children:
+                continue
+            if type(value) is Function:
+                if value.scope is INLINE and _steps(value):
+                    self.watcher.watch(holder)
+                continue
             if isinstance(value, (list, tuple, dict)) and type(value) not in (External, Native):
                 items = value.values() if isinstance(value, dict) else value
                 nested = any(isinstance(each, (Model, Record, list, dict, tuple)) for each in items)
                 if nested or not isinstance(value, tuple):
                     self.watcher.watch(holder, nested=nested)
-            elif isinstance(value, (Model, Record, Cursor, Partial, Native)) or _holds_settings(value, world):
+            elif isinstance(value, (Model, Record, Cursor, Partial, Native)) or _holds_state(value, world):
                 self.watcher.watch(holder)
         for line, value in world.measured:
             if any(value is loader.sampler.dataset for loader in world.loaders):
@@ -181,14 +190,16 @@ class Program:
         ]
 
 
-def _within(statement: Statement, sliced: set[ast.AST]) -> bool:
-    """Whether some condition around a statement is in the slice."""
-    parent = statement.parent
-    while parent and parent.scope is statement.scope:
-        if isinstance(parent.node, ast.If) and parent.node in sliced:
-            return True
-        parent = parent.parent
-    return False
+def _on_assigned_variable(method: ast.AST, scope: Scope) -> bool:
+    """Whether a method's receiver can only be a scheduler by an assignment, which the watcher would see."""
+    name = getattr(getattr(method, "value", None), "id", "")
+    owner = scope.owner(name)
+    assignments = owner.assignments[name] if owner else []
+    return bool(assignments) and all(isinstance(each.node, ast.Assign) for each in assignments)
+
+
+def _steps(function: Function) -> bool:
+    return any(field_name(node) == "step" for node in ast.walk(function.node))
 
 
 def _first_line(scope: Scope) -> int:
@@ -207,7 +218,11 @@ def _changes_variables(node: ast.AST) -> bool:
     )
 
 
-def _holds_settings(value: Value, world: World) -> bool:
-    """Whether an unknown value is a configuration whose fields this run has set."""
+def _holds_state(value: Value, world: World) -> bool:
+    """Whether an unknown object was given a scheduler or the like, or is a configuration that was set."""
     key = value.key if isinstance(value, Unknown) else None
+    if isinstance(value, Unknown) and any(
+        isinstance(each, Model) for each in (value.children or {}).values()
+    ):
+        return True
     return key is not None and any(each[: len(key)] == key for each in world.values)

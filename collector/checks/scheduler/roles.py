@@ -12,7 +12,7 @@ from collector.checks.scheduler.values import (
     Sources,
     Value,
 )
-from collector.checks.scheduler.world import Choices, Origin, Setting, World
+from collector.checks.scheduler.world import Choices, Setting, World
 
 
 class NoScheduler(Exception):
@@ -77,10 +77,6 @@ class Roles:
             (self.workers, 1),
         )
         return self.pinned | {setting.key: value for setting, value in given if setting}
-
-    def is_variable(self, setting: Setting) -> bool:
-        """Whether it is a plain constant in the code, as opposed to an option or a configuration's field."""
-        return setting.origin is Origin.LITERAL and setting.name not in self.fields_read
 
     def taken(self) -> set[SettingKey]:
         roles = (self.epochs, self.steps, self.accumulation, self.batch_size, self.samples, self.warmup)

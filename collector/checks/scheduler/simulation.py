@@ -17,7 +17,11 @@ PROCESSES = (1, 2, 4, 8)
 ACCUMULATIONS = (1, 2, 4)
 _PLOTTED_PER_EPOCH, _PLOTTED_EPOCHS, _PLOTTED_WARMUP = 12, 2, 4
 _SHOWN_PER_EPOCH, _SHOWN_EPOCHS = 6, 2
-_FUEL = 10_000_000
+MAX_BATCHES = 200_000
+_FUEL = 50 * MAX_BATCHES
+_TOO_LONG = (
+    f"The run is too long: at most {MAX_BATCHES:,} batches are simulated. Give fewer samples or epochs."
+)
 
 
 class Wishes(NamedTuple):
@@ -53,7 +57,7 @@ def plotted_runs(examination: Examination) -> tuple[Run, ...]:
     script = examination.script
     if script is None:
         return ()
-    script.program.fuel = _FUEL // 5
+    script.program.fuel = _FUEL // 20
     points = [
         script.point(processes, accumulation, _PLOTTED_PER_EPOCH, _PLOTTED_EPOCHS)._replace(
             warmup=_PLOTTED_WARMUP,
@@ -98,7 +102,8 @@ def choose(examination: Examination, wishes: Wishes) -> Point:
     points = [
         _fill(script, wishes, processes, each, by_steps=by_steps, even=shown.even) for each in accumulations
     ]
-    for point in points if shown.world.crash is None and not wishes.accumulation else ():
+    searching = examination.finding.fix and not (shown.world.crash or wishes.accumulation)
+    for point in points if searching else ():
         outcome = simulate(script, point, wishes)
         if outcome.total != outcome.moves or not _alike(outcome.rates, outcome.intended):
             return point
@@ -127,12 +132,15 @@ def _fill(
 
 
 def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
+    per_epoch = point.samples // (point.batch_size * point.processes)
+    if (point.steps * point.accumulation if point.steps else per_epoch * point.epochs) > MAX_BATCHES:
+        return Outcome(_TOO_LONG)
     script.program.fuel = _FUEL
     try:
         world, scheduler = _run(script, point)
     except CannotFollow as stop:
         if script.program.fuel < 0:
-            return Outcome("The run is too long to simulate. Give fewer samples, epochs or steps.")
+            return Outcome(_TOO_LONG)
         return Outcome(f"Cannot follow line {stop.line}: {stop.why}.")
     if crash := world.crash:
         return Outcome(f"It crashes on line {crash.line} with {crash.error}: {crash.why}.")

@@ -206,6 +206,7 @@ class Slice:
         if path := scope.external(function):
             if path not in FUNCTIONS:
                 return
+            self._refuse_if_replaced(path)
             signature = library.SIGNATURES.get(path)
         elif type(function) is ast.Attribute and function.attr not in self.index.fields:
             if function.attr not in library.METHODS:
@@ -231,11 +232,15 @@ class Slice:
             *((k.arg, k.value) for k in call.keywords),
         ]
         self._use_all([value for name, value in given if name is None or name in signature.used], scope)
-        for name, _ in given:
-            if name is None:
-                self._need_fields(signature.used)
-            elif name == "batch_sampler":
-                self._need_fields(("batch_size", "drop_last"))
+        if any(name is None for name, _ in given):
+            self._need_fields(signature.used)
+        if any(name == "batch_sampler" for name, _ in given):
+            self._need_fields(("batch_size", "drop_last"))
+
+    def _refuse_if_replaced(self, path: str) -> None:
+        for statement in self.index.fields.get(path.partition(".")[2], ()):
+            if any(statement.scope.external(each) == path for each in getattr(statement.node, "targets", ())):
+                raise CannotFollow(statement.node.lineno, "it replaces a library's function")
 
     def _need_fields(self, names: Iterable[str]) -> None:
         for name in sorted(names):

@@ -14,9 +14,11 @@ _SIGNS = tuple(
     re.compile(pattern)
     for pattern in (
         r"get_(?:scheduler|\w{1,60}_schedule)",
-        r"lr_scheduler(?<![-.]lr_scheduler)|lr_scheduler(?<=optim\.lr_scheduler)|lr_scheduler\.step",
+        r"lr_scheduler(?:(?<![-.]lr_scheduler)|(?<=optim\.lr_scheduler)|\.step)",
         r"LR(?:\(|Scheduler|OnPlateau)",
-        r"create_scheduler|DummyScheduler",
+        r"create_scheduler",
+        r"DummyScheduler",
+        r"sched\w{0,40}\.step\(\)",
     )
 )
 _SHORT_FILE = 8_000

@@ -16,6 +16,7 @@ Sources = frozenset[Hashable]
 LENGTH = "length"
 NO_SOURCES: Sources = frozenset()
 MAX_ITEMS = 1_000
+LARGEST = 2**64
 
 
 class CannotFollow(Exception):

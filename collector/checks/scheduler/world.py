@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 
 class Origin(Enum):
     OPTION = auto()
-    """A command-line option, an environment variable or a field of a configuration, with a default."""
-    LITERAL = auto()
-    """A number given a name in the code."""
+    """A command-line option or an environment variable, with a default."""
+    FIELD = auto()
+    """A constant in an object or a dict, such as a configuration."""
+    VARIABLE = auto()
+    """A constant that is given to a variable or a parameter."""
     REQUIRED = auto()
     """A command-line option without a default."""
     OUTSIDE = auto()
@@ -41,6 +43,18 @@ class Setting(NamedTuple):
     origin: Origin
     counts: bool
     """Whether it may hold a whole number."""
+
+    @property
+    def is_constant(self) -> bool:
+        return self.origin in (Origin.FIELD, Origin.VARIABLE)
+
+    @property
+    def is_variable(self) -> bool:
+        return self.origin is Origin.VARIABLE
+
+    @property
+    def has_default(self) -> bool:
+        return self.origin not in (Origin.REQUIRED, Origin.OUTSIDE)
 
 
 class Crash(NamedTuple):
