@@ -232,7 +232,7 @@ class _Shape:
             ongoing = ongoing and rest[1].text.endswith(ONGOING)
             return self._claim(firm=False) if ongoing and not self.maintainer else Act.NONE
         if main in WORK:
-            return self._claim(asks=lead == "ask")
+            return self._claim(firm=self.direct or NAME not in self.has, asks=lead == "ask")
         has_object = bool(rest) and rest[0].role in OBJECTS
         if self.maintainer and not OBJECTS.intersection(self.roles[self.start + 1 : self.start + 2]):
             has_object = has_object and "have" in self.has

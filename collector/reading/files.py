@@ -68,6 +68,9 @@ class FileMap:
         path, label = listing.item.path, listing.item.label
         if listing.item.parent:
             return
+        for other in listing.entry.line.names[1:] if listing.written else ():
+            if without_extension(other) != other and not listing.written.endswith(other):
+                self._unplaced.setdefault(other, set()).add(index)
         if path:
             (self._written if listing.written else self._inferred).setdefault(path, set()).add(index)
             if listing.written and (neutral := _LOCALE.sub("*", path, 1)) != path:

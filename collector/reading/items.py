@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
-from collector.reading.checklist import Entry, read_checklist
-from collector.reading.lines import Line, Link
+from collector.reading.checklist import read_checklist
+from collector.reading.lines import Line, Link, is_note
 from collector.reading.paths import Location, locate
+from collector.reading.walk import Entry
 from collector.reading.words import squash
 from collector.records.code import Code
 from collector.records.definition import Definition
@@ -84,7 +85,7 @@ def _listing(
     else:
         ref = line.links[0].ref
         key, claim_name = str(ref), short_ref(ref, tracker)
-        title = titles.get(ref) or line.text
+        title = titles.get(ref) or ("" if is_note(line.text) else line.text)
         label = f"{claim_name} {' '.join(title.split())}".strip()
         line.text = title
     item = Item(

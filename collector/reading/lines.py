@@ -16,6 +16,7 @@ _ANNOTATION = re.compile(
     rf"\s[(\[]|[（【{_SYMBOLS}\n]|(?<!\w)@(?![\w-]+/)|(?:[\w.-]{{1,39}}/[\w.-]{{1,100}})?(?<![A-Z])#\d"
     r"|https?://|\s:[a-z_]+:|\s[-=]>"
 )
+_LEADING_NOTE = re.compile(r"(?:[(\[][^()\[\]]{1,50}[)\]]|@[A-Za-z0-9-]{1,39}(?![\w/]))[\s:,–—-]*")
 _ASIDE = re.compile(r":\s|：|\s[-–—]+\s|—")
 _JOINERS = re.compile(r"\s*(?:[,/&+、]|,? ?and|or)\s*")
 _TRAILING = " \t:：,;-–—(/|="
@@ -60,12 +61,16 @@ def read_name(spans: list[Span]) -> Line:
     number = None
     if spans and not spans[0].code:
         spans[0].text = _DECORATION.sub("", spans[0].text)
+        if (tag := _LEADING_NOTE.match(spans[0].text)) and is_note(tag[0]):
+            spans[0].text = spans[0].text[tag.end() :]
         if numbered := _NUMBER.match(spans[0].text):
             number, spans[0].text = int(numbered[1] or numbered[2]), spans[0].text[numbered.end() :]
     while spans and not spans[0].text.strip():
         del spans[0]
     if not spans:
         return Line(number=number)
+    if spans[0].struck and (new := _new_name(spans)):
+        spans = new
 
     head = _head(spans)
     marked = [span.text.strip() for span in head if span.code or span.href]
@@ -76,7 +81,7 @@ def read_name(spans: list[Span]) -> Line:
         label = marked[0] if _is_file(marked[0]) or is_identifier(marked[0]) else label
     elif len(marked) > 1 and label.startswith(marked[0] + " / "):
         label = marked[0]
-    elif not marked and _is_file(first := label.partition(" ")[0].rstrip(",")):
+    elif not marked and _is_file(first := label.partition(" ")[0]):
         label = first
     alternatives = [] if marked else re.split(r" / |, ", label)
     names = [label, *marked, *(name for name in alternatives if " " not in name), *_aliases(spans, head)]
@@ -90,6 +95,23 @@ def read_name(spans: list[Span]) -> Line:
         number=number,
         struck=spans[0].struck,
     )
+
+
+def is_note(text: str) -> bool:
+    """Whether this is only an owner or a state, as `(@name)` and `[WIP]` are."""
+    words = [word for word in split(text) if word.kind == "word"]
+    return sum(end - start for _, start, end in section("lines").find(words)) == len(words)
+
+
+def _new_name(spans: list[Span]) -> list[Span]:
+    """What follows `~~old_name~~`, if it is the name that replaces it."""
+    rest = [span for span in spans if not span.struck and span.text.strip(" ->→")]
+    if not rest or spans[0].href or not is_identifier(old := spans[0].text.strip()) or " " in old:
+        return []
+    first = Span(rest[0].text.lstrip(" ->→"), rest[0].code, False, rest[0].href)
+    name = text_of(_head([first, *rest[1:]]))
+    is_name = is_identifier(name) and re.fullmatch(r"\w[\w./-]+", name) and not is_note(name)
+    return [first, *rest[1:]] if is_name and not name.isupper() else []
 
 
 def owners_in(words: list[Word], *, column: bool = False) -> tuple[tuple[str, ...], tuple[str, ...]]:

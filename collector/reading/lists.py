@@ -15,11 +15,21 @@ def join_lists(clauses: list[Clause], names: Names) -> None:
     governing: Clause | None = None
     outside_brackets: Clause | None = None
     open_claim: Clause | None = None
+    has_claimed = False
     for clause in clauses:
         _drop_ordinary_words(clause)
         _drop_what_is_passed_over(clause)
         if clause.act is not Act.LIST:
             describe(clause, clause.act, names)
+        # After "I'll take A", "I'll borrow from B" says how, whatever its verb.
+        if (
+            has_claimed
+            and clause.act is Act.CLAIM
+            and not clause.firm
+            and clause.roles.isdisjoint(("also", "then"))
+        ):
+            clause.act = Act.NONE
+        has_claimed = has_claimed or (clause.act is Act.CLAIM and clause.firm and bool(clause.mentions))
         if clause.bracketed:
             outside_brackets = outside_brackets or governing
         elif outside_brackets:

@@ -26,6 +26,8 @@ _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|script|style)\b.*?(?:</\1>|\Z)", 
 _LAYOUT_TAG = re.compile(
     r"</?(?:details|summary|div|p|h[1-6]|ul|ol|li|table|t[rdh]|tbody|thead)\b[^<>]*>", re.I
 )
+_ROW = re.compile(r"<tr\b", re.IGNORECASE)
+_CELL = re.compile(r"<t[dh]\b[^<>]*>", re.IGNORECASE)
 _STRIKE_TAGS = frozenset({"s", "del", "strike"})
 _LONGEST_MARKED_UP = 4000
 
@@ -78,6 +80,18 @@ def without_hidden(html: str) -> str:
 def without_layout(html: str) -> str:
     """What an HTML block shows, as Markdown. Every line stays where it was."""
     return _LAYOUT_TAG.sub(lambda tag: "\n" * tag[0].count("\n"), without_hidden(html))
+
+
+def html_rows(html: str, index: int) -> Iterator[tuple[int, list[str]]]:
+    """Each row of an HTML table that is as wide as the first: its line, from `index`, and its cells."""
+    before, *rows = _ROW.split(html)
+    index, width = index + before.count("\n"), 0
+    for row in rows:
+        cells = [" ".join(without_layout(cell).split()) for cell in _CELL.split(row)[1:]]
+        width = width or len(cells)
+        if cells and len(cells) == width:
+            yield index, cells
+        index += row.count("\n")
 
 
 def text_of(spans: list[Span]) -> str:

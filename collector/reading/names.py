@@ -176,6 +176,10 @@ class Names:
             members_of = self._choices[key].best
             return Mention(members_of, len(members_of) == 1, key, short=True, group=True)
         choice = self._choice(key)
+        folder = self.aliases.groups.get(key, ()) if choice.rank >= SHORT else ()
+        if 1 < len(folder) <= _MANY and choice.best[0] in folder and self.listings[choice.best[0]].written:
+            # `dreambooth` is short for train_dreambooth.py, but is also the folder that holds its siblings.
+            return Mention(tuple(folder), False, key, short=True)
         return Mention(choice.best, len(choice.best) == 1, key, short=choice.rank >= SHORT)
 
     def is_contested(self, mention: Mention) -> bool:
@@ -281,6 +285,7 @@ class Names:
 
     def misspelt(self, name: str) -> Mention | None:
         """The name that is one slip from this, unless the repository has a file that is spelt just so."""
+        name = without_extension(name)
         key = None if name in self._file_names else self.nearby.respelt(squash(name))
         return self._mention(key) if key else None
 

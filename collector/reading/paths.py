@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from collector.reading.checklist import Entry
+from collector.reading.walk import Entry
 from collector.reading.words import squash, without_extension
 from collector.records.code import Code
 

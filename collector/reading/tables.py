@@ -22,7 +22,8 @@ _TRACKING = frozenset({"status", "owner", "pull"})
 class Row(Struct):
     index: int
     line: Line
-    checked: bool
+    checked: bool | None
+    """None if the table does not say."""
     group: str
 
 
@@ -33,7 +34,7 @@ def read_table(header: list[Cell], rows: list[list[Cell]], tracker: Ref) -> Iter
     if not rows or any("legend" in role for role in roles) or not any(role & _TRACKING for role in roles):
         return
     name = _name_column(roles, columns)
-    if name is None or sum("figure" in role for role in roles) > sum(bool(r & _TRACKING) for r in roles):
+    if name is None or _explains_states(columns[name]):
         return
     number = next((index for index, role in enumerate(roles) if "number" in role), None)
     grouping = next((index for index in range(name) if roles[index] <= {"name", "group"}), None)
@@ -49,9 +50,19 @@ def read_table(header: list[Cell], rows: list[list[Cell]], tracker: Ref) -> Iter
         states = [state_of(row[column]) for column in statuses]
         boxed = BOX.match(text_of(row[name]))
         line.struck = line.struck or "dropped" in states
-        checked = bool(boxed[2]) if boxed else "done" in states and "open" not in states
-        if line.label or line.links:
+        if number is not None and state_of(row[number]) == "done":
+            states = ["done"]
+        checked = ("done" in states and "open" not in states) if any(states) else None
+        checked = bool(boxed[2]) if boxed else checked
+        if (line.label or line.links) and section("columns").at([line.label.lower()], 0)[0] != "total":
             yield Row(index, line, checked, group)
+
+
+def _explains_states(names: list[Cell]) -> bool:
+    """A legend's rows are named "merged" or "not started"."""
+    texts = [text_of(name) for name in names]
+    states = [text for text in texts if text.isascii() and text[:1].isalpha() and text.count(" ") < 3]
+    return len(names) < 9 and 2 * sum(bool(state_of([Span(text)])) for text in states) > len(names)
 
 
 def state_of(cell: Cell) -> str:
@@ -76,7 +87,7 @@ def _roles(title: Cell, column: list[Cell]) -> set[str]:
         # "Task status" is a status, but "File to do" is a name.
         roles.discard("name")
     if "number" in roles and not all(_ROW_NUMBER.fullmatch(text) for text in texts):
-        roles.discard("number")
+        roles = roles - {"number"} | {"code"}
     if not roles and texts:
         if all(len(text) < 4 and not text.isalnum() for text in texts) and any(map(state_of, column)):
             return {"status"}
@@ -93,7 +104,7 @@ def _name_column(roles: list[set[str]], columns: list[list[Cell]]) -> int | None
         return len(distinct) > 0.7 * len(columns[index]), "group" not in roles[index], -index
 
     free = [index for index, role in enumerate(roles) if role <= {"name", "group"}]
-    free = free or [index for index, role in enumerate(roles) if role == {"issue"}]
+    free = free or [index for index, role in enumerate(roles) if role in ({"issue"}, {"code"})]
     return max(free, key=fitness, default=None)
 
 
@@ -112,11 +123,11 @@ def _read_row(row: list[Cell], name: int, roles: list[set[str]], tracker: Ref) -
             owners, former = owners_in(words, column="owner" in role)
             line.owners += owners or (_bare_logins(row[index]) if "owner" in role else ())
             line.former_owners += former
-        if index != name and role <= {"name", "group"}:
+        if index != name and role <= {"name", "group", "code"}:
             other = read_name(row[index])
             line.text += " " + other.text
             line.target = line.target or other.target
-            if "name" in role and " " not in other.label:
+            if role & {"name", "code"} and " " not in other.label:
                 line.names += other.names
     return line
 
