@@ -5,7 +5,7 @@ import shlex
 
 from msgspec import Struct
 
-from collector.board.status import last_merged
+from collector.board.status import merged_since_check
 from collector.records.board import Board, Row, Status
 from collector.records.code import Verdict
 from collector.records.reading import Claim
@@ -56,8 +56,7 @@ def _doubt(board: Board, row: Row) -> str | None:
         return "The checklist says that it is finished, but the code is still old."
     if row.item.problem == "gone":
         return "Its file is not in the repository."
-    code, merged = board.tracker.code, last_merged(row)
-    if code and merged and merged.closed_at and merged.closed_at > code.committed_at:
+    if merged := merged_since_check(row, board.tracker.code):
         return f"{merged.name} merged after the commit that was checked, and may have finished it."
     return None if board.tracker.thread.complete else row.reason
 

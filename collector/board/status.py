@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from collector.records.board import CoveringPull, HeldClaim, Row, Status
-from collector.records.code import Verdict
+from collector.records.code import Code, Verdict
 from collector.records.thread import Issue
 from collector.text import ago, day
 
@@ -20,7 +20,13 @@ def is_done(row: Row, closed_issue: Issue | None) -> bool:
     return _why_done(row, closed_issue) is not None
 
 
-def last_merged(row: Row) -> CoveringPull | None:
+def merged_since_check(row: Row, code: Code | None) -> CoveringPull | None:
+    """The merge that may have overtaken an `old` verdict, as after a refresh that skipped the code."""
+    last = _last_merged(row) if row.verdict is Verdict.OLD else None
+    return last if code and last and last.closed_at and last.closed_at > code.committed_at else None
+
+
+def _last_merged(row: Row) -> CoveringPull | None:
     merged = [pull for pull in row.pulls if pull.state == "merged"]
     return max(merged, key=lambda pull: pull.closed_at.timestamp() if pull.closed_at else 0, default=None)
 
@@ -48,7 +54,7 @@ def decide(
 
 
 def _why_done(row: Row, closed_issue: Issue | None) -> tuple[str, str] | None:
-    last = last_merged(row)
+    last = _last_merged(row)
     if row.verdict is Verdict.OLD:
         return None
     if row.file and row.verdict is Verdict.NOT_APPLICABLE:
@@ -72,7 +78,7 @@ def _why_free(row: Row, *, complete: bool) -> tuple[str, str]:
         return f"No claim was read, but {caution.login} may have meant one on {day(caution.at)}.", caution.url
     if not complete:
         return "The tracker has only been read in part, so someone may have it.", row.item.url
-    if last := last_merged(row):
+    if last := _last_merged(row):
         return f"{_describe_merged(last)}, but the code that was checked is still old.", last.url
     if row.verdict is Verdict.OLD:
         state = "The box is ticked, but the code is still old" if row.item.checked else "The code is old"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from collector.cli.options import api_url_option, as_of_option, db_option, issue_argument, say
+from collector.cli.stored import read_board
 from collector.errors import GitHubError
 from collector.text import ago, count, loggable, plain, shorten
 
@@ -43,9 +44,8 @@ def command(
 
     from collector.applying import Application
     from collector.chores import Chore, require_room
-    from collector.loading import load_board
 
-    board = load_board(db, issue, as_of=as_of)
+    board = read_board(db, issue, as_of)
     chores = [chore for chore in Chore if flags[chore]] or list(Chore)
     say(_basis(board))
     policy = board.tracker.definition.auto_close

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from collector.cli.options import as_of_option, db_option, issue_argument
+from collector.cli.stored import read_board
 from collector.text import plain
 
 
@@ -22,8 +23,7 @@ def command(folder: Path, issue: str | None, db: Path, as_of: datetime | None) -
     \b
     Example: partof export reports
     """
-    from collector.loading import load_board
     from collector.reports import save_reports
 
-    for path in save_reports(load_board(db, issue, as_of=as_of), folder):
+    for path in save_reports(read_board(db, issue, as_of), folder):
         click.echo(plain(str(path)))

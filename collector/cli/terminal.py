@@ -6,6 +6,7 @@ from unicodedata import east_asian_width
 import click
 
 from collector.board import grouped_actions, guide, offers, summary
+from collector.board.status import merged_since_check
 from collector.records.board import ActionKind, Board, Row, Status
 from collector.text import ago, count, plain, shorten
 
@@ -37,6 +38,11 @@ def warnings(board: Board) -> Iterator[str]:
         yield "The data is incomplete: the hour's requests ran out. Refresh later, or set GITHUB_TOKEN."
     if tracker.definition.check and not board.has_check:
         yield "The code has not been checked. Run `partof refresh` without --no-code."
+    if late := {pull.name for row in board.rows if (pull := merged_since_check(row, tracker.code))}:
+        yield (
+            f"Verdicts may be out of date: {shorten(', '.join(sorted(late)), 80)} merged after the commit "
+            "that was checked. Run `partof refresh` on the latest code."
+        )
     root, paths = tracker.definition.root, tracker.code.paths if tracker.code else ()
     if root and paths and not any(path.startswith(f"{root}/") for path in paths):
         from difflib import get_close_matches
