@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 
 from collector.records.definition import AutoClose, Definition
-from collector.records.thread import Comment, Pull, Ref, is_bot
+from collector.records.thread import Comment, Pull, Thread, is_bot
 
 _TICKED = re.compile(r"^[ \t]*[-*+][ \t]*\[[ \t]*[xX][ \t]*\](.*)", re.MULTILINE)
 _SAME_RUN = timedelta(minutes=5)
@@ -19,9 +19,7 @@ def due(pull: Pull, definition: Definition, as_of: datetime) -> datetime | None:
     if notice is None or _exempt(pull, policy, definition):
         return None
     moment = notice.created_at + timedelta(days=policy.days)
-    if policy.scan_days and max(moment, as_of) > pull.created_at + timedelta(days=policy.scan_days):
-        return None
-    return moment
+    return None if _too_old(pull, policy, max(moment, as_of)) else moment
 
 
 def closed_by_bot(pull: Pull, definition: Definition) -> bool:
@@ -43,16 +41,23 @@ def closed_by_bot(pull: Pull, definition: Definition) -> bool:
     )
 
 
-def needs_label(pull: Pull, definition: Definition, tracker: Ref) -> bool:
+def needs_label(pull: Pull, definition: Definition, thread: Thread, as_of: datetime) -> bool:
     """Whether the bot would close it: as it is, once it stops closing the tracker, or once reopened."""
-    policy = definition.auto_close
+    policy, tracker = definition.auto_close, thread.issue.ref
     if policy is None or pull.ref.repo != tracker.repo or _exempt(pull, policy, definition):
         return False
     if any(issue != tracker for issue in pull.closes):
         return False
+    # A spare label is harmless and a missing one is not, so the thread's own dates must bear the age out.
+    if _too_old(pull, policy, as_of) and any(_too_old(pull, policy, one.updated_at) for one in thread.pulls):
+        return False
     if pull.state == "open":
         return not (pull.draft and policy.exempt_drafts)
     return closed_by_bot(pull, definition)
+
+
+def _too_old(pull: Pull, policy: AutoClose, moment: datetime) -> bool:
+    return policy.scan_days is not None and moment > pull.created_at + timedelta(days=policy.scan_days)
 
 
 def _is_the_bot(login: str | None, policy: AutoClose) -> bool:

@@ -52,7 +52,7 @@ def waits_for_maintainer(pull: Pull, definition: Definition) -> bool:
 class _Triage:
     def __init__(self, tracker: Tracker, pull: Pull, covered: _Covered, as_of: datetime) -> None:
         self.pull, self.covered, self.as_of = pull, covered, as_of
-        self.issue, self.definition = tracker.thread.issue, tracker.definition
+        self.thread, self.issue, self.definition = tracker.thread, tracker.thread.issue, tracker.definition
         self.name = f"{pull_name(tracker, pull.ref)} by {pull.author}"
         self.at_home = pull.ref.repo == self.issue.ref.repo
         policy = self.definition.auto_close
@@ -94,7 +94,7 @@ class _Triage:
         tracker = f"#{self.issue.number}" if self.at_home else self.issue.ref
         reword = f'reword its description to "Part of {tracker}"'
         advice = f"Before merging, {reword}."
-        if self.label and auto_close.needs_label(self.pull, self.definition, self.issue.ref):
+        if self.label and auto_close.needs_label(self.pull, self.definition, self.thread, self.as_of):
             advice = f"Add the {self.label} label first, so that the bot leaves it open, then {reword}."
         yield self._action(ActionKind.CLOSES_TRACKER, evidence, advice)
 
@@ -116,7 +116,7 @@ class _Triage:
                 f"The bot closed {self.name} on {day(self.pull.closed_at)}, and {row.name} is not done."
             )
             advice = "Reopen it."
-            if self.label and auto_close.needs_label(self.pull, self.definition, self.issue.ref):
+            if self.label and auto_close.needs_label(self.pull, self.definition, self.thread, self.as_of):
                 advice = (
                     f"Add the {self.label} label first, then reopen it; otherwise the bot closes it again."
                 )

@@ -21,5 +21,5 @@ def pulls_to_label(board: Board) -> list[Pull]:
     }
     wanted |= {action.url for action in board.actions if action.kind is ActionKind.CLOSES_TRACKER}
     return [
-        one for one in thread.pulls if one.url in wanted and needs_label(one, definition, thread.issue.ref)
+        one for one in thread.pulls if one.url in wanted and needs_label(one, definition, thread, board.as_of)
     ]

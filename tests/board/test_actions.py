@@ -3,6 +3,7 @@
 import pytest
 
 from collector.board import grouped_actions
+from collector.chores.labels import pulls_to_label
 from collector.records.code import HeadCheck
 from collector.records.definition import AutoClose, Definition
 from tests.support.boards import board_of, code_of, finding_of
@@ -134,3 +135,14 @@ def test_the_diffusers_thread_gives_its_known_actions_most_urgent_first():
         ("fix_item", "rain_instruct_pix2pix_sdxl.py"),
     ]
     assert board.actions[4].due.isoformat() == "2026-09-01T07:30:00+00:00"
+
+
+@pytest.mark.parametrize(("opened", "labelled"), [(1, False), (20, True)])
+def test_no_label_is_advised_for_a_pull_request_too_old_for_the_bot(opened, labelled):
+    scenario = tracker(
+        pull(opened, "user-a", body="Fixes #7"), pull(39, "user-b", 21, files=[BETA]), today=40
+    )
+    (action,) = actions(scenario, "closes_tracker")
+    assert ("keep label" in action.text) == labelled
+    board = board_of(scenario, definition=Definition(auto_close=POLICY))
+    assert [one.number for one in pulls_to_label(board)] == [20] * labelled + [21]
