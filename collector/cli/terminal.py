@@ -7,7 +7,8 @@ import click
 
 from collector.board import grouped_actions, guide, offers, summary
 from collector.board.status import merged_since_check
-from collector.records.board import ActionKind, Board, Row, Status
+from collector.records.board import ActionKind, Board, Row, Status, Tracker
+from collector.records.thread import Ref
 from collector.text import ago, count, plain, shorten
 
 _COLOURS = {
@@ -50,6 +51,24 @@ def warnings(board: Board) -> Iterator[str]:
         close = get_close_matches(root.lower(), {path.rpartition("/")[0] for path in paths}, n=1)
         hint = f" Did you mean {close[0]!r}?" if close else ""
         yield f"The definition's `root`, {root!r}, is not a folder of the repository.{hint}"
+    if tracker.thread.complete:
+        yield from _idle_overrides(tracker)
+
+
+def _idle_overrides(tracker: Tracker) -> Iterator[str]:
+    """A mistyped number or name is valid TOML, and would otherwise do nothing without a word."""
+    definition, home = tracker.definition, tracker.thread.issue.ref.repo
+    comments = {comment.id for comment in tracker.thread.comments}
+    covering = {cover.pull for cover in tracker.reading.covers}
+    for name, overrides in (("place", definition.place), ("ignore", definition.ignore)):
+        for index, override in enumerate(overrides, 1):
+            idle = f"The definition's `{name}[{index}]` does nothing"
+            if override.comment and override.comment not in comments:
+                yield f"{idle}: the tracker has no comment {override.comment}. Correct it, or remove it."
+            elif name == "place" and override.pull and Ref(home, override.pull) not in covering:
+                yield f"{idle}: #{override.pull} covers no item. Check its number, and the names in `items`."
+    if definition.exempt and definition.check is None:
+        yield "The definition's `exempt` does nothing without a [check]. Strike out the item's line instead."
 
 
 def status_lines(board: Board) -> Iterator[str]:

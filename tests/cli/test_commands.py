@@ -326,3 +326,21 @@ def test_a_trackers_former_name_leads_to_the_same_host(db):
     board = replace(whole, tracker=replace(whole.tracker, thread=replace(thread, issue=issue)))
     save_board(db, board, rules=0, asked_as=Ref("example/former", 7))
     assert choose_target(db, "example/former#7").host == "git.example"
+
+
+@pytest.mark.parametrize(
+    ("override", "warning"),
+    [
+        ("[[ignore]]\ncomment = 6", "`ignore[1]` does nothing: the tracker has no comment 6"),
+        ("[[ignore]]\ncomment = 5", None),
+        ('[[place]]\npull = 20\nitems = ["nothing.py"]', "`place[1]` does nothing: #20 covers no item"),
+        (f'[[place]]\npull = 20\nitems = ["{BETA}"]', None),
+        (f'[[exempt]]\npath = "{BETA}"\nreason = "Kept."', "`exempt` does nothing without a [check]"),
+    ],
+)
+def test_an_override_that_does_nothing_is_pointed_out(override, warning, db):
+    db.parent.mkdir()
+    write_db(db, tracker(comment(1, "user-a", "Hello.") | {"id": 5}, pull(1, "user-a", files=["README"])))
+    Path("t.toml").write_text(override)
+    messages = partof("status", "t.toml").stderr
+    assert warning in messages if warning else messages == ""
