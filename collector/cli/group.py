@@ -6,6 +6,7 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from itertools import pairwise
 from typing import NoReturn
 
 import click
@@ -50,7 +51,9 @@ class _Commands(click.Group):
             close = get_close_matches(first.lower(), _COMMANDS, n=1)
             hint = f" Did you mean {close[0]!r}?" if close else ""
             raise click.UsageError(f"No such command {first!r}.{hint}", ctx)
-        if misplaced := next((word for word in args if word in _COMMANDS), None):
+        # A branch may well be called `next`.
+        words = (word for before, word in pairwise(args) if before not in ("--ref", "--repo", "--db"))
+        if misplaced := next((word for word in words if word in _COMMANDS), None):
             raise click.UsageError(f"Put the command first: partof {misplaced} [OPTIONS].", ctx)
         return super().parse_args(ctx, ["open", *args])
 

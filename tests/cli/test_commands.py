@@ -344,3 +344,7 @@ def test_an_override_that_does_nothing_is_pointed_out(override, warning, db):
     Path("t.toml").write_text(override)
     messages = partof("status", "t.toml").stderr
     assert warning in messages if warning else messages == ""
+
+
+def test_a_branch_named_like_a_command_is_a_branch():
+    assert "neither an issue nor a definition" in partof("missing.toml", "--ref", "next", status=2).stderr
