@@ -110,6 +110,8 @@ class _Shape:
             and lead in ("", "thing", "you")
         ):
             return self._mine()
+        if self._holds(NAME, "is", "mine") and not self.negated:
+            return self._claim()
         if main == "claim" and lead in ("you", "thing") and self.direct and not self.negated:
             return self._claim()  # "Can you put me down for X?"
         if "pr" in self.has and self._holds(NAME, "filler", "myself"):
@@ -202,6 +204,8 @@ class _Shape:
             return Act.TAKEN if main == "free" else Act.FREE
         if not lead and main in WORK and self.maintainer and NAME not in self.before:
             return Act.REFUSE
+        if lead == "me" and self.maintainer and main in WORK and self._holds("not", "by", "verb"):
+            return Act.REFUSE  # "We have decided not to port it."
         # "I have not started" and "I can't reproduce it" give nothing up.
         stops = main in WORK and self.direct and "have" not in self.roles[: self.at]
         return (
@@ -261,6 +265,12 @@ class _Shape:
             and not leading - OBJECTS - FINITE
         ):
             return Act.TAKEN  # "X was picked up."
+        if (
+            self._holds("by", "verb", NAME)
+            and self.clause.pieces[0].text.endswith(ONGOING)
+            and FINITE.isdisjoint(self.has)
+        ):
+            return Act.NONE if self.maintainer else self._claim()  # "Commenting to claim X."
         if leading - {"it", "is"} or not FINITE.isdisjoint(self.roles[self.at :]):
             return Act.NONE  # "Porting X is hard."
         if self.main == "verb" and (self.maintainer or PERSON in self.has):

@@ -169,6 +169,8 @@ def _act(clause: Clause, turn: Turn, replies: Replies) -> None:
             replies.suggest(clause)
         case Act.NONE | Act.LIST | Act.INQUIRE if turn.maintainer and clause.kind == "text":
             replies.suggest(clause)
+        case Act.INQUIRE if "you" in clause.roles and turn.people:
+            replies.suggest(clause)
         case Act.NONE if "unable" in clause.roles:
             leaving.apologise(turn, clause)
         case _:

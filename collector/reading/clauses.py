@@ -143,6 +143,10 @@ def _boundary(clause: Clause, role: str) -> int | None:
         return 1  # "A to @one and B to @other"
     if role not in HEADS:
         return None
+    if role in SPEAKER and {NAME, UNKNOWN} <= roles and clause.pieces[-1].text.isascii():
+        return 0
+    if role == "claim" and "idle" in roles:
+        return 0
     if roles.isdisjoint(HEADS):
         # "After X I'll do Y" has two clauses, but "once I finish X" has one.
         return (

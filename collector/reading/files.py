@@ -20,7 +20,8 @@ _LOCALE = re.compile(rf"(?<![^/]){_LANGUAGE}(?=/)|(?<=[._]){_LANGUAGE}(?=\.\w+$)
 _ROLE_OF_FILE = frozenset({"test", "tests", "spec", "impl", "stories"})
 _SUPPORTING = re.compile(
     r"(?:^|/)(?:tests?|__tests__|testdata|fixtures|snapshots|\.changeset|changelog[^/]*|whats_?new)/"
-    r"|(?:^|/)(?:test_[^/]*|(?:changelog|changes|news|readme)[^/]*|[^/]*[._](?:test|spec|snap|lock)\b[^/]*)$",
+    r"|(?:^|/)(?:test_[^/]*|(?:changelog|changes|news|readme)[^/]*|[^/]*[._](?:test|spec|snap|lock)\b[^/]*"
+    r"|go\.(?:mod|sum)|package\.json|cargo\.toml)$",
     re.IGNORECASE,
 )
 
@@ -38,7 +39,7 @@ class Owners(Struct, frozen=True):
 
 
 def is_supporting(path: str) -> bool:
-    """Tests and change notes come with any change, and say little about what it is."""
+    """Tests, manifests and change notes come with any change, and say little about what it is."""
     return _SUPPORTING.search(path) is not None
 
 

@@ -140,7 +140,8 @@ def _drop_what_is_passed_over(clause: Clause) -> None:
 
 def _drop_ordinary_words(clause: Clause) -> None:
     """In "I'll take X for the training", `training` is only a word: it is not among the objects."""
-    if len(clause.mentions) < 2 or not any(mention.weak for mention in clause.mentions):
+    loose = clause.act is Act.CLAIM and not clause.firm and clause.strange_words() > 1
+    if (len(clause.mentions) < 2 and not loose) or not any(mention.weak for mention in clause.mentions):
         return
     pieces, in_list = clause.pieces, True
     kept: list[Mention] = []
@@ -154,7 +155,7 @@ def _drop_ordinary_words(clause: Clause) -> None:
             in_list = True
         elif piece.role == UNKNOWN or (kept and piece.role in ("unit", "by")):
             in_list = False
-    clause.mentions = kept or clause.mentions
+    clause.mentions = kept if kept or loose else clause.mentions
 
 
 def describe(clause: Clause, act: Act, names: Names, *, guess: bool = True) -> None:

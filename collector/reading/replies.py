@@ -214,7 +214,7 @@ class Replies:
                 self._ledger.drop([i for i in waiting if i in holds and holds[i].claim.asks_approval], login)
 
     def _sends_away(self, item: int, login: str) -> bool:
-        """A reply to a second claim refuses it, in any words, by naming the holder or apologising."""
+        """A reply to a second claim refuses it, in any words, unless it welcomes or questions it."""
         turn = self._turn
         if not self._ledger.person(login).holds[item].contested or not self._roles.isdisjoint(
             ("with", "still")
@@ -224,8 +224,13 @@ class Replies:
         names_holder = first in map(str.lower, turn.people) and first not in map(
             str.lower, self._everyone[:1]
         )
-        return names_holder or (
-            "approve" not in self._roles and not self._roles.isdisjoint(("sorry", "already"))
+        if "approve" in self._roles or self._ledger.person(login).holds[item].takes_over:
+            return names_holder and not self._ledger.person(login).holds[item].takes_over
+        to_them = login.lower() in map(str.lower, self._everyone[:1])
+        return (
+            names_holder
+            or (to_them and Act.INQUIRE not in turn.acts)
+            or not self._roles.isdisjoint(("sorry", "already"))
         )
 
     def _latest_rival(self, item: int) -> list[str]:
@@ -275,7 +280,7 @@ class Replies:
                     continue
                 theirs.objected = True
                 agrees = "accept" in self._roles and theirs.claim.asks_approval and not theirs.inquired
-                if theirs.offer and agrees and turn.acts <= {Act.LIST}:
+                if theirs.offer and ((agrees and turn.acts <= {Act.LIST}) or turn.says_take_it):
                     turn.give_up([item])
                     self._give(item, login)
                 else:

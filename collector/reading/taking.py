@@ -127,6 +127,8 @@ def _switch(turn: Turn, items: list[int]) -> list[int]:
 
 
 def _claim_unnamed(turn: Turn, clause: Clause) -> None:
+    if turn.speaker.holds and turn.says_take_it:
+        return
     strange, vague = clause.unknown_names(), "vague" in clause.roles
     pronoun = not clause.roles.isdisjoint(PRONOUNS)
     # In "X looks fun, so I'll put something together" the sentence itself says what.

@@ -67,6 +67,11 @@ class Turn:
         return any(clause.act is Act.CLAIM and clause.mentions for clause in self.said.clauses)
 
     @cached_property
+    def says_take_it(self) -> bool:
+        """It holds the bare order `take it`, which from a holder is said to somebody else."""
+        return any(clause.roles - {"filler", "takeover"} == {"verb", "it"} for clause in self.said.clauses)
+
+    @cached_property
     def asks_for_help(self) -> bool:
         return any(clause.question for clause in self.said.clauses)
 

@@ -102,11 +102,11 @@ class Walk:
             elif kind == "html_block" and not nested:
                 self._html(without_hidden(token.content), index)
 
-    def _heading(self, level: int, content: str) -> None:
+    def _heading(self, level: int, content: str, *, template: bool = False) -> None:
         text = text_of(self._document.spans(content))
         self.prose.append(text)
         self._close(level)
-        template = "template" in section("headings").roles(text)
+        template = template or "template" in section("headings").roles(text)
         self._headings.append((level, _COUNT.sub("", text).rstrip(":： "), template))
 
     def _close(self, level: int) -> None:
@@ -161,7 +161,9 @@ class Walk:
         self.prose.append(content)
         short = last.count(" ") < 5 and (bold or last.endswith((":", "：", "/", "/`")))
         if short and "continues" not in section("headings").roles(last):
-            self._heading(_CAPTION_LEVEL, last)
+            self._close(_CAPTION_LEVEL)
+            within_template = not bold and bool(self._headings) and self._headings[-1][2]
+            self._heading(_CAPTION_LEVEL, last, template=within_template)
         else:
             self._close(_CAPTION_LEVEL)
             if last.endswith(":") and "template" in section("headings").roles(last):
