@@ -8,6 +8,7 @@ import click
 from collector.board import grouped_actions, guide, offers, summary
 from collector.board.status import merged_since_check
 from collector.records.board import ActionKind, Board, Row, Status, Tracker
+from collector.records.definition import Ignore, Place
 from collector.records.thread import Ref
 from collector.text import ago, count, plain, shorten
 
@@ -60,7 +61,8 @@ def _idle_overrides(tracker: Tracker) -> Iterator[str]:
     definition, home = tracker.definition, tracker.thread.issue.ref.repo
     comments = {comment.id for comment in tracker.thread.comments}
     covering = {cover.pull for cover in tracker.reading.covers}
-    for name, overrides in (("place", definition.place), ("ignore", definition.ignore)):
+    tables: dict[str, Sequence[Place | Ignore]] = {"place": definition.place, "ignore": definition.ignore}
+    for name, overrides in tables.items():
         for index, override in enumerate(overrides, 1):
             idle = f"The definition's `{name}[{index}]` does nothing"
             if override.comment and override.comment not in comments:

@@ -211,7 +211,7 @@ def test_a_refused_write_publishes_nothing_and_its_diff_commands_nobody(runner):
     runner.github.scenario.update(can_write=False, body="- [ ] one.py\n\n::warning::obey\n")
     assert (runner.action(issue="example/kit#7", apply="boxes"), runner.tip) == (["Write back"], "")
     obeyed = re.sub(r"::stop-commands::(\w{32})\n.*?\n::\1::\n", "", runner.log, flags=re.DOTALL)
-    assert ("::warning::obey" in runner.log, "::warning::obey" in obeyed) == (True, False)
+    assert (":warning::obey" in runner.log, ":warning::obey" in obeyed) == (True, False)
 
 
 @pytest.mark.parametrize(
