@@ -60,7 +60,7 @@ class Calls(Expressions):
             function = self.evaluate(node.func, frame)
         kind = type(function)
         if kind is Native:
-            return function.call(self._arguments(node, frame))
+            return function.call(self.slice.constant_calls.get(node) or self._method_arguments(node, frame))
         if kind is not External:
             return self.call(function, self._arguments(node, frame, named=True, are_fields=kind is Class))
         if function.path == "builtins.super":
@@ -73,6 +73,16 @@ class Calls(Expressions):
         configures = function.path in _CONFIGURING
         given = self._arguments(node, frame, named=configures, are_fields=True)
         return self._call_library(function.path, given)
+
+    def _method_arguments(self, node: ast.Call, frame: Frame) -> Arguments:
+        """Declaring options is a large part of every run, so constant declarations are evaluated once."""
+        given, live = self._arguments(node, frame), self.slice.live
+        if getattr(node.func, "attr", None) == "add_argument" and all(
+            type(each) is ast.Constant or each not in live or frame.scope.external(each)
+            for each in (*node.args, *(keyword.value for keyword in node.keywords))
+        ):
+            self.slice.constant_calls[node] = given
+        return given
 
     def _only_builds(self, node: ast.Call, given: Arguments) -> bool:
         """Whether a call is like `model = build(args, accelerator)`, before there is a scheduler.

@@ -41,7 +41,7 @@ class Jump(Enum):
 class Evaluator(Calls):
     def run_block(self, body: list[ast.stmt], frame: Frame) -> Jump | None:
         for node in self.slice.block(body):
-            self.spend(node.lineno)
+            self.fuel -= 1  # Loops and calls check it.
             handler = _HANDLERS.get(type(node))
             if handler is None:
                 raise CannotFollow(node.lineno, "it uses a kind of statement that is not followed")

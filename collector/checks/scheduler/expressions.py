@@ -191,7 +191,11 @@ class Expressions:
         return "__main__" if name == "__name__" else External(unbound(name))
 
     def _dotted(self, node: ast.Attribute, frame: Frame) -> Value:
-        return self.attribute(self.evaluate(node.value, frame), node.attr, node.lineno)
+        holder, name = self.evaluate(node.value, frame), node.attr
+        if type(holder) is Record and name in holder.fields and name in self.slice.fields:  # `args.epochs`
+            self.world.fields_read.add(name)
+            return holder.fields[name]
+        return self.attribute(holder, name, node.lineno)
 
     def _subscript(self, node: ast.Subscript, frame: Frame) -> Value:
         holder, key = self.evaluate(node.value, frame), self.evaluate(node.slice, frame)

@@ -275,6 +275,7 @@ def _pattern(word: str, then: str) -> re.Pattern[str]:
     return re.compile(f"{re.escape(word)}({then})")
 
 
+@lru_cache(maxsize=1024)
 def unbound(name: str) -> str:
     """What a name that the file never binds refers to."""
     if name in UNIMPORTED:

@@ -55,6 +55,9 @@ class Program:
         accumulations = self._calls_of("accumulate", r"\b")
         for statement, chain in accumulations:
             sliced.touch(statement, chain)
+            receiver = getattr(chain[-1], "value", None)
+            if isinstance(receiver, ast.Name):  # The first run would find this, and have to be repeated.
+                self.watcher.watch((statement.scope.owner(receiver.id), receiver.id))
             if type(statement.node) is not ast.With:
                 self.watcher.follow(statement, chain[:-1])
         for statement, chain in self._calls_of("step", r"\("):

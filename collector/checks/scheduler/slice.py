@@ -20,7 +20,7 @@ from collector.checks.scheduler.index import (
     own_expressions,
     text_of,
 )
-from collector.checks.scheduler.values import CannotFollow
+from collector.checks.scheduler.values import Arguments, CannotFollow
 
 MAX_STATEMENTS = 1_500
 
@@ -38,6 +38,8 @@ class Slice:
         """The expressions whose values are needed."""
         self.optimizer_steps: set[ast.AST] = set()
         """In a script that never accumulates through accelerate: the calls that may step an optimizer."""
+        self.constant_calls: dict[ast.AST, Arguments] = {}
+        """The evaluator's cache of arguments that are the same on every run."""
         self.alarms: set[ast.AST] = set()
         """Warnings about the total, whose conditions are recorded."""
         self.dataset_lengths: set[int] = set()

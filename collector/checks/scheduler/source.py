@@ -52,7 +52,13 @@ def worth_validating(text: str) -> bool:
 
     Long files of ordinary shape are most of a repository and most of the cost, and are spared.
     """
-    return len(text) <= _SHORT_FILE or " " * 120 in text or max(map(len, text.split("\n"))) > _LONG_LINE
+    return len(text) <= _SHORT_FILE or " " * 120 in text or _has_long_line(text)
+
+
+def _has_long_line(text: str) -> bool:
+    return any(
+        text.find("\n", at, at + _LONG_LINE) < 0 for at in range(0, len(text) - _LONG_LINE, _LONG_LINE)
+    )
 
 
 def parse(text: str) -> ast.Module:
