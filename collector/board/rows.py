@@ -147,8 +147,7 @@ class _Evidence:
 
     def _held(self, claim: Claim, pulls: Sequence[CoveringPull], *, done: bool) -> HeldClaim:
         login = claim.login.lower()
-        # The wait for an answer is not the claimant's silence, so an acknowledgement restarts the clock.
-        signs = [claim.at, claim.acknowledged_at or claim.at, self.last_comment.get(login, claim.at)]
+        signs = [claim.at, self.last_comment.get(login, claim.at)]
         for pull in (one.record for one in pulls if one.record):
             signs += [pull.created_at] if pull.author.lower() == login else []
             signs += [one.created_at for one in pull.comments if one.author.lower() == login]

@@ -75,12 +75,13 @@ def test_the_definition_sets_how_long_a_claim_lives():
     assert alpha(tracker(comment(1, "user-a", CLAIM)), definition=Definition(claim_days=3)).status == "stale"
 
 
-def test_a_claim_that_waits_for_an_answer_stays_fresh_and_ages_from_the_answer():
+def test_a_claim_that_waits_for_an_answer_stays_fresh_until_it_has_one():
     asked = comment(1, "user-a", f"Can I take {ALPHA}?")
     answered = comment(100, "maint-a", "@user-a yes, go ahead.")
     assert alpha(tracker(asked, today=99)).status == "claimed"
-    assert alpha(tracker(asked, answered, today=110)).claims[0].expires == on(121)
-    assert alpha(tracker(asked, answered, today=122)).status == "stale"
+    assert alpha(tracker(asked, answered, today=110)).status == "stale"
+    thanks = comment(101, "user-a", "Thanks!")
+    assert alpha(tracker(asked, answered, thanks, today=110)).claims[0].expires == on(122)
 
 
 @pytest.mark.parametrize(("today", "status"), [(30, "claimed"), (40, "free")])
