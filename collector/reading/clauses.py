@@ -95,6 +95,9 @@ def split_clauses(pieces: list[Piece], kind: LineKind, sentence: int) -> list[Cl
                 _mark_question(clauses[first:])
             if role in ".?":
                 sentence, first = sentence + 1, len(clauses)
+            if not clause.pieces:
+                clauses.pop()
+                first = min(first, len(clauses))
             clauses.append(clause := Clause(kind=kind, sentence=sentence, bracketed=depth > 0))
             continue
         if clause.pieces and (carried := _boundary(clause, role)) is not None:

@@ -26,6 +26,8 @@ from collector.records.thread import Ref, Thread
 
 _MOST_WORDS = 14
 _MANY = 50
+MOST_MEANT = 100
+"""How many items one name can stand for. The bound keeps a huge comment linear."""
 
 
 class Mention(Struct, gc=False):
@@ -48,7 +50,9 @@ class Mention(Struct, gc=False):
 
 
 def sure_items(mentions: Iterable[Mention]) -> list[int]:
-    return list(dict.fromkeys(item for mention in mentions if mention.sure for item in mention.items))
+    return list(
+        dict.fromkeys(item for mention in mentions if mention.sure for item in mention.items[:MOST_MEANT])
+    )
 
 
 class _Choice(Struct):

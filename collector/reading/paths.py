@@ -75,6 +75,10 @@ def _join(*pieces: str) -> str:
     return "/".join(piece for piece in pieces if piece)
 
 
+def _swaps(name: str) -> set[str]:
+    return {name[:at] + name[at + 1] + name[at] + name[at + 2 :] for at in range(min(len(name), 20) - 1)}
+
+
 def _clean(name: str) -> str:
     name = name.replace("\\", "/").removeprefix("./").removesuffix("/*").removesuffix("/**").strip("/")
     return name if _PATH.fullmatch(name) else ""
@@ -120,7 +124,7 @@ class _Finder:
 
     def exact(self, entry: Entry) -> Location | None:
         name = self.file_name(entry)
-        if entry.line.target in self._tree:
+        if entry.line.target and (entry.line.target in self._tree or not self._complete):
             return Location(entry.line.target, written=name or entry.line.target)
         spellings = self._spellings(entry, name) if name else []
         for tail in spellings:
@@ -140,10 +144,10 @@ class _Finder:
         if target in self._moves:
             return Location(self._moves[target], "moved", name or target)
         if not name:
-            return Location(target, written=target) if target and not self._complete else self._named(entry)
+            return self._named(entry)
         spellings = self._spellings(entry, name)
         if not self._complete:
-            return self._assumed(name, target, spellings)
+            return self._assumed(name, spellings)
         in_folder = spellings[:-1] if "/" not in name and self._under_folder(spellings) else spellings
         for tail in in_folder:
             if location := self._elsewhere(tail):
@@ -182,6 +186,8 @@ class _Finder:
             near = [p for p in near if p not in self.taken and abs(len(p) - len(path)) <= 2]
             names = {p.rpartition("/")[2].lower(): p for p in near[:_MOST_NEIGHBOURS]}
             close = [names[n] for n in get_close_matches(name.lower(), names, 2, _LIKENESS)]
+            # Two letters that changed places are much of a short name.
+            close = close or [names[n] for n in _swaps(name.lower()) if n in names]
             close = close or get_close_matches(path, self._free(self._tree.ending_in(name)), 2, 0.95)
             # `v1` for `v2` is another file, not a slip.
             close = [p for p in close if re.findall(r"\d+", p) == re.findall(r"\d+", path)]
@@ -189,10 +195,8 @@ class _Finder:
                 return close[0]
         return None
 
-    def _assumed(self, name: str, target: str, spellings: list[str]) -> Location:
+    def _assumed(self, name: str, spellings: list[str]) -> Location:
         """The likeliest path when the tree is unknown."""
-        if target:
-            return Location(target, written=name)
         tail = next((s for s in spellings if s.partition("/")[0].islower()), name)
         if len(paths := self._tree.ending_in(tail)) == 1:
             return Location(paths[0], written=tail)

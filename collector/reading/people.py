@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from collector.records.definition import Definition
-from collector.records.reading import STATUS_MARKER
+from collector.records.reading import is_status_comment
 from collector.records.thread import GHOST, Comment, Issue, is_bot
 
 
@@ -19,7 +19,7 @@ class People:
             comment.minimized
             or is_bot(comment.author)
             or comment.id in self._ignored
-            or comment.body.lstrip().startswith(STATUS_MARKER)
+            or is_status_comment(comment.body)
         )
 
     def maintains(self, comment: Comment) -> bool:

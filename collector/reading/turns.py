@@ -7,14 +7,14 @@ from msgspec import structs
 
 from collector.reading.clauses import Act, Clause
 from collector.reading.ledger import Ledger, excerpt
-from collector.reading.names import Mention, sure_items
+from collector.reading.names import MOST_MEANT, Mention, sure_items
 from collector.reading.pieces import PERSON
 from collector.reading.statements import Said
 from collector.records.thread import Comment
 
 FEW = 20
 """How many items or people an "it" or a "you" can stand for. The bound keeps a huge comment linear."""
-MANY = 100
+MANY = MOST_MEANT
 
 PRONOUNS = frozenset({"it", "them", "every"})
 NOT_ON_OFFER = (Act.TAKEN, Act.MOOT, Act.WITHDRAW, Act.REFUSE)

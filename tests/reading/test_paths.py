@@ -43,6 +43,7 @@ def code(checked=(), **more):
         ("- [ ] old/c/", "examples/old/c", None),
         ("- [ ] [it](https://github.com/example/project/blob/main/train.py)", "train.py", None),
         ("- a\n  - [ ] rain_lora.py", "examples/a/train_lora.py", "misspelt"),
+        ("- renamed\n  - [ ] fti.py", "examples/renamed/fit.py", "misspelt"),
         ("- renamd\n  - [ ] fit.py", "examples/renamed/fit.py", "misspelt"),
         ("- d\n  - [ ] learn.py", "examples/renamed/fit.py", "moved"),
         ("- c\n  - [ ] prior.py", "examples/old/c/prior.py", "moved"),

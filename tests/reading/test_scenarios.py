@@ -23,6 +23,13 @@ def test_every_item_and_tick_is_right_and_claims_and_coverage_reach_the_goal():
     assert total.meets_goal, total.mistakes
 
 
+def test_claims_and_coverage_reach_the_goal_without_the_code_too():
+    total = Score()
+    for name in set(scenarios.names()) - {"diffusers-8384"}:  # its misspelt line and oldest fix need git
+        score(scenarios.load(name), [total], code=False)
+    assert total.meets_goal, total.mistakes
+
+
 def test_the_score_notices_a_wrong_reading():
     scenario = scenarios.load("inline-owners")
     scenario["comments"] = []
