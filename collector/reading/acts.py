@@ -6,7 +6,7 @@ from collector.reading.pieces import LINK, MARK, NAME, PERSON, UNKNOWN
 
 _SMALL_TALK = frozenset({"filler", "and", "approve", "accept", "sorry", "no", "rethink", "break", MARK})
 _SMALL_TALK |= {"already", "still", "also", "only", "then", "anymore"}
-_GAPS = _SMALL_TALK | {"the", "noun", "nouns", "pr", "by", "have"}
+_GAPS = _SMALL_TALK | {"the", "noun", "nouns", "pr", "by", "have", "must"}
 _PLAIN = {
     "release": Act.RELEASE,
     "moot": Act.MOOT,
@@ -71,6 +71,8 @@ class _Shape:
         first, between = self.roles[self.start], self.roles[self.start : self.at]
         if first in ("is", "was", "can", "plan") and ("you" in between or "others" in between):
             return "you" if "you" in between else "others"
+        if self.before == ["myself", PERSON]:
+            return "intent"  # "Me and @name are going to …"
         if self.before[-1:] == [PERSON] and first in ("is", "was", "plan", "can", "taken", "done"):
             # "@name will do it" is about that person, unless it is "@maintainer, will do it".
             to_maintainer = any(piece.maintains for piece in self.clause.pieces[: self.start])
@@ -80,6 +82,8 @@ class _Shape:
         if first in ("me", "is") and "plan" in between and not self.before:
             return "intent"
         if first in ("plan", "can"):
+            if self.clause.question and not self.main and self.clause.strange_words():
+                return "thing"  # "Will X get a new layout?"
             lost_its_subject = first == "plan" or (self.main in WORK and OBJECTS.isdisjoint(between))
             return "intent" if lost_its_subject and not self.before else "thing"
         return first if first in LEADS else ""
@@ -120,6 +124,8 @@ class _Shape:
             return Act.ASSIGN  # "Giving X to @name"
         if lead in ("nobody", "question"):
             return Act.INQUIRE if lead == "question" else Act.FREE
+        if main == "hand" and "others" in self.has and not self.maintainer:
+            return Act.WITHDRAW  # "You can pass it to someone."
         if main in _PLAIN and not self.negated and lead != "unable":
             return _PLAIN[main]
         if lead in ("person", "others", "you"):
@@ -192,7 +198,7 @@ class _Shape:
         if self.negated:
             return Act.REFUSE if lead == "you" and main in WORK and "can" in self.has else Act.NONE
         may = not self.has.isdisjoint(("can", "plan")) and (main in WORK or "have" in self.has)
-        if may or main == "free":
+        if may or (main == "free" and (self.direct or lead != "you")):
             if lead == "person":
                 return Act.ASSIGN if "plan" in self.has or "have" in self.has else Act.GRANT
             return Act.GRANT if lead == "you" and "also" not in self.has else Act.FREE
@@ -207,7 +213,7 @@ class _Shape:
         if lead == "me" and self.maintainer and main in WORK and self._holds("not", "by", "verb"):
             return Act.REFUSE  # "We have decided not to port it."
         # "I have not started" and "I can't reproduce it" give nothing up.
-        stops = main in WORK and self.direct and "have" not in self.roles[: self.at]
+        stops = main in WORK and self.direct and {"have", "must"}.isdisjoint(self.roles[: self.at])
         return (
             Act.WITHDRAW
             if stops and lead not in ("thing", "past") and not self._is_about_a_thing()
@@ -228,7 +234,7 @@ class _Shape:
         if lead == "me" and "can" in self.has and (self.maintainer or self.clause.supposing):
             return Act.NONE  # "I'd start with X" is advice, and "I'd take X if I could" a regret.
         if lead == "me":
-            if "if" in self.has:
+            if "if" in self.has or (self.maintainer and "must" in self.has):
                 return Act.NONE
             if self.direct and (main in WORK or main == "taken"):
                 return self._claim()
@@ -257,7 +263,10 @@ class _Shape:
             spaced = (
                 self.at > 0 and self.roles[self.at - 1] == UNKNOWN and self.clause.pieces[0].text.isascii()
             )
-            return Act.NONE if spaced else self._claim()
+            subject = NAME in leading and not FINITE.isdisjoint(
+                self.roles[self.at :]
+            )  # "The X switch is easy."
+            return Act.NONE if spaced or subject else self._claim()
         if (
             self.main == "verb"
             and leading & {"is", "was"}

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from collector.reading.items import Listing
+from collector.reading.phrases import section
 from collector.reading.words import SEPARATOR, parts, squash, without_extension
 
 WRITTEN, SHORT, LOOSE = 0, 2, 4
@@ -32,7 +33,8 @@ class Aliases:
                 if key and not key.isdigit():
                     ranks = self.keys.setdefault(key, {})
                     ranks[index] = min(rank + (not listing.item.listed), ranks.get(index, LOOSE + 1))
-            for key in dict.fromkeys(k for group in _groups(listing) for k in _group_names(group)):
+            groups = [*_groups(listing), *_module(listing)]
+            for key in dict.fromkeys(k for group in groups for k in _group_names(group)):
                 self.groups.setdefault(key, []).append(index)
 
     def _aliases(self, listing: Listing, index: int) -> Iterator[tuple[int, str]]:
@@ -59,6 +61,8 @@ class Aliases:
         for short in {"".join(pieces[start:]), "".join(pieces[:end]), "".join(pieces[start:end])}:
             if len(short) > 1:
                 yield SHORT, short
+        if len(pieces) > 1 and section("names").at(pieces[-1:], 0)[0]:
+            yield LOOSE, "".join(pieces[:-1])
         if "_" in item.label or "-" in item.label:
             for start_at in range(1, min(len(pieces) - 1, _DEEPEST)):
                 if pieces[start_at].isalpha() and len(tail := "".join(pieces[start_at:])) > 7:
@@ -103,6 +107,12 @@ def _groups(listing: Listing) -> list[str]:
     return [*listing.entry.groups, *folders] if listing.written else list(listing.entry.groups)
 
 
+def _module(listing: Listing) -> list[str]:
+    """`a.b` and `a.b.C` are groups of `a.b.C.method`."""
+    pieces = [] if listing.written or is_prose(listing) else listing.item.label.split(".")[:_DEEPEST]
+    return [".".join(pieces[:end]) for end in range(2, len(pieces))]
+
+
 @lru_cache(maxsize=1024)
 def _group_names(group: str) -> tuple[str, ...]:
     """`Vision models` is also `vision`, and `kandinsky2_2` is `kandinsky`."""
@@ -126,7 +136,7 @@ def _group_words(group: str) -> frozenset[str]:
 
 def _qualifiers(listing: Listing) -> frozenset[str]:
     line = listing.entry.line
-    around = _groups(listing)
+    around = [*_groups(listing), *_module(listing)]
     if not is_prose(listing):
         around += SEPARATOR.split(line.label)[:-1] if not listing.written else []
     if line.label and (rest := line.text.removeprefix(line.label).strip()):

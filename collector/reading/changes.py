@@ -7,17 +7,19 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from collector.reading.aliases import is_prose
 from collector.reading.files import Owners, is_supporting
 from collector.reading.intent import Intent, Tie
 from collector.reading.names import Mention, Names, sure_items
 from collector.reading.phrases import section
-from collector.reading.words import parts, stem
+from collector.reading.words import is_identifier, parts, split, stem, without_extension
 from collector.records.thread import Pull, Ref, Thread, is_bot
 
 How = Literal["files", "name", "line", "issue", "history"]
 
 _FEW = 3
 """A change to more items than this may be a sweep, unless it says that it is part of the work."""
+_BRIEF = 200
 _LOCALE = re.compile(r"[-/\[(`]([a-z]{2}(?:[-_][a-z]{2,4})?)(?=[\])/`])")
 
 
@@ -88,7 +90,9 @@ class Judge:
     def _is_about_something_else(self, pull: Pull, intent: Intent) -> bool:
         if intent.does_other_than(self._tracker) and not intent.titled:
             return True
-        words = self._subject_of(pull.title)
+        # GitHub's editor titles a change "Update FILE".
+        files = " ".join(path.rpartition("/")[2] for path in pull.files[:_FEW])
+        words = self._subject_of(pull.title) - self._subject_of(files)
         return bool(words) and pull.title.isascii() and words.isdisjoint(self._subject)
 
     def _touched(self, pull: Pull) -> list[Owners] | None:
@@ -108,7 +112,7 @@ class Judge:
     def _by_files(
         self, pull: Pull, intent: Intent, tie: Tie, touched: list[Owners], finding: Finding
     ) -> list[int]:
-        sweeping = tie is not Tie.DOES and self._is_sweep(pull, touched, tie)
+        sweeping = self._is_sweep(pull, touched, tie)
         if not touched or (
             len(touched) == 1 and len(touched[0].items) == 1 and touched[0].exact and not sweeping
         ):
@@ -127,6 +131,8 @@ class Judge:
         chosen = among(intent.titled)
         if len(in_reach) == 1 and chosen:
             return list(chosen)
+        if not intent.titled and not any(o.exact for o in touched) and self._is_for_unlisted_work(pull):
+            return []
         done = among(intent.described.done)
         left = among(intent.described.left) - chosen - done
         if sweeping:
@@ -151,13 +157,27 @@ class Judge:
                 finding.if_claimed.append(owners.items - left)
         return sorted(chosen)
 
+    def _is_for_unlisted_work(self, pull: Pull) -> bool:
+        """Whether its title names a file that it changes, and that no item owns."""
+        named = {word.text for word in split(pull.title[:300]) if is_identifier(word.text)}
+        return any(
+            without_extension(path.rpartition("/")[2]) in named and not self._names.files.owners(path).items
+            for path in pull.files
+        )
+
     def _is_sweep(self, pull: Pull, touched: list[Owners], tie: Tie) -> bool:
         """Whether it touches listed files only on its way: it changes much, and is about something else."""
-        files = self._names.files
+        files, shared = self._names.files, len(self._subject_of(pull.title) & self._subject)
+        wholesale = len(touched) > max(2 * _FEW, len(self._names.listings) / 2)
+        if tie is Tie.DOES:
+            return wholesale and (
+                self._is_housekeeping(pull) or (not shared and len(self._subject_of(pull.title)) > 1)
+            )
+        if wholesale and tie is Tie.MENTIONS:
+            return True
         others = sum(not files.owners(path).items and not is_supporting(path) for path in pull.files)
         if len(touched) <= _FEW and others <= len(touched):
             return False
-        shared = len(self._subject_of(pull.title) & self._subject)
         if len(touched) > _FEW:
             return shared < 2 - (tie is Tie.RELATES and others < len(touched))
         return others > len(touched) + (3 if shared or tie is Tie.RELATES else 0)
@@ -180,6 +200,9 @@ class Judge:
                     for i in strong
                     if not listings[i].item.path or (tie is Tie.DOES and mentions is said.done)
                 ]
+            # With nothing else to go by, a name that is also an ordinary word is the name.
+            plain = sure_items(said.done + said.passing) if len(pull.body) < _BRIEF else []
+            named = named or [i for i in plain if not (listings[i].item.path or is_prose(listings[i]))]
         return [item for item in named if not listings[item].item.parent] or named
 
     def _abroad(self, pull: Pull, intent: Intent, tie: Tie) -> list[int]:

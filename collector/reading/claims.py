@@ -1,6 +1,7 @@
 """Goes through the comments in order, and keeps the claims that stand at the end."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from datetime import datetime
 
 from msgspec import structs
 
@@ -29,9 +30,9 @@ def read_claims(
     definition: Definition,
     names: Names,
     overrides: Overrides,
-    worked_on: Mapping[str, Collection[int]],
+    worked_on: Mapping[str, Mapping[int, datetime | None]],
 ) -> Ledger:
-    """`worked_on` holds the items that each person's pull requests cover, by login in lower case."""
+    """`worked_on` is `Coverage.worked_on`."""
     people = People(thread.issue, definition)
     maintainers = people.maintainers(thread.comments)
     ledger = Ledger(names.listings)
@@ -44,7 +45,7 @@ def read_claims(
         elif people.is_heard(comment) and comment.id not in lists:
             maintainer = comment.author.lower() in maintainers
             said = read_comment(comment.body, comment.author, names, maintainers)
-            own = worked_on.get(comment.author.lower(), ())
+            own = worked_on.get(comment.author.lower(), {})
             previous = Turn(comment, said, ledger, maintainer=maintainer, previous=previous, worked_on=own)
             _take_turn(previous, names)
             _date_by_comment(previous, written)
@@ -118,8 +119,9 @@ def _take_turn(turn: Turn, names: Names) -> None:
     if turn.maintainer:
         replies.decline()
         replies.answer()
-    elif "accept" in said.roles and len(speaker.offered) == 1 and turn.acts == {Act.LIST}:
-        taking.take(turn, speaker.offered, Clause())
+    elif speaker.offered:
+        taking.accept(turn)
+    taking.borne_out(turn)
     if speaker.holds:
         leaving.decline(turn)
         replies.answer_offers()
@@ -145,6 +147,12 @@ def _act(clause: Clause, turn: Turn, replies: Replies) -> None:
     match clause.act:
         case Act.CLAIM:
             taking.claim(turn, clause)
+        case Act.WITHDRAW if (
+            turn.maintainer
+            and "away" in clause.roles
+            and not turn.speaker.holds.keys() & sure_items(turn.named(clause)[:FEW])
+        ):
+            replies.refuse(clause)  # "@name, leave X for someone else."
         case Act.WITHDRAW:
             leaving.withdraw(turn, clause)
             if PERSON in clause.roles and "by" in clause.roles:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec import Struct, field
 
 from collector.reading.names import Mention
-from collector.reading.pieces import NAME, PERSON, UNKNOWN, Piece
+from collector.reading.pieces import MARK, NAME, PERSON, UNKNOWN, Piece
 from collector.reading.prose import LineKind
 from collector.reading.words import is_identifier
 
@@ -148,6 +148,8 @@ def _boundary(clause: Clause, role: str) -> int | None:
         return None
     if role in SPEAKER and {NAME, UNKNOWN} <= roles and clause.pieces[-1].text.isascii():
         return 0
+    if role in ("plan", "doing") and last == MARK and not clause.pieces[-1].text.isascii():
+        return 0  # An emoji stands for a full stop.
     if role == "claim" and "idle" in roles:
         return 0
     if roles.isdisjoint(HEADS):
@@ -169,7 +171,7 @@ def _boundary(clause: Clause, role: str) -> int | None:
         second = last == NAME and role in FINITE and not roles.isdisjoint(WORK)
         return 1 if second and any(piece.role == NAME for piece in clause.pieces[-8:-1]) else None
     if roles.isdisjoint(OBJECTS):
-        return None
+        return 0 if role == "withdraw" and "and" in tail else None
     if role in ("others", "nobody") and not roles.isdisjoint(WORK):
         return 0
     return 0 if "and" in tail or (role != "verb" and role in DEEDS and not roles.isdisjoint(DEEDS)) else None

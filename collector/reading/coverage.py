@@ -1,6 +1,7 @@
 """Which pull requests do which items' work."""
 
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from itertools import islice
 
 from collector.reading.changes import Finding, How, Judge
@@ -35,18 +36,22 @@ class Coverage:
             self._found[ref] = Finding(self._finding(ref).author, dict.fromkeys(items, "name"))
         for number in overrides.ignored_pulls:
             self._found.pop(Ref(self._tracker.repo, number), None)
-        self.worked_on: dict[str, set[int]] = {}
-        """The items that each person's pull requests cover, by login in lower case."""
-        for finding in self._found.values():
-            self.worked_on.setdefault(finding.author, set()).update(finding.covers)
+        self.worked_on: dict[str, dict[int, datetime | None]] = {}
+        """By login in lower case: the items that their pull requests cover, and when the first was opened."""
+        for ref, finding in self._found.items():
+            opened = self._pulls[ref].created_at if ref in self._pulls else None
+            own = self.worked_on.setdefault(finding.author, {})
+            own.update({item: opened for item in finding.covers if item not in own})
 
     def covers(self, ledger: Ledger) -> tuple[Cover, ...]:
         """Every cover, in the order of the items. Claims settle what files and names left open."""
         found: list[tuple[int, Ref, How]] = []
         for ref, finding in self._found.items():
             holds = ledger.person(finding.author).holds.keys()
-            own = self.worked_on[finding.author] if finding.covers else set()
-            covers: dict[int, How] = {i: "files" for items in finding.if_claimed for i in holds & items - own}
+            own = self.worked_on[finding.author].keys() if finding.covers else set[int]()
+            covers: dict[int, How] = {
+                i: "files" for items in finding.if_claimed for i in holds & items if i not in own
+            }
             if not covers and not finding.covers and (finding.undecided or finding.if_claimed):
                 covers = dict.fromkeys(self._by_claim(self._pulls[ref], finding, ledger), "name")
             if finding.unnamed and (namesake := self._namesake(finding, holds)) is not None:

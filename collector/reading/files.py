@@ -111,7 +111,9 @@ class FileMap:
             # `modeling_tf_bert.py` is not the work of a `BERT` that is listed under PyTorch.
             wanted = self._frameworks.intersection(parts(pieces[-1]))
             found = {index for index in found if wanted <= self._aliases.qualifiers[index]}
-        return Owners(frozenset(found), False, locale[0] if locale and is_text else "") if found else None
+        # In a list of languages, the language is the item.
+        translated = locale[0] if locale and is_text and squash(locale[0]) not in self._aliases.keys else ""
+        return Owners(frozenset(found), False, translated) if found else None
 
     def _by_name(self, pieces: list[str]) -> set[int] | None:
         """Items that are names, by the file's own name and then by its folders', deepest first."""
@@ -119,12 +121,18 @@ class FileMap:
         start = len(name) > 1 and name[0] in self._kinds
         end = len(name) - (len(name) > 1 and name[-1] in self._kinds)
         keys = dict.fromkeys("".join(words) for words in (name, name[start:], name[:end], name[start:end]))
-        for key in (*keys, *map(squash, reversed(pieces[:-1]))):
+        folders = [squash(piece) for piece in pieces[:-1]]
+        spelt = [
+            key
+            for at in range(len(folders), 0, -1)
+            for key in ("".join(folders[max(at - 2, 0) : at]), folders[at - 1])
+        ]
+        for key in (*keys, *spelt):
             ranks = self._aliases.keys.get(key, {})
             if 0 < len(ranks) <= 50:
                 named = {i: rank for i, rank in ranks.items() if rank < LOOSE and self._is_name(i, key)}
                 if named:
-                    return self._likeliest(named, {*name, *map(squash, pieces[:-1])})
+                    return self._likeliest(named, {*name, *folders})
         return None
 
     def _is_name(self, index: int, key: str) -> bool:

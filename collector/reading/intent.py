@@ -76,7 +76,12 @@ class Intent:
                 describe(clause, Act.NONE, self._names)
         named = Named([], [], [])
         self._sort(clauses, named)
-        return named.done + named.passing or [m for c in clauses if "when" in c.roles for m in c.mentions]
+        found = named.done + named.passing
+        # The `CI` of "CI: upload wheels" describes an item only if the rest of the title does not.
+        found = [
+            mention for mention in found if not (mention.weak and mention.short and not mention.key)
+        ] or found
+        return found or [m for c in clauses if "when" in c.roles for m in c.mentions]
 
     @cached_property
     def described(self) -> Named:
@@ -91,7 +96,8 @@ class Intent:
         return named
 
     def _clauses(self, spans: list[Span]) -> list[Clause]:
-        return read_lines([Line("text", pieces_of(spans, self._names))], self._names, maintainer=True).clauses
+        line = Line("text", pieces_of(spans, self._names, bare_rows=False))
+        return read_lines([line], self._names, maintainer=True).clauses
 
     def _sort(self, clauses: list[Clause], named: Named) -> None:
         for _, group in groupby(clauses, lambda clause: clause.sentence):

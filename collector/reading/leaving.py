@@ -19,7 +19,13 @@ def withdraw(turn: Turn, clause: Clause) -> None:
     if clause.mentions:
         turn.give_up(turn.held(clause.mentions))
     elif not (clause.continued or turn.withdrawn or turn.carries_on or _is_about_other_things(clause)):
-        turn.give_up(own_antecedent(turn))
+        # In "I'll take X. The other I'll leave to somebody else" the new claim stands.
+        kept = (
+            turn.claimed
+            if "intent" in clause.roles and not clause.roles.isdisjoint(("others", "away"))
+            else ()
+        )
+        turn.give_up([item for item in own_antecedent(turn) if item not in kept])
 
 
 def apologise(turn: Turn, clause: Clause) -> None:
@@ -76,7 +82,9 @@ def concede(turn: Turn, clause: Clause) -> None:
 def own_antecedent(turn: Turn) -> list[int]:
     """What "it" or "my one" means among the speaker's own claims."""
     if turn.earlier is not None:
-        return turn.held(turn.earlier.mentions[-MANY:])
+        named = turn.earlier.mentions[-MANY:]
+        if (held := turn.held(named)) or turn.earlier.act is not Act.NONE or not all(m.weak for m in named):
+            return held
     holds = turn.speaker.holds
     others = [login for login in (*turn.people[:3], turn.previous_author) if login]
     asked = [item for login in others for item in turn.ledger.person(login).topic[:MANY]]

@@ -217,6 +217,7 @@ def _aliases(spans: list[Span], head: list[Span]) -> list[str]:
     """Other names, given alone in brackets: `name (E1142)`."""
     rest = "".join(span.text for span in spans)[sum(len(span.text) for span in head) :]
     found = re.match(r"\s*[(\[（]\s*([\w./-]+)\s*[)\]）]", rest)
-    if not found or section("lines").roles(found[1]):
+    if not found or section("lines").roles(found[1]) or len(found[1]) < 2:
         return []
-    return [found[1]] if is_identifier(found[1]) and len(found[1]) > 2 else []
+    in_code = any(span.code and span.text == found[1] for span in spans)
+    return [found[1]] if in_code or (is_identifier(found[1]) and len(found[1]) > 2) else []

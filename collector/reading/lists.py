@@ -8,6 +8,7 @@ from collector.reading.names import Mention, Names
 from collector.reading.pieces import MARK, NAME, PERSON, PLACE, UNKNOWN, Piece
 
 _INHERITED = frozenset({"switch", "hand", "reassign", "assign", "suggest", "withdraw", "nobody", "aside"})
+_AROUND_A_VERB = frozenset({("intent", "it"), ("intent", "the"), ("ask", "it"), ("ask", "the")})
 _LONGEST_DESCRIPTION = 200
 
 
@@ -140,6 +141,11 @@ def _drop_what_is_passed_over(clause: Clause) -> None:
 
 def _drop_ordinary_words(clause: Clause) -> None:
     """In "I'll take X for the training", `training` is only a word: it is not among the objects."""
+    for lead, word, after in zip(clause.pieces[:6], clause.pieces[1:], clause.pieces[2:], strict=False):
+        if (lead.role, after.role) in _AROUND_A_VERB and word.mention and word.mention.weak:
+            clause.mentions.remove(word.mention)  # "I'll simplify that helper."
+            clause.act = clause.act if clause.mentions else Act.NONE
+            word.role, word.mention = UNKNOWN, None
     loose = clause.act is Act.CLAIM and not clause.firm and clause.strange_words() > 1
     if (len(clause.mentions) < 2 and not loose) or not any(mention.weak for mention in clause.mentions):
         return
@@ -148,7 +154,8 @@ def _drop_ordinary_words(clause: Clause) -> None:
     for index, piece in enumerate(pieces):
         if piece.mention:
             possessor = index + 1 < len(pieces) and pieces[index + 1].text == "of"
-            if not piece.mention.weak or (in_list and not possessor) or piece.text.istitle():
+            heads_list = [p.role for p in pieces[index + 1 : index + 3]] == ["and", NAME] and not kept
+            if not piece.mention.weak or (in_list and not possessor) or heads_list or piece.text.istitle():
                 kept.append(piece.mention)
             in_list = True
         elif piece.role in WORK or piece.role in ("and", "withdraw"):
@@ -188,7 +195,7 @@ def _described(segment: list[Piece], names: Names, *, understood: bool) -> Menti
     words = [piece.text for piece in segment if piece.role in (UNKNOWN, NAME, PLACE)]
     if not any(piece.role in (UNKNOWN, PLACE) for piece in segment):
         return None
-    if len(words) == 1 and understood and (slip := names.misspelt(words[0])):
+    if len(words) <= 3 and understood and (slip := names.misspelt("".join(words))):
         return slip
     common = [piece.text for piece in segment if piece.role not in (UNKNOWN, NAME, PLACE, PERSON, MARK)]
     return names.described(words, common, definite=understood and any(p.role == "the" for p in segment))

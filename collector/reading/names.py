@@ -122,6 +122,8 @@ class Names:
                 end, mentions = self._longest(words, start)
             elif word.ref:
                 mentions = self._referred(word.ref, word.text)
+            elif word.kind == "url":
+                mentions = self._linked(word.text)
             if mentions:
                 found[start] = end, mentions
             start = end
@@ -132,6 +134,11 @@ class Names:
             return [Mention(tuple(self.by_ref[ref]))]
         row = text.startswith("#") and ref not in self._pulls and ref.number in self._by_number
         return [self._mention(f"#{ref.number}")] if row else []
+
+    def _linked(self, url: str) -> list[Mention]:
+        """The item whose page this is, if the address ends in all the words of its name."""
+        slug = without_extension(url.partition("#")[0].rstrip("/").rpartition("/")[2][:LONGEST_NAME])
+        return [self._mention(squash(slug))] if "-" in slug and squash(slug) in self.aliases.keys else []
 
     def _longest(self, words: Sequence[Word], start: int) -> tuple[int, list[Mention]]:
         first = words[start]
@@ -232,7 +239,7 @@ class Names:
 
     def _respell(self, text: str) -> list[Mention]:
         """A name with another extension, folder, prefix or suffix; several names in one; or a slip."""
-        keys, bare = self.aliases.keys, without_extension(text)
+        keys, bare = self.aliases.keys, without_extension(text).removesuffix("+")
         several = [squash(piece) for piece in text.split("/")]
         if len(several) > 1 and all(key in keys for key in several) and text not in self._paths:
             mentions = [self._mention(key) for key in several]
@@ -251,7 +258,7 @@ class Names:
         for start in range(1, len(code[1])) if code else ():
             if pieces[0][start:] in keys:
                 return [self._mention(pieces[0][start:])]
-        if len(words := parts(text)) > 1:
+        if len(words := parts(text)) > 1 and text not in self._file_names:
             for extra, key in ((words[-1], "".join(words[:-1])), (words[0], "".join(words[1:]))):
                 if key in keys:
                     mention = self._mention(key)
@@ -269,7 +276,9 @@ class Names:
                 self.narrow(mention, pieces[:start])
                 # `Index.max` is not `Series.max`, but `pd.Series.max` is.
                 known = self.aliases.qualifiers[mention.items[0]].issuperset(pieces[:start])
-                mention.sure &= known or len(pieces) - start > 1
+                listing = self.listings[mention.items[0]]
+                unqualified = not (is_path or listing.written or SEPARATOR.search(listing.item.label))
+                mention.sure &= known or unqualified or len(pieces) - start > 1
                 return [mention]
         if is_path and pieces[-1] in self.aliases.groups:
             folder = self._mention(pieces[-1])
@@ -295,4 +304,4 @@ class Names:
 
     def described(self, words: Collection[str], common: Collection[str], *, definite: bool) -> Mention | None:
         items, sure = self.nearby.described(words, common, definite=definite)
-        return Mention(items, sure, short=True) if items else None
+        return Mention(items, sure, short=True, weak=len(words) == 1 and not definite) if items else None

@@ -23,9 +23,11 @@ class Nearby:
         self._listings, self._aliases, self._topic = listings, aliases, topic
 
     def respelt(self, key: str) -> str | None:
-        """The only alias that is one added, lost, changed or swapped letter away."""
+        """The singular or plural of this, or the only alias that is one added, lost, changed or swapped letter away."""
         if not _SHORTEST_SLIP <= len(key) <= _LONGEST_SLIP:
             return None
+        if other_number := {key.removesuffix("s"), key + "s"} & self._aliases.keys.keys():
+            return min(other_number)
         near: set[str] = set()
         for length in (len(key) - 1, len(key), len(key) + 1):
             for half in _halves(key, length):
@@ -72,8 +74,14 @@ class Nearby:
         stray = len(said - own - self._around(best[0]) - self._topic)
         if not said & own - self._topic or (shared == 1 and stray > 1):
             return (), False
+        if (
+            is_prose(listing)
+            and (said | also) & own == {stem(word) for word in self._aliases.parts[best[0]][:1]}
+            and not definite
+        ):
+            return (), False  # The `Replace` of "Replace A with B" says little.
         if is_prose(listing) or (listing.entry.line.explained and shared > 1):
-            sure = stray < shared + definite or (shared > 1 and 2 * shared >= len(own))
+            sure = stray < shared + (definite or shared > 1) or (shared > 1 and 2 * shared >= len(own))
         else:
             sure = not stray and (definite or (top > 1 and len(words) > 1))
         return tuple(best), sure and len(best) == 1

@@ -14,7 +14,7 @@ FALLBACK = "en"
 """The language that wins a tie, and whose words may turn up in any other."""
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
-_ROLE = ""
+_ROLE = " "
 """The key under which a node of the trie holds the role of the phrase that ends there."""
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from collector.reading.aliases import RULE_CODE
 from collector.reading.markup import Span
 from collector.reading.names import Mention, Names
 from collector.reading.phrases import Language, language_of, languages
@@ -30,8 +31,9 @@ _PUNCTUATION = {
 }
 _PUNCTUATION |= {"&": "and", "+": "and", "/": "and", "~": "range"}
 _NUMBERS = re.compile(r"([^\W\d]+\.?|)(\d{1,9}(?:[-/]\d{1,9})*)")
+_FRACTION = re.compile(r"[1-9]/[1-9]")
 _LONGEST_RANGE = 50
-_TAKES_OBJECT = frozenset({"verb", "doing", "claim", "withdraw", "switch"})
+_TAKES_OBJECT = frozenset({"verb", "doing", "claim", "withdraw", "switch", "assign"})
 
 
 class Piece(Struct, gc=False):
@@ -59,7 +61,8 @@ def lines_of(body: str, names: Names) -> Iterator[Line]:
             yield Line("quote" if replying else kind, pieces)
 
 
-def pieces_of(spans: list[Span], names: Names) -> list[Piece]:
+def pieces_of(spans: list[Span], names: Names, *, bare_rows: bool = True) -> list[Piece]:
+    """Without `bare_rows`, a number is a row only in brackets or after a word such as "task"."""
     words = words_of(spans, names.repo)
     language = language_of([word.folded for word in words])
     fallback = languages()[0]
@@ -90,24 +93,25 @@ def pieces_of(spans: list[Span], names: Names) -> list[Piece]:
         index = end
     pieces += _phrases(run, language, fallback)
     if any(piece.role == NUMBER for piece in pieces):
-        pieces = _with_numbers(pieces, names, language)
+        pieces = _with_numbers(pieces, names, language, bare_rows)
     _join_parted(pieces, language)
     return pieces
 
 
 def _join_parted(pieces: list[Piece], language: Language) -> None:
-    """Find the phrases that stand on both sides of a name: "give X up"."""
+    """Find the phrases that stand on both sides of a name, as "give X up", or need one, as "I got X"."""
     start = 0
-    for at, piece in enumerate(pieces):
-        if piece.role == NAME:
+    for at, piece in enumerate([*pieces, Piece(".")]):
+        if piece.role in (NAME, "it", "them"):
             start = start or at
         elif start and piece.role != "and":
             before = pieces[start - 1]
-            role, end = language.phrases.at(
-                [before.text.lower(), "*", piece.text.lower().partition(" ")[0]], 0
-            )
-            if end == 3:
+            words = [*before.text.lower().split(), "*", piece.text.lower().partition(" ")[0]]
+            role, end = language.phrases.at(words, 0)
+            if end == len(words):
                 before.role, piece.role = role, "filler"
+            elif role and end == len(words) - 1:
+                before.role = role
             start = 0
 
 
@@ -133,7 +137,9 @@ def _is_ordinary(
         return False
     if mention.group or first.text == "I":
         return True
-    if first.text.istitle() and names.listings[mention.items[0]].item.label.startswith(first.text):
+    if first.text.istitle() and names.listings[mention.items[0]].item.label.lstrip("<").startswith(
+        first.text
+    ):
         return len(words) > 1 and (start == 0 or words[start - 1].text in ".!?") and _continues(words, end)
     leading = [piece.role for piece in _phrases(before[-4:], language, language)]
     is_object = bool(leading) and (leading[-1] in _TAKES_OBJECT or (leading == ["and"] and start > 1))
@@ -180,7 +186,7 @@ def _phrases(run: list[Word], language: Language, fallback: Language) -> list[Pi
     return pieces
 
 
-def _with_numbers(pieces: list[Piece], names: Names, language: Language) -> list[Piece]:
+def _with_numbers(pieces: list[Piece], names: Names, language: Language, bare_rows: bool) -> list[Piece]:
     """Read `No.4`, `1、3` and `5-8` as rows, but not the 2 of "2 weeks"."""
     result: list[Piece] = []
     start = 0
@@ -203,13 +209,28 @@ def _with_numbers(pieces: list[Piece], names: Names, language: Language) -> list
         bare = (
             not prefix and before not in (UNKNOWN, "unit", "is") and after not in (UNKNOWN, "unit", "vague")
         )
-        if names.has_numbers and (announced or bare):
+        # "The parts for 8" is a row, and "(1/2)" says that a change comes in two halves.
+        bare = bare or (not prefix and after in (",", ".") and [p.role for p in result[-1:]] == ["filler"])
+        bracketed = bool(result) and result[-1].text in ("(", "[")
+        bare = bare and (not _FRACTION.fullmatch(run[0].text) if bracketed else bare_rows)
+        if sibling := _sibling(result[-2:], run, names):
+            run = sibling
+        elif names.has_numbers and (announced or bare):
             numbers = _numbers(run, is_move=before in ("switch", "withdraw") and len(run) == 3)
             mentions = [(number, mention) for number in numbers if (mention := names.numbered(number))]
             run = [Piece(NAME, str(number), mention) for number, mention in mentions] or run
         result += [Piece(UNKNOWN, p.text, None, p.code) if p.role == NUMBER else p for p in run]
         start = end
     return result
+
+
+def _sibling(before: list[Piece], run: list[Piece], names: Names) -> list[Piece]:
+    """The 302 of "E301 and 302" as the rule E302."""
+    if [piece.role for piece in before] not in ([NAME, "and"], [NAME, ","]):
+        return []
+    code = RULE_CODE.fullmatch(before[0].text.lower())
+    found = [(p, names.called(code[1] + p.text) if p.role == NUMBER else []) for p in run] if code else []
+    return [Piece(NAME, piece.text, Mention(tuple(items))) if items else piece for piece, items in found]
 
 
 def _joins(piece: Piece) -> bool:

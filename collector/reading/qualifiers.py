@@ -108,6 +108,6 @@ def _take_whole_groups(pieces: list[Piece]) -> None:
     for index, piece in enumerate(pieces):
         if piece.mention and piece.mention.group:
             before = {other.role for other in pieces[max(index - 4, 0) : index]}
-            plural = [other.role for other in pieces[index + 1 : index + 2]] == ["nouns"]
+            plural = [other.role for other in pieces[index + 1 : index + 2]] in (["nouns"], ["number"])
             if "vague" not in before and ("every" in before or plural or piece.mention.whole):
                 piece.mention.sure, piece.mention.weak = True, False

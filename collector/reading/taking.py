@@ -1,6 +1,7 @@
 """What a comment claims for its speaker."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from collector.reading.clauses import Act, Clause
 from collector.reading.names import Mention, Names, sure_items
@@ -10,6 +11,9 @@ from collector.reading.turns import FEW, MANY, NOT_ON_OFFER, PRONOUNS, Turn
 from collector.reading.words import is_identifier
 from collector.records.thread import is_bot
 from collector.text import count, shorten
+
+_ANNOUNCEMENT = timedelta(hours=1)
+"""A comment this close to its writer's pull request only announces it."""
 
 
 def claim(turn: Turn, clause: Clause) -> None:
@@ -55,6 +59,29 @@ def take(turn: Turn, items: Sequence[int], clause: Clause) -> None:
                 hold.offer, hold.takes_over, hold.inquired = offer, aware, Act.INQUIRE in turn.acts
         turn.claimed[item] = None
         turn.withdrawn.pop(item, None)
+
+
+def accept(turn: Turn) -> None:
+    """`Sure`, or `OK, X is fine`, in answer to a suggestion."""
+    offered, roles = turn.speaker.offered, turn.said.roles
+    if "accept" in roles and len(offered) == 1 and turn.acts == {Act.LIST}:
+        take(turn, offered, Clause())
+    elif not turn.claimed and roles.isdisjoint(("not", "no", "unable", "sorry", "break")):
+        keen = not roles.isdisjoint(("accept", "approve", "mine")) and turn.acts <= {Act.LIST, Act.NONE}
+        if keen and not turn.asks_for_help and len(turn.on_offer) == 1 and turn.on_offer[0] in offered:
+            take(turn, turn.on_offer, Clause())
+
+
+def borne_out(turn: Turn) -> None:
+    """Words that were not understood were a claim, if their writer's pull request came after them."""
+    if not turn.worked_on or turn.maintainer or turn.claimed or turn.asks_for_help:
+        return
+    unclear = (m for c in turn.said.clauses if c.act in (Act.NONE, Act.LIST) for m in c.mentions)
+    for item in sure_items(unclear)[:FEW]:
+        opened = turn.worked_on.get(item)
+        later = opened is not None and opened - turn.comment.created_at > _ANNOUNCEMENT
+        if later and item not in turn.speaker.lost and not turn.ledger.holders(item):
+            take(turn, [item], Clause())
 
 
 def clarify(turn: Turn, names: Names) -> None:
@@ -107,7 +134,11 @@ def _partners(clause: Clause) -> list[str]:
         for at, piece in enumerate(pieces)
         if piece.role == PERSON
         and not is_bot(piece.text)
-        and (roles[at] == "with" or (roles[at + 2] == "and" and roles[at + 3] in ("me", "intent")))
+        and (
+            roles[at] == "with"
+            or roles[max(at - 1, 0) : at + 1] == ["myself", "and"]
+            or (roles[at + 2] == "and" and roles[at + 3] in ("me", "intent"))
+        )
     ]
 
 
@@ -132,12 +163,16 @@ def _claim_unnamed(turn: Turn, clause: Clause) -> None:
     strange, vague = clause.unknown_names(), "vague" in clause.roles
     pronoun = not clause.roles.isdisjoint(PRONOUNS)
     # In "X looks fun, so I'll put something together" the sentence itself says what.
-    follows = (
-        turn.earlier is not None and turn.earlier.sentence == clause.sentence and "noun" not in clause.roles
-    )
+    follows = turn.earlier is not None and turn.earlier.sentence == clause.sentence
+    follows = follows and "noun" not in clause.roles and not (turn.earlier and turn.earlier.supposing)
     refers = not (strange or vague) and (pronoun or follows or (clause.firm and UNKNOWN not in clause.roles))
     if refers and (items := _antecedent(turn, clause)):
-        if len(items) == 1 or "it" not in clause.roles or items == turn.speaker.topic:
+        if (
+            len(items) == 1
+            or "it" not in clause.roles
+            or "every" in clause.roles
+            or items == turn.speaker.topic
+        ):
             take(turn, items, clause)
         else:
             _cannot_place(turn, items)
@@ -157,7 +192,10 @@ def _antecedent(turn: Turn, clause: Clause) -> Sequence[int]:
         conditional = conditional or "mine" in clause.roles
         if (turn.earlier.act in NOT_ON_OFFER and not conditional) or turn.earlier.act is Act.CLAIM:
             return []
-        return [item for mention in turn.named(clause) for item in _place(turn, mention)]
+        named = turn.named(clause)
+        if {"every", "nouns"} <= clause.roles and len(named) == 1 and not named[0].group:
+            return named[0].items[:FEW]  # "I'll fix it in both packages."
+        return [item for mention in named for item in _place(turn, mention)]
     if turn.names_a_claim or turn.claimed:
         return []
     if items := turn.quoted or turn.speaker.offered:

@@ -1,6 +1,7 @@
 """One comment in its place in the thread: what its "it" and its "you" can mean."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import cached_property
 
 from msgspec import structs
@@ -29,7 +30,7 @@ class Turn:
         *,
         maintainer: bool,
         previous: "Turn | None",
-        worked_on: Collection[int],
+        worked_on: Mapping[int, datetime | None],
     ) -> None:
         self.comment, self.said, self.ledger, self.maintainer = comment, said, ledger, maintainer
         self.login = comment.author
@@ -39,7 +40,7 @@ class Turn:
         self.previous_roles = previous.said.roles if previous else set[str]()
         self.previous_acts = previous.acts if previous else set[Act]()
         self.worked_on = worked_on
-        """The items that the speaker's pull requests cover."""
+        """The items that the speaker's pull requests cover, and when the first for each was opened."""
         self.claimed: dict[int, None] = {}
         self.withdrawn: dict[int, None] = {}
         self.offers: list[int] = []

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     r"|(?P<ref>(?:[A-Za-z0-9][A-Za-z0-9-]{0,38}/[A-Za-z0-9_.-]{1,100})?#[0-9]{1,10}(?![0-9A-Za-z])"
     r"|(?:GH|gh)-[0-9]{1,10}\b)"
     r"|(?P<person>(?<![A-Za-z0-9*])@[A-Za-z0-9][A-Za-z0-9_-]{0,38}+(?![/(]|\.[a-z]))"
-    rf"|(?P<word>[{_UNSPACED}]|{_LETTER}++(?:(?:[-./'\\]{{1,2}}|::){_LETTER}++)*+(?:\+\+|#(?![0-9]))?)"
+    rf"|(?P<word>[{_UNSPACED}]|{_LETTER}++(?:(?:[-./'\\]{{1,2}}|::){_LETTER}++)*+(?:\+\+|\+(?![\w`])|#(?![0-9]))?)"
     r"|(?P<mark>\S|\n)"
 )
 _REF_URL = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(issues|pull)/([0-9]{1,10})\b(.*)")
@@ -34,7 +34,7 @@ _EXTENSION = re.compile(
     r"|scala|swift|rb|php|cs|[ch](?:pp|xx)?|cc|cuh?|mm?|sh|ps1|sql|ya?ml|toml|json|xml|ini|cfg|proto|cmake|gradle"
     r"|tf|lua|dart|exs?|erl|hs|ml|jl|R|zig|nix|tex|po|lean|sol|pl|el|bzl|td|f90)$"
 )
-_ENDING = re.compile(r"(?<=...)(?:ations?|ements?|ments?|ions?|ing|ed|es|e|s|al)$")
+_ENDING = re.compile(r"(?<=...)(?:ations?|ements?|ments?|ions?|ive|ing|ed|es|e|s|al)$")
 
 SEPARATOR = re.compile(r"/|::|\.")
 """What parts a path or a qualified name."""
