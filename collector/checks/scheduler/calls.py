@@ -3,7 +3,7 @@
 import ast
 
 from collector.checks.scheduler import library, loaders
-from collector.checks.scheduler.expressions import INLINE, Expressions
+from collector.checks.scheduler.expressions import IMPORTED, INLINE, Expressions
 from collector.checks.scheduler.functions import FUNCTIONS
 from collector.checks.scheduler.loaders import Loader, Sampler, ceil_div
 from collector.checks.scheduler.models import Accelerator
@@ -20,6 +20,7 @@ from collector.checks.scheduler.values import (
     Model,
     Native,
     Partial,
+    Prepared,
     Record,
     Span,
     Super,
@@ -29,11 +30,12 @@ from collector.checks.scheduler.values import (
     spoil,
     traced,
 )
+from collector.checks.scheduler.world import UNFOLLOWED
 
 MAX_DEPTH = 25
 _CONFIGURING = library.NAMESPACES | {"builtins.dict", "dataclasses.field"}
 _HANDED_OVER = "something that the schedule depends on is handed to code that is not followed"
-_UNFOLLOWED = "it uses the result of code that is not followed"
+_ENTRUSTED = "it uses the result of code that is given the accelerator or a loader, and is not followed"
 
 
 class Calls(Expressions):
@@ -44,20 +46,21 @@ class Calls(Expressions):
     def run_body(self, function: Function, frame: Frame) -> Value:
         raise NotImplementedError
 
-    def store(self, holder: Value, key: Value, value: Value, line: int) -> None:
-        raise NotImplementedError
-
     def evaluate_call(self, node: ast.Call, frame: Frame) -> Value:
         line = node.lineno
         if node not in self.slice.live:
-            return Unknown(line, _UNFOLLOWED, (line, node.col_offset))
+            return Unknown(line, UNFOLLOWED, (line, node.col_offset))
         if type(node.func) is ast.Attribute:
             receiver = self.evaluate(node.func.value, frame)
             function = self.attribute(receiver, node.func.attr, line)
+            if type(receiver) is Unknown and node.func.attr != "get" and (module := _imported(receiver)):
+                function = module.member(node.func.attr)
             if isinstance(function, Unknown) or (node.func.attr == "step" and type(function) is External):
                 return self._unknown_method(receiver, node.func.attr, self._arguments(node, frame), node)
         else:
             function = self.evaluate(node.func, frame)
+            if type(function) is Unknown:
+                function = _imported(function) or function
         kind = type(function)
         if kind is Native:
             return function.call(self.slice.constant_calls.get(node) or self._method_arguments(node, frame))
@@ -155,8 +158,9 @@ class Calls(Expressions):
             inner = value.function if type(value) is Partial else value
             if type(inner) is Function and (inner.scope is INLINE or inner.scope in self.slice.acting):
                 self.handed_over.append((line, inner))
+        why = _origin(values)
         spoil(values, Unknown(line, _HANDED_OVER))
-        return Unknown(line, _UNFOLLOWED)
+        return Unknown(line, why)
 
     def _unknown_method(self, receiver: Value, name: str, given: Arguments, node: ast.Call) -> Value:
         if name == "step" and not isinstance(receiver, Model):
@@ -168,7 +172,7 @@ class Calls(Expressions):
             return loaders.stream(self.world, given)
         if name == "get" and given.positional and isinstance(given.positional[0], str):
             return self._get(receiver, given)
-        if name not in library.READING_METHODS:
+        if name not in library.READING_METHODS and name not in ("items", "values"):
             own_field = isinstance(receiver, Record) and name in self.slice.index.fields  # `self.model(x)`
             changed = [] if own_field or isinstance(receiver, (Model, Cursor)) else [receiver]
             self._unfollowed(
@@ -214,11 +218,13 @@ class Calls(Expressions):
         if library.builds_scheduler(path):
             raise CannotFollow(line, "it builds a kind of scheduler that the check does not model")
         if library.only_reads(path):
-            return Unknown(line, _UNFOLLOWED)
+            return Unknown(line, UNFOLLOWED)
         return self._unfollowed(given.everything(), line)
 
     def _length(self, value: Value, line: int) -> Value:
         world = self.world
+        if type(value) is Prepared:
+            value.drawn()
         if isinstance(value, Loader):
             return value.lost.derived() if value.lost else value.length()
         if isinstance(value, Sampler):
@@ -264,10 +270,12 @@ class Calls(Expressions):
         if signature.kwarg:
             values[signature.kwarg.arg] = extra | ({GAP_KEY: given.gap} if given.gap else {})
         for name, value in values.items():
+            if type(value) is Unknown:
+                value = loaders.adopt(self.world, name, value)
             if scope is INLINE or name in scope.needed:
                 frame.variables[name] = value
             if scope is not INLINE and type(value) not in SCALARS:
-                self.held[scope, name] = value
+                self.hold((scope, name), value)
         if function.owner and given.positional:
             frame.variables["super()"] = Super(given.positional[0], function.owner)
         return self.run_body(function, frame)
@@ -340,4 +348,19 @@ def _is_plain(value: Value, depth: int = 0) -> bool:
 def _opaque(node: ast.Call, given: Arguments) -> Unknown:
     """The result of code that is not followed. Unless made from known objects, it may be a configuration."""
     fresh = all(type(each) in SCALARS or isinstance(each, (Unknown, External)) for each in given.everything())
-    return Unknown(node.lineno, _UNFOLLOWED, (node.lineno, node.col_offset) if fresh else None)
+    if fresh:
+        return Unknown(node.lineno, UNFOLLOWED, (node.lineno, node.col_offset))
+    return Unknown(node.lineno, _origin(given.everything()))
+
+
+def _origin(values: list[Value]) -> str:
+    """Code that has the accelerator, or a loader, may return one that is sharded already."""
+    return UNFOLLOWED if all(map(_is_plain, values)) else _ENTRUSTED
+
+
+def _imported(value: Unknown) -> External | None:
+    """A value from another file as something to call."""
+    if not value.key or value.key[0] != IMPORTED:
+        return None
+    whole = External(str(value.key[1]))
+    return whole.member(str(value.key[-1])) if value.key[3:] else whole

@@ -137,7 +137,7 @@ class _Search:
         return self.values.get(setting.key, setting.default)
 
     def _among(self, sources: Sources) -> list[Setting]:
-        taken = self.roles.taken()
+        taken = self.roles.taken() | self.roles.accumulation_sources
         return [each for key, each in self.roles.settings.items() if key in sources and key not in taken]
 
     def _only(self, value: Value) -> Setting | None:
@@ -154,6 +154,8 @@ class _Search:
         if world.accelerator:
             roles.accumulation = self._only(world.accelerator.accumulation)
             roles.own_accumulation = 1 if roles.accumulation else int(world.accelerator.accumulation)
+            if not roles.accumulation:
+                roles.accumulation_sources = sources_of(world.accelerator.accumulation)
         if not roles.accumulation:
             roles.accumulation = self._by_hand(world)
         if roles.accumulation:
@@ -213,6 +215,7 @@ class _Search:
     def _candidates(self, world: World) -> list[Setting]:
         """Settings that may count epochs or steps, likeliest first."""
         roles, total, taken = self.roles, self._total(world), self.roles.taken()
+        taken |= {key for key in roles.settings if key in roles.accumulation_sources}
         found = [
             setting
             for key, setting in roles.settings.items()

@@ -8,15 +8,19 @@ from typing import Any
 from collector.checks.scheduler import library
 from collector.checks.scheduler.calls import Calls
 from collector.checks.scheduler.expressions import INLINE
+from collector.checks.scheduler.generators import generate, relays
+from collector.checks.scheduler.guards import Guard, guard_of, resumes
 from collector.checks.scheduler.index import field_name
+from collector.checks.scheduler.loaders import adopt
 from collector.checks.scheduler.models import Accumulating, Scheduler
-from collector.checks.scheduler.operators import arithmetic, iterate, truth
+from collector.checks.scheduler.operators import arithmetic, compare, iterate, truth
 from collector.checks.scheduler.values import (
     GAP_KEY,
     SCALARS,
     Broken,
     CannotFollow,
     Class,
+    Cursor,
     Frame,
     Function,
     Model,
@@ -52,6 +56,9 @@ class Evaluator(Calls):
     def run_body(self, function: Function, frame: Frame) -> Value:
         if isinstance(function.node, ast.Lambda):
             return self.evaluate(function.node.body, frame)
+        if "generator" in function.decorators:
+            over = [each for each in frame.variables.values() if isinstance(each, (Model, Cursor))]
+            return Cursor(generate(self, function.node.body, frame), over, 1)
         self.run_block(function.node.body, frame)
         return frame.result
 
@@ -80,7 +87,9 @@ class Evaluator(Calls):
             frame.variables[name] = value
             return
         if type(value) not in SCALARS:
-            self.held[None if frame.scope.is_class else frame.scope, name] = value
+            if type(value) is Unknown:
+                value = adopt(self.world, name, value)
+            self.hold((None if frame.scope.is_class else frame.scope, name), value)
             former = frame.variables.get(name)
             if type(former) is Scheduler and type(value) is Scheduler and former is not value:
                 former.replaced = True
@@ -93,7 +102,9 @@ class Evaluator(Calls):
             spoil([value], self.world.doubt)
             value = self.world.doubt.derived()
         if isinstance(key, str) and key and type(value) not in SCALARS:
-            self.held[None, key] = value
+            if type(value) is Unknown:
+                value = adopt(self.world, key, value)
+            self.hold((None, key), value)
         if type(key) not in SCALARS:
             spoil([holder, value], Unknown(line, "a field whose name is not known is set there"))
         elif isinstance(holder, (Record, Class)):
@@ -185,12 +196,52 @@ class Evaluator(Calls):
         if self.world.doubt:  # On another turn of the loop it may go the other way.
             jumps = [self.run_block(block, frame) for block in (node.body, node.orelse)]
             return Jump.RETURN if Jump.RETURN in jumps else None
-        if not isinstance(value, Broken) and not other:
-            if not body or type(body[0]) is ast.Raise:
+        taken = None
+        if not isinstance(value, Broken):
+            if not other and (not body or type(body[0]) is ast.Raise):
                 return None
-            if self.world.drawing and _only_skips_a_batch(node, body):
-                return None
-        return self.run_block(node.body if self.decide(value, node.test) else node.orelse, frame)
+            if self.world.drawing:
+                taken = self._usual_way(node, body, other, frame)
+            elif self.world.schedulers and resumes(body):
+                taken = False
+        if taken is None:
+            taken = self.decide(value, node.test)
+        return self.run_block(node.body if taken else node.orelse, frame)
+
+    def _usual_way(
+        self, node: ast.If, body: list[ast.stmt], other: list[ast.stmt], frame: Frame
+    ) -> bool | None:
+        """The way that a branch goes in a run with no bad batch and no early stop, if that is its purpose."""
+        guards = self.slice.guards
+        if node not in guards:
+            guards[node] = guard_of(node, body, other, frame.scope, self.slice.index)
+        if guards[node] is Guard.STOPS_EARLY:
+            for part in ast.walk(node.test):  # A known count there makes it a limit on the steps.
+                if isinstance(part, (ast.Name, ast.Attribute)) and _is_plain_name(part):
+                    value = self.evaluate(part, frame)
+                    if isinstance(value, int) and type(value) is not bool:
+                        return None
+        return guards[node] and guards[node] is Guard.IMPROVES
+
+    def _match(self, node: ast.Match, frame: Frame) -> Jump | None:
+        self.world.require_certainty()
+        subject = self.evaluate(node.subject, frame)
+        for case in node.cases:
+            if self._matches(subject, case.pattern, frame) and (
+                case.guard is None or self.decide(self.evaluate(case.guard, frame), case.guard)
+            ):
+                return self.run_block(case.body, frame)
+        return None
+
+    def _matches(self, subject: Value, pattern: ast.pattern, frame: Frame) -> bool:
+        if isinstance(pattern, ast.MatchOr):
+            return any(self._matches(subject, each, frame) for each in pattern.patterns)
+        if isinstance(pattern, ast.MatchAs) and pattern.name is None:
+            return True
+        if not isinstance(pattern, ast.MatchValue):
+            raise CannotFollow(pattern.lineno, "it uses a kind of pattern that is not followed")
+        value = self.evaluate(pattern.value, frame)
+        return self.decide(compare(self.world, ast.Eq, subject, value, pattern.lineno), pattern.value)
 
     def _for(self, node: ast.For, frame: Frame) -> Jump | None:
         value = self.evaluate(node.iter, frame)
@@ -260,7 +311,9 @@ class Evaluator(Calls):
                 ):
                     raise CannotFollow(node.lineno, "a context manager there bears on the schedule")
                 if item.optional_vars:
-                    passes_itself = isinstance(value, (Model, Span, Unknown))  # A progress bar, or a file.
+                    passes_itself = isinstance(
+                        value, (Model, Span, Cursor, Unknown)
+                    )  # A progress bar, a file.
                     self.assign(item.optional_vars, value if passes_itself else Unknown(node.lineno), frame)
             return self.run_block(node.body, frame)
         finally:
@@ -279,7 +332,7 @@ class Evaluator(Calls):
         crashed = self.world.crash
         for handler in node.handlers:
             recovers = any(type(each) not in _LEAVING for each in self.slice.block(handler.body))
-            if recovers and "StopIteration" not in _caught(handler):
+            if recovers and "StopIteration" not in _caught(handler) and not _for_unsized_data(node, handler):
                 cause = Unknown(handler.lineno, "it depends on whether an exception is raised")
                 if self.world.doubt:
                     self.run_block(handler.body, frame)
@@ -316,8 +369,10 @@ class Evaluator(Calls):
     def _function(self, node: ast.FunctionDef, frame: Frame) -> None:
         scope = self.slice.index.scopes[node]
         decorators = {_last_name(each) for each in node.decorator_list}
-        if decorators - library.TRANSPARENT_DECORATORS or self.slice.index.is_generator(scope):
+        if decorators - library.TRANSPARENT_DECORATORS:
             decorators.add("unfollowed")
+        elif self.slice.index.is_generator(scope):
+            decorators.add("generator" if relays(node.body) else "unfollowed")
         closure = frame.parent if frame.scope.is_class and frame.parent else frame
         self.bind(node.name, Function(node, scope, closure, frozenset(decorators)), frame)
 
@@ -352,6 +407,13 @@ def _caught(handler: ast.ExceptHandler) -> set[str]:
     return {_last_name(each) for each in getattr(handler.type, "elts", [handler.type])}
 
 
+def _for_unsized_data(node: ast.Try, handler: ast.ExceptHandler) -> bool:
+    """A fallback for a loader without a length. The verdict is about those that have one."""
+    return _caught(handler) <= {"TypeError", "NotImplementedError", "AttributeError"} and any(
+        isinstance(each, ast.Call) and _last_name(each) == "len" for each in ast.walk(node.body[0])
+    )
+
+
 def _caught_any(node: ast.Try, crash: Any) -> bool:
     return any(_caught(handler) & {crash.error, "Exception", "BaseException"} for handler in node.handlers)
 
@@ -360,9 +422,8 @@ def _is_position(key: Value, items: list[Value]) -> bool:
     return isinstance(key, int) and -len(items) <= key < len(items) and not gap_in(items)
 
 
-def _only_skips_a_batch(node: ast.If, body: list[ast.stmt]) -> bool:
-    """A guard against a bad batch. One that takes a remainder is more likely accumulation by hand."""
-    return type(body[0]) is ast.Continue and not any(type(each) is ast.Mod for each in ast.walk(node.test))
+def _is_plain_name(node: ast.expr) -> bool:
+    return _is_plain_name(node.value) if isinstance(node, ast.Attribute) else isinstance(node, ast.Name)
 
 
 _HANDLERS: dict[type, Callable[[Evaluator, Any, Frame], Jump | None]] = {
@@ -371,6 +432,7 @@ _HANDLERS: dict[type, Callable[[Evaluator, Any, Frame], Jump | None]] = {
     ast.AugAssign: Evaluator._augment,
     ast.Expr: Evaluator._expression,
     ast.If: Evaluator._if,
+    ast.Match: Evaluator._match,
     ast.For: Evaluator._for,
     ast.While: Evaluator._while,
     ast.With: Evaluator._with,

@@ -65,7 +65,7 @@ def _examine(data: bytes) -> Examination:
         return Examination(_IRRELEVANT)
     line = program.factories[0].statement.node.lineno
     paths = {factory.path for factory in program.factories}
-    if all(library.SCHEDULE_OF.get(path) in WITHOUT_TOTAL for path in paths):
+    if all(library.SCHEDULE_OF.get(path) in WITHOUT_TOTAL for path in paths - library.UNSIZED):
         return Examination(_not_applicable("Its schedule has no total.", line))
     if not paths & set(library.SCHEDULE_OF):
         raise CannotFollow(line, "it builds a kind of scheduler that the check does not model")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from collector.checks.scheduler.examination import Examination, examine
+from collector.checks.scheduler.schedules import ONE_CYCLE
 from collector.checks.scheduler.simulation import Outcome, Wishes, choose, peak_rate, simulate
 from collector.checks.scheduler.wording import name_of, number
 from collector.records.code import Finding, Verdict
@@ -93,6 +94,10 @@ def _explain(source: bytes, examination: Examination, wishes: Wishes) -> Explana
         and any(n.code == "epochs_option_ignored" for n in finding.notes)
     ):
         remarks.append(f"This run has {name_of(roles.steps, 'the steps')} unset, which its default prevents.")
+    if roles.own_schedule == ONE_CYCLE:
+        remarks.append(
+            f"OneCycleLR's own rates are not modelled: these are {point.schedule}, over its total."
+        )
     return Explanation(finding, excerpt, settings, simulate(script, point, wishes), tuple(remarks))
 
 
@@ -139,9 +144,9 @@ def comparison_json(path: str, comparison: Comparison, processes: int | None) ->
 
 def as_text(path: str, explanation: Explanation) -> str:
     finding, verdict = explanation.finding, _verdict(explanation)
-    parts = [
-        f"{plain(path)}: {verdict}\n" + _wrap(" ".join(filter(None, [finding.reason, finding.severity])))
-    ]
+    # The reason's numbers are those of the smallest run that shows it, and not of the settings below.
+    reason = f"For example, with {finding.reason}" if finding.reason[:1].isdigit() else finding.reason
+    parts = [f"{plain(path)}: {verdict}\n" + _wrap(" ".join(filter(None, [reason, finding.severity])))]
     if explanation.excerpt:
         parts.append("Deciding lines\n" + _excerpt(explanation.excerpt))
     if outcome := explanation.outcome:

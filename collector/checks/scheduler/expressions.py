@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from collector.checks.scheduler import library
 from collector.checks.scheduler.escapes import Holder
 from collector.checks.scheduler.functions import call_method
 from collector.checks.scheduler.index import Scope, unbound
@@ -34,6 +35,8 @@ from collector.checks.scheduler.world import Origin, World
 
 INLINE = Scope(None)
 """The scope of a lambda's or a comprehension's own variables."""
+IMPORTED = "import"
+"""Starts the key of a value from another file; its path follows."""
 
 _ENUMERATED = {
     *("accelerate.DEEPSPEED", "accelerate.FSDP", "accelerate.MEGATRON_LM", "accelerate.MULTI_GPU"),
@@ -46,8 +49,11 @@ class Expressions:
         self.slice = sliced
         self.world = world
         self.fuel = fuel
+        world.adopted = sliced.adopted
         self.held: dict[Holder, Value] = {}
         """Every object that was given a name, so that what else is done to it can be looked up."""
+        self.imported: dict[str, Unknown] = {}
+        """What comes from the project's other files, which may be data or a configuration."""
         self.handed_over: list[tuple[int, Function]] = []
         """Functions with effects that were given to code that is not followed, and where."""
 
@@ -59,6 +65,14 @@ class Expressions:
 
     def assign(self, target: ast.expr, value: Value, frame: Frame) -> None:
         raise NotImplementedError
+
+    def store(self, holder: Value, key: Value, value: Value, line: int) -> None:
+        raise NotImplementedError
+
+    def hold(self, holder: Holder, value: Value) -> None:
+        """An unknown value does not displace an object: it may be unknown only until that is sliced."""
+        if not isinstance(value, Unknown) or isinstance(self.held.get(holder, value), Unknown):
+            self.held[holder] = value
 
     def spend(self, line: int) -> None:
         self.fuel -= 1
@@ -184,11 +198,18 @@ class Expressions:
                 return current.variables[name]
             scope = current.scope
             if name in scope.imports:
-                return External(scope.imports[name])
+                return self._import(scope.imports[name], node.lineno)
             if name in scope.assignments and not scope.is_class:
                 return Unknown(node.lineno)
             current = current.parent
-        return "__main__" if name == "__name__" else External(unbound(name))
+        return "__main__" if name == "__name__" else self._import(unbound(name), node.lineno)
+
+    def _import(self, path: str, line: int) -> Value:
+        if library.is_known(path):
+            return External(path)
+        if path not in self.imported:
+            self.imported[path] = self.world.outside((IMPORTED, path, path.rpartition(".")[2]), line)
+        return self.imported[path]
 
     def _dotted(self, node: ast.Attribute, frame: Frame) -> Value:
         holder, name = self.evaluate(node.value, frame), node.attr
@@ -198,7 +219,14 @@ class Expressions:
         return self.attribute(holder, name, node.lineno)
 
     def _subscript(self, node: ast.Subscript, frame: Frame) -> Value:
-        holder, key = self.evaluate(node.value, frame), self.evaluate(node.slice, frame)
+        holder = self.evaluate(node.value, frame)
+        if type(node.slice) is ast.Slice and type(holder) is tuple and not gap_in(holder):
+            bounds: list[Value] = [
+                each and self.evaluate(each, frame) for each in (node.slice.lower, node.slice.upper)
+            ]
+            if not node.slice.step and all(each is None or isinstance(each, int) for each in bounds):
+                return holder[slice(*bounds)]
+        key = self.evaluate(node.slice, frame)
         if isinstance(key, str) and node in self.slice.used:
             self.slice.need_field(key)  # It may be computed, so that the slice could not know it.
         elif isinstance(key, str):
@@ -271,27 +299,33 @@ class Expressions:
             if key_node and type(key) in SCALARS:
                 result[key] = value
                 if isinstance(key, str) and key and type(value) not in SCALARS:
-                    self.held[None, key] = value
+                    self.hold((None, key), value)
             elif not key_node and type(value) is dict and not gap_in(value):
                 result |= value
             else:  # It may replace any entry so far.
                 result = {each: Unknown(node.lineno) for each in result} | {GAP_KEY: Gap(node.lineno)}
         return result
 
-    def _comprehension(self, node: ast.ListComp | ast.GeneratorExp, frame: Frame) -> Value:
+    def _comprehension(self, node: ast.ListComp | ast.GeneratorExp | ast.DictComp, frame: Frame) -> Value:
         if node not in self.slice.used:
             return Unknown(node.lineno)
+        parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
         inner = Frame(INLINE, frame)
         items: list[Value] = []
         for unknown in self._turns(node.generators, inner):
             if unknown or len(items) >= MAX_ITEMS:
                 cause = unknown or Unknown(node.lineno)
                 before, self.world.doubt = self.world.doubt, cause
-                self.evaluate(node.elt, inner)  # Stops the run if it has an effect.
+                self.sequence(parts, inner)  # Stops the run if it has an effect.
                 self.world.doubt = before
                 return cause.derived()
-            items.append(self.evaluate(node.elt, inner))
-        return items
+            items.append([self.evaluate(part, inner) for part in parts])
+        if not isinstance(node, ast.DictComp):
+            return [item for (item,) in items]
+        result: dict[Value, Value] = {}
+        for key, value in items:
+            self.store(result, key, value, node.lineno)
+        return result
 
     def _turns(self, clauses: list[ast.comprehension], frame: Frame) -> Iterator[Unknown | None]:
         clause, line = clauses[0], clauses[0].iter.lineno
@@ -337,6 +371,7 @@ _HANDLERS: dict[type, Callable[[Expressions, Any, Frame], Value]] = {
     ast.Dict: Expressions._dict,
     ast.ListComp: Expressions._comprehension,
     ast.GeneratorExp: Expressions._comprehension,
+    ast.DictComp: Expressions._comprehension,
     ast.NamedExpr: Expressions._walrus,
     ast.Lambda: lambda _, node, frame: Function(node, INLINE, frame),
 }

@@ -1,13 +1,15 @@
 """The built-in and library functions that the evaluator can call, and the methods of plain values."""
 
+import ast
 import itertools
 import math
 from collections.abc import Callable
 from functools import partial
 
 from collector.checks.scheduler import library, loaders, models
-from collector.checks.scheduler.operators import iterate, not_numbers, truth
+from collector.checks.scheduler.operators import arithmetic, iterate, not_numbers, truth
 from collector.checks.scheduler.options import Parser
+from collector.checks.scheduler.schedules import ONE_CYCLE
 from collector.checks.scheduler.values import (
     LARGEST,
     MAX_ITEMS,
@@ -15,6 +17,7 @@ from collector.checks.scheduler.values import (
     NUMBERS,
     SCALARS,
     Arguments,
+    CannotFollow,
     Cursor,
     External,
     Partial,
@@ -22,6 +25,7 @@ from collector.checks.scheduler.values import (
     Record,
     Span,
     Unknown,
+    Unset,
     Value,
     gap_in,
     sources_of,
@@ -171,11 +175,17 @@ def environment(world: World, given: Arguments) -> Value:
     name, default = (*given.positional, given.keywords.get("default"), None)[:2]
     if name == "WORLD_SIZE":
         return models.processes(world)
+    is_own, text = isinstance(name, str) and "RANK" not in name and "WORLD" not in name, default
     if isinstance(default, str) and _is_digits(default):
         default = int(default)
-    if isinstance(name, str) and type(default) in NUMBERS and "RANK" not in name and "WORLD" not in name:
-        return world.setting(("environment", name), name, default, Origin.OPTION, counts=True)
-    return Unknown(given.line, "it depends on an environment variable")
+    if is_own and type(default) in NUMBERS:
+        return world.setting(("environment", name), str(name), default, Origin.OPTION, counts=True)
+    why = "it depends on an environment variable"
+    return (
+        Unset(given.line, why, text)
+        if is_own and (text is None or type(text) is str)
+        else Unknown(given.line, why)
+    )
 
 
 def _exit(world: World, given: Arguments) -> Value:
@@ -192,13 +202,41 @@ def _scheduler(schedule: str | None, world: World, given: dict[str, Value], line
     return models.build_scheduler(world, schedule, given, line)
 
 
+def _data_loader(world: World, given: Arguments) -> Value:
+    if given.gap:  # `DataLoader(data, **config.loader)`
+        return loaders.foreign_loader(world, given.line)
+    return loaders.data_loader(
+        world, given.named(library.SIGNATURES["torch.DataLoader"].parameters), given.line
+    )
+
+
+def _either_scheduler(world: World, given: Arguments) -> Value:
+    named = given.named(library.SIGNATURES[library.EITHER].parameters)
+    if given.positional[2:] or not {"num_warmup_steps", "num_training_steps"} <= set(named):
+        raise CannotFollow(given.line, "it is not clear which library's `get_scheduler` is called")
+    return _scheduler(None, world, named, given.line)
+
+
+def _cosine_annealing(world: World, given: dict[str, Value], line: int) -> Value:
+    sizes = {"num_training_steps": given.get("T_max"), "num_warmup_steps": 0}
+    return _scheduler("cosine", world, given | sizes, line)
+
+
+def _one_cycle(world: World, given: dict[str, Value], line: int) -> Value:
+    total = given.get("total_steps")
+    if total is None:
+        total = arithmetic(world, ast.Mult, given.get("epochs"), given.get("steps_per_epoch"), line)
+    return _scheduler(ONE_CYCLE, world, given | {"num_training_steps": total, "num_warmup_steps": 0}, line)
+
+
 _BY_SIGNATURE: dict[str, Callable[[World, dict[str, Value], int], Value]] = {
     **{path: partial(_scheduler, schedule) for path, schedule in library.SCHEDULE_OF.items()},
+    "torch.CosineAnnealingLR": _cosine_annealing,
+    "torch.OneCycleLR": _one_cycle,
     "accelerate.Accelerator": models.Accelerator,
     "accelerate.DataLoaderConfiguration": lambda world, given, line: Record(given),
     "accelerate.GradientAccumulationPlugin": lambda world, given, line: Record(given),
     "argparse.ArgumentParser": Parser,
-    "torch.DataLoader": loaders.data_loader,
     "torchdata.StatefulDataLoader": loaders.data_loader,
     "webdataset.WebLoader": loaders.web_loader,
     "torch.BatchSampler": loaders.batch_sampler,
@@ -209,6 +247,8 @@ _BY_SIGNATURE: dict[str, Callable[[World, dict[str, Value], int], Value]] = {
 
 FUNCTIONS: dict[str, Modelled | None] = {
     **{path: _named(path, build) for path, build in _BY_SIGNATURE.items()},
+    "torch.DataLoader": _data_loader,
+    library.EITHER: _either_scheduler,
     **{f"builtins.{f.__name__}": _numeric(f) for f in (int, float, round, abs, min, max, sum, divmod)},
     **{f"{p}.{f.__name__}": _numeric(f) for p in ("math", "numpy") for f in (math.ceil, math.floor)},
     **{f"math.{f.__name__}": _numeric(f) for f in (math.trunc, math.sqrt, math.log, math.log2)},

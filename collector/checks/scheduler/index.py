@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
-from collector.checks.scheduler.library import UNIMPORTED
+from collector.checks.scheduler.library import UNIMPORTED, exported_by
 from collector.checks.scheduler.values import CannotFollow
 
 MAX_SEARCHES = 400
@@ -142,11 +142,16 @@ class Index:
     def mentioning(self, word: str, then: str = "") -> list[Statement]:
         return self.on_lines([line for line, _ in self.search(word, then)])
 
-    def is_generator(self, scope: Scope) -> bool:
-        return any(
-            statement.scope is scope and any(find(statement, lambda n: type(n) in (ast.Yield, ast.YieldFrom)))
+    def yields(self, scope: Scope) -> list[Statement]:
+        return [
+            statement
             for statement in self.mentioning("yield", r"\b")
-        )
+            if statement.scope is scope
+            and any(find(statement, lambda n: type(n) in (ast.Yield, ast.YieldFrom)))
+        ]
+
+    def is_generator(self, scope: Scope) -> bool:
+        return bool(self.yields(scope))
 
     def _block(
         self, body: list[ast.stmt], parent: Statement | None, scope: Scope, loop: Statement | None
@@ -256,13 +261,15 @@ class Index:
 
 
 def _imports(node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
-    for alias in node.names:
-        if isinstance(node, ast.ImportFrom):
-            package = "local" if node.level else (node.module or "").partition(".")[0]
-            name, path = alias.asname or alias.name, f"{package}.{alias.name}"
-        else:
-            path = alias.name.partition(".")[0]
-            name = alias.asname or path
+    if isinstance(node, ast.ImportFrom):
+        package = "local" if node.level else (node.module or "").partition(".")[0]
+        bound = [(alias.asname or alias.name, f"{package}.{alias.name}") for alias in node.names]
+        if node.names[0].name == "*":
+            bound = [(name, f"{package}.{name}") for name in exported_by(package)]
+    else:
+        packages = [alias.name.partition(".")[0] for alias in node.names]
+        bound = [(alias.asname or path, path) for alias, path in zip(node.names, packages, strict=True)]
+    for name, path in bound:
         scope.assignments.setdefault(name, [])
         earlier, last = scope.imports.setdefault(name, path), path.rpartition(".")[2]
         # Two sources for one name are taken to be alike, but not two that order their parameters differently.

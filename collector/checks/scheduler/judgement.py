@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from collector.checks.scheduler.factories import uses_accelerate
 from collector.checks.scheduler.models import Scheduler
 from collector.checks.scheduler.roles import Point, Script, primary
 from collector.checks.scheduler.thresholds import largest_threshold
@@ -28,6 +29,12 @@ class Trial(NamedTuple):
     def stride(self) -> int:
         """How far the scheduler moves in a whole optimizer step."""
         return max((after - before for before, after in pairwise([0, *self.scheduler.positions])), default=0)
+
+    @property
+    def by_epoch(self) -> bool:
+        """Whether the scheduler is stepped once an epoch, and not with the optimizer."""
+        scheduler, world = self.scheduler, self.world
+        return not scheduler.in_batch and 0 < scheduler.calls == world.passes < world.optimizer_steps
 
     @property
     def spare(self) -> float:
@@ -68,7 +75,7 @@ def judge(script: Script) -> Judgement:
     if all(trial.agrees for trial in trials):
         trials += _trials_past_thresholds(script)
     wrong = [trial for trial in trials if not trial.agrees]
-    _require_known_inputs(script, last.scheduler, agrees=not wrong)
+    _require_known_inputs(script, last.scheduler, any_size=not wrong or wrong[0].by_epoch)
     return Judgement(Verdict.OLD if wrong else Verdict.FIXED, (wrong or trials)[0], trials, by_steps)
 
 
@@ -167,27 +174,47 @@ def _crashed(script: Script, point: Point, world: World) -> Trial:
     raise CannotFollow(world.crash.line, world.crash.why)
 
 
-def _require_known_inputs(script: Script, scheduler: Scheduler, *, agrees: bool) -> None:
-    """The grid says nothing about a total that depends on what the grid does not vary."""
+def _require_known_inputs(script: Script, scheduler: Scheduler, *, any_size: bool) -> None:
+    """The grid says nothing about a total that depends on what the grid does not vary.
+
+    With `any_size`, the verdict is known not to depend on how much data there is.
+    """
     roles = script.roles
-    taken = roles.taken()
+    taken = roles.taken() | roles.accumulation_sources
     for key, setting in roles.settings.items():
         guessed = key in roles.pinned or not setting.is_variable
         if key in roles.total_sources and key not in taken and setting.counts and guessed:
             why = f"the total depends on {setting.name or 'a setting'}, which does not set the run's length"
+            if (
+                (length := roles.epochs or roles.steps)
+                and length.name
+                and length.key not in roles.total_sources
+            ):
+                why += f" ({length.name} does), so the schedule fits only if the two are chosen to match"
             raise CannotFollow(scheduler.line, why)
     measured = LENGTH in roles.total_sources or (roles.samples and roles.samples.key in roles.total_sources)
     ignores_epochs = roles.epochs and roles.epochs.key not in roles.total_sources
-    if not (agrees or measured or ignores_epochs):
+    if not (any_size or measured or ignores_epochs):
         raise CannotFollow(
-            scheduler.line, "the total assumes a size for the data, which may be the right one"
+            scheduler.line,
+            "the total does not come from a `len`, so it assumes a size for the data, which may be right",
         )
+
+
+def _refuse_for_plainer_cause(script: Script, line: int) -> None:
+    """Roles are often missed because of something else, which tells the user more."""
+    point = script.point(*_EVEN[0])
+    world = script.run(point)
+    if world.accelerator is None and uses_accelerate(script.program.index):
+        raise CannotFollow(line, "the accelerator is not built by an `Accelerator(...)` call in this file")
+    _trials(point, world, even=True)
 
 
 def _prove_steps_only(script: Script, trials: list[Trial]) -> None:
     roles = script.roles
     line = script.program.factories[0].statement.node.lineno
     if not roles.steps or roles.epochs or LENGTH in roles.total_sources:
+        _refuse_for_plainer_cause(script, line)
         raise CannotFollow(line, "what sets the length of the run was not found")
     if roles.unproven:
         raise roles.unproven
@@ -200,4 +227,4 @@ def _prove_steps_only(script: Script, trials: list[Trial]) -> None:
             raise CannotFollow(
                 line, f"{setting.name} may set the length of the run in a way that was not found"
             )
-    _require_known_inputs(script, trials[0].scheduler, agrees=True)
+    _require_known_inputs(script, trials[0].scheduler, any_size=True)

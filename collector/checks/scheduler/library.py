@@ -1,7 +1,11 @@
 """What the check knows about libraries by name. Names are a package and a last name: `torch.DataLoader`."""
 
 import re
+import sys
+from functools import lru_cache
 from typing import NamedTuple
+
+from collector.checks.scheduler.schedules import ONE_CYCLE
 
 
 class Signature(NamedTuple):
@@ -37,10 +41,18 @@ _FACTORIES = {
 }
 _PACKAGES = ("diffusers", "transformers")
 
-SCHEDULE_OF: dict[str, str | None] = {f"{package}.get_scheduler": None for package in _PACKAGES} | {
-    f"{package}.{name}": schedule for package in _PACKAGES for name, (schedule, _) in _FACTORIES.items()
+EITHER = "either.get_scheduler"
+"""A `get_scheduler` that may be either library's. They agree on keywords, and on two positions."""
+
+SCHEDULE_OF: dict[str, str | None] = {
+    **dict.fromkeys((EITHER, *(f"{package}.get_scheduler" for package in _PACKAGES))),
+    **{f"{package}.{name}": schedule for package in _PACKAGES for name, (schedule, _) in _FACTORIES.items()},
+    "torch.CosineAnnealingLR": "cosine",
+    "torch.OneCycleLR": ONE_CYCLE,
 }
 """The modelled scheduler factories, and the schedule of those that are not told one."""
+UNSIZED = _names("torch", "ReduceLROnPlateau ExponentialLR") | {"transformers.get_inverse_sqrt_schedule"}
+"""Other factories that take nothing like a total."""
 
 _LOADER = "dataset batch_size -shuffle sampler batch_sampler {}num_workers -collate_fn -pin_memory drop_last"
 SIGNATURES = {
@@ -49,6 +61,14 @@ SIGNATURES = {
         "name -optimizer step_rules num_warmup_steps num_training_steps num_cycles power last_epoch"
     ),
     "transformers.get_scheduler": _signature(f"name {_SIZED}"),
+    EITHER: _signature(
+        "name -optimizer",
+        by_keyword="step_rules num_warmup_steps num_training_steps num_cycles power last_epoch",
+    ),
+    "torch.CosineAnnealingLR": _signature("-optimizer T_max -eta_min last_epoch"),
+    "torch.OneCycleLR": _signature(
+        "-optimizer -max_lr total_steps epochs steps_per_epoch", by_keyword="last_epoch"
+    ),
     "accelerate.Accelerator": _signature(
         "-device_placement split_batches -mixed_precision gradient_accumulation_steps -cpu dataloader_config",
         by_keyword="gradient_accumulation_plugin step_scheduler_with_optimizer parallelism_config",
@@ -87,7 +107,7 @@ METHODS = PREPARING | {
 """The modelled methods. A call of any other that the file does not define has an unknown result."""
 
 UNIMPORTED = {
-    "get_scheduler": "diffusers.get_scheduler",
+    "get_scheduler": EITHER,
     "Accelerator": "accelerate.Accelerator",
     "DataLoader": "torch.DataLoader",
     **{name: f"transformers.{name}" for name in _FACTORIES},
@@ -116,6 +136,19 @@ _READING_PACKAGES = frozenset(
         *("webdataset", "yaml"),
     }
 )
+_KNOWN_PACKAGES = (
+    _READING_PACKAGES
+    | sys.stdlib_module_names
+    | {path.partition(".")[0] for path in (*SIGNATURES, *LAUNCHERS)}
+) - {"code", "test"}
+# A function from another file only reads if its name has one of these words and none of the next.
+_REPORTING = frozenset(
+    {
+        *("save", "log", "logging", "logger", "print", "plot", "report", "visualize", "seed"),
+        *("eval", "evaluate", "evaluation", "validate", "validation"),
+    }
+)
+_ACTING = frozenset({"and", "or", "train", "fit", "step", "update", "load", "resume", "prepare", "adjust"})
 READING_METHODS = frozenset(
     {
         *("debug", "info", "warn", "warning", "error", "log", "print", "format", "write", "dump"),
@@ -151,12 +184,28 @@ _OTHER_SCHEDULER = re.compile(
 )
 
 
+def exported_by(package: str) -> list[str]:
+    """The modelled names that `from package import *` brings."""
+    paths = (*SIGNATURES, "math.ceil", "math.floor")
+    return [path.partition(".")[2] for path in paths if path.startswith(f"{package}.")]
+
+
 def only_reads(path: str) -> bool:
     """Whether a library function leaves the objects that it is given as they are."""
     package, _, name = path.partition(".")
     if path in CHANGING or path in LAUNCHERS or name in ("exec", "eval", "map"):
         return False
-    return package in _READING_PACKAGES or name in READING_METHODS or name in ("to_yaml", "to_container")
+    if package in _READING_PACKAGES or name in READING_METHODS or name in ("to_yaml", "to_container"):
+        return True
+    words = set(name.split("_"))
+    return bool(words & _REPORTING) and not words & _ACTING
+
+
+@lru_cache(maxsize=1024)
+def is_known(path: str) -> bool:
+    """Whether an imported name is a library's, and not data or settings from the script's own project."""
+    package = path.partition(".")[0]
+    return package in _KNOWN_PACKAGES or builds_scheduler(path)
 
 
 def builds_scheduler(path: str) -> bool:

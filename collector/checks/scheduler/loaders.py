@@ -20,7 +20,7 @@ from collector.checks.scheduler.values import (
     sources_of,
     traced,
 )
-from collector.checks.scheduler.world import World
+from collector.checks.scheduler.world import OUTSIDE, UNFOLLOWED, World
 
 
 def ceil_div(a: int, b: int) -> int:
@@ -72,6 +72,8 @@ class Loader(Model):
         self.prepared = False
         self.at_end = False
         self.measured = False
+        self.foreign = False
+        """Whether it is built in a way that cannot be seen, so that only its length means anything."""
         self.bounds: tuple[Sources, ...] = ()
         self.attributes: dict[str, Value] = {}
         world.loaders.append(self)
@@ -149,6 +151,8 @@ class Loader(Model):
     def get(self, name: str, line: int) -> Value:
         if name in self.attributes:
             return self.attributes[name]
+        if self.foreign and name in ("dataset", "batch_size"):
+            return Unknown(line, f"the loader's {name} comes from outside the file")
         if name == "dataset":
             return self.sampler.dataset
         if name == "batch_size" and not self.prepared and self.batch_sampler is None:
@@ -179,6 +183,22 @@ def stream(world: World, given: Arguments) -> Loader:
     """`pipeline.with_epoch(n)`: every worker of every process yields `n` items."""
     loader = Loader(world, given.line, Sampler(None))
     loader.stream = whole(world, next(iter(given.everything()), None), given.line)
+    return loader
+
+
+def adopt(world: World, name: str, value: Unknown) -> Value:
+    """What a name is given: a loader, if an earlier run saw this value prepared and then drawn from."""
+    if value.why in (UNFOLLOWED, OUTSIDE):
+        if (name, value.line) in world.adopted:
+            return foreign_loader(world, value.line)
+        world.named.append((name, value))
+    return value
+
+
+def foreign_loader(world: World, line: int) -> Loader:
+    drops = Unknown(line, "it is not known whether the loader there drops its last batch")
+    loader = Loader(world, line, Sampler(Unknown(line), drop_last=drops))
+    loader.foreign = True
     return loader
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from collector.checks.scheduler.loaders import Loader, flag, whole
+from collector.checks.scheduler.loaders import Loader, adopt, flag, whole
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL, WITHOUT_WARMUP
 from collector.checks.scheduler.values import (
     LARGEST,
@@ -10,6 +10,7 @@ from collector.checks.scheduler.values import (
     CannotFollow,
     Model,
     Native,
+    Prepared,
     Record,
     Resumed,
     Unknown,
@@ -35,6 +36,7 @@ class Scheduler(Model):
     by_own_factory: bool
     """Built by the function of one schedule, and not by `get_scheduler`."""
     moves: int = 0
+    calls: int = 0
     positions: list[int] = field(default_factory=list)
     """`moves` after each optimizer step."""
     wrapped: bool = False
@@ -75,6 +77,7 @@ class Scheduler(Model):
         world.lines.add(given.line)
         self.in_batch = self.in_batch or bool(world.accelerator and world.accelerator.depth)
         self.moves += times
+        self.calls += 1
 
 
 @dataclass(eq=False)
@@ -249,6 +252,8 @@ class Accelerator(State):
         return prepared[0] if len(prepared) == 1 else prepared
 
     def _prepare_one(self, value: Value, line: int) -> Value:
+        if type(value) is Unknown and not any(value is each for _, each in self.world.named):
+            value = adopt(self.world, "", value)  # `prepare(make_loader())`
         if isinstance(value, Scheduler):
             self.world.lines.add(line)
             return PreparedScheduler(value, self)
@@ -257,7 +262,7 @@ class Accelerator(State):
             return value.sharded(1 if self.splits else self.world.processes, even_batches=self.even_batches)
         if isinstance(value, Record) and "__len__" in (value.kind.scope.assignments if value.kind else ()):
             return Unknown(line, "accelerate may or may not shard this object")
-        return value.derived() if isinstance(value, Unknown) else value
+        return Prepared(value, self.world.drawn) if isinstance(value, Unknown) else value
 
     def enter(self, line: int) -> None:
         """`Accelerator._do_sync`. A block inside another is noted, and not counted again."""

@@ -14,9 +14,11 @@ from collector.checks.scheduler.values import (
     Cursor,
     External,
     Model,
+    Prepared,
     Record,
     Span,
     Unknown,
+    Unset,
     Value,
     gap_in,
     sources_of,
@@ -94,6 +96,8 @@ def _equal(world: World, left: Value, right: Value, line: int) -> bool | Unknown
     if type(left) in SCALARS and type(right) in SCALARS:
         return bool(left == right)
     for one, other in ((left, right), (right, left)):
+        if type(one) is Unset and isinstance(other, str):
+            return one.default == other
         if isinstance(one, Unknown):
             wanted = other is None or type(other) in NUMBERS
             return world.want(one, optional=other is None) if wanted else one.derived()
@@ -136,6 +140,8 @@ def iterate(value: Value, line: int) -> Iterator[Value] | Unknown:
         return iter(value.items)
     if type(value) in (list, tuple, dict):
         return gap_in(value) or iter([each for each in value if each is not GAP_KEY])
+    if type(value) is Prepared:
+        value.drawn()
     if isinstance(value, Unknown):
         return value.derived()
     return Unknown(line, "the length of a loop there is not known")

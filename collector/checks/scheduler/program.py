@@ -153,7 +153,7 @@ class Program:
         """Grow the slice by what the run showed: which names hold objects, which lengths are of data."""
         world = evaluator.world
         for holder, value in evaluator.held.items():
-            if type(value) is Unknown and not value.children:
+            if isinstance(value, Unknown) and not value.children:
                 continue
             if type(value) is Function:
                 if value.scope is INLINE and _steps(value):
@@ -166,6 +166,8 @@ class Program:
                     self.watcher.watch(holder, nested=nested)
             elif isinstance(value, (Model, Record, Cursor, Partial, Native)) or _holds_state(value, world):
                 self.watcher.watch(holder)
+        for drawn in world.drawn:
+            self.slice.adopted.update((name, value.line) for name, value in world.named if value is drawn)
         for line, value in world.measured:
             if any(value is loader.sampler.dataset for loader in world.loaders):
                 self.slice.dataset_lengths.add(line)

@@ -48,6 +48,8 @@ class Roles:
     by_epochs: bool = False
     """Whether the run's length can be given in passes over the data."""
     own_accumulation: int = 1
+    accumulation_sources: Sources = NO_SOURCES
+    """Where accumulation is computed, as from a total batch size: the settings, which keep their defaults."""
     own_batch_size: int = 1
     own_schedule: str = ""
     replicas: bool = False

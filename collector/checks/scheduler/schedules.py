@@ -9,6 +9,8 @@ SCHEDULES = ("linear", "cosine", "cosine_with_restarts", "polynomial", "constant
 """Those that a warm-up and a total describe."""
 PIECEWISE = "piecewise_constant"
 """The one other schedule, which is described by step rules."""
+ONE_CYCLE = "one_cycle"
+"""torch's `OneCycleLR`, whose total is judged and whose rates are not modelled."""
 WITHOUT_TOTAL = frozenset({"constant", "constant_with_warmup", PIECEWISE})
 WITHOUT_WARMUP = frozenset({"constant", PIECEWISE})
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 from collector.checks.scheduler import library
 from collector.checks.scheduler.functions import FUNCTIONS
+from collector.checks.scheduler.guards import Guard
 from collector.checks.scheduler.index import (
     Chain,
     Index,
@@ -44,12 +45,17 @@ class Slice:
         """Warnings about the total, whose conditions are recorded."""
         self.dataset_lengths: set[int] = set()
         """Lines that take the length of something that is later given to a loader."""
+        self.guards: dict[ast.AST, Guard | None] = {}
+        """The evaluator's cache of what each undecided branch is for."""
+        self.adopted: set[tuple[str, int]] = set()
+        """Names given a value from another file that is later prepared and drawn from, and its line."""
         self._calls: defaultdict[Scope, list[tuple[ast.Call, Scope]]] = defaultdict(list)
         self._blocks: dict[int, list[ast.stmt]] = {}
 
     def size(self) -> int:
         """Grows whenever the slice does."""
-        return len(self.statements) + len(self.live) + len(self.used) + len(self.dataset_lengths)
+        learnt = len(self.dataset_lengths) + len(self.adopted)
+        return len(self.statements) + len(self.live) + len(self.used) + learnt
 
     def block(self, body: list[ast.stmt]) -> list[ast.stmt]:
         """The part of a block that is in the slice."""
@@ -67,6 +73,7 @@ class Slice:
             raise CannotFollow(node.lineno, "too much of the file bears on the schedule")
         self.statements.add(node)
         self._blocks.clear()
+        self.guards.clear()
         if statement.parent:
             self.keep(statement.parent)
         if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
@@ -75,6 +82,10 @@ class Slice:
             self.use(node.test, statement.scope)
         elif isinstance(node, ast.For):
             self.use(node.iter, statement.scope)
+        elif isinstance(node, ast.Match):
+            for part in (node.subject, *(each for case in node.cases for each in (case.pattern, case.guard))):
+                if part:
+                    self.use(part, statement.scope)
         for jump in statement.jumps:
             if isinstance(jump.node, (ast.Break, ast.Continue)) or _ends_at_a_count(jump):
                 self.keep_whole(jump)
@@ -135,7 +146,7 @@ class Slice:
                 self.need_name(node.id, scope)
         elif type(node) is ast.Call:
             self._use_call(node, scope)
-        elif type(node) is ast.Attribute and scope.external(node):
+        elif type(node) is ast.Attribute and (path := scope.external(node)) and library.is_known(path):
             pass
         elif type(node) is not ast.JoinedStr:
             if (name := field_name(node)) and type(node.ctx) is ast.Load:  # type: ignore[attr-defined]
@@ -171,6 +182,8 @@ class Slice:
                         self.keep_whole(call)
         else:
             for each in self.index.scopes[node].returns:
+                self.keep_whole(each)
+            for each in self.index.yields(self.index.scopes[node]):
                 self.keep_whole(each)
         for other in statement.scope.assignments.get(node.name, ()):  # A later one may replace it.
             self._keep_assignment(other, node.name)

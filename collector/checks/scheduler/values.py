@@ -86,6 +86,32 @@ class Broken(Unknown):
         return Halt()
 
 
+class Prepared(Unknown):
+    """What `accelerator.prepare` makes of an unknown value. To draw from it shows that it is a loader."""
+
+    __slots__ = ("drawn",)
+
+    def __init__(self, source: Unknown, drawn: list[Unknown]) -> None:
+        super().__init__(source.line, source.why)
+        self.drawn: Callable[[], None] = lambda: drawn.append(source)
+
+    def derived(self) -> Unknown:
+        return Unknown(self.line, self.why)
+
+
+class Unset(Unknown):
+    """An environment variable that switches something on. Like an option, it is taken to keep its default."""
+
+    __slots__ = ("default",)
+
+    def __init__(self, line: int, why: str, default: str | None) -> None:
+        super().__init__(line, why)
+        self.default = default
+
+    def derived(self) -> Unknown:
+        return Unknown(self.line, self.why)
+
+
 class Gap(Unknown):
     """Stands in a list for any number of unknown items."""
 

@@ -45,9 +45,12 @@ def reason(judgement: Judgement, roles: Roles) -> str:
             if fixed_constant
             else f"{lead}. {comparison(trial, roles)}"
         )
+    sentences = [comparison(trial, roles)]
     if judgement.verdict is Verdict.FIXED:
-        return f"{comparison(trial, roles)} The other sizes tried agree too."
-    return comparison(trial, roles)
+        sentences.append("The other sizes tried agree too.")
+    if (loader := trial.world.training) and loader.foreign:
+        sentences.append(f"The loader from line {loader.line} is taken to be a plain DataLoader.")
+    return " ".join(sentences)
 
 
 def severity(judgement: Judgement, roles: Roles) -> str:
@@ -91,6 +94,8 @@ def fix(judgement: Judgement, roles: Roles) -> str:
     trial = trial or judgement.deciding
     world, scheduler = trial.world, trial.scheduler
     accelerator, loader = world.accelerator, world.training
+    if roles.by_epochs and judgement.deciding.by_epoch:
+        return _once_an_epoch(judgement.deciding, roles)
     if scheduler.wrapped and accelerator and not accelerator.splits:
         why, factor = (
             "The scheduler is prepared, so it moves once per process on each optimizer step",
@@ -120,10 +125,19 @@ def fix(judgement: Judgement, roles: Roles) -> str:
     if roles.steps:
         totals.append(f"{name_of(roles.steps, 'steps')}{scale}" + " when that is given" * roles.by_epochs)
     warmup = f", and pass {name_of(roles.warmup, 'the warm-up')}{scale} as the warm-up"
-    text = f"{why}: plan {', or '.join(totals)}{warmup if type(scheduler.warmup) in NUMBERS else ''}."
+    warms_up = type(scheduler.warmup) in NUMBERS and (roles.warmup or scheduler.warmup)
+    text = f"{why}: plan {', or '.join(totals)}{warmup if warms_up else ''}."
     if scheduler.skips_updates:
         text += " Count only the optimizer steps on which this scheduler moves."
     return text
+
+
+def _once_an_epoch(trial: Trial, roles: Roles) -> str:
+    world, scheduler = trial.world, trial.scheduler
+    total = name_of(roles.epochs, "epochs")
+    if scheduler.wrapped and world.accelerator and not world.accelerator.splits:
+        total += " × processes"
+    return f"The scheduler is stepped once an epoch: plan {total} steps, or step it with the optimizer."
 
 
 def _sentence(text: str) -> str:

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from collector.checks.scheduler.loaders import Loader
     from collector.checks.scheduler.models import Accelerator, Scheduler
 
+OUTSIDE = "a value there comes from outside the file"
+UNFOLLOWED = "it uses the result of code that is not followed"
+
 
 class Origin(Enum):
     OPTION = auto()
@@ -119,6 +122,12 @@ class World:
     datasets: list[Value] = field(default_factory=list)
     measured: list[tuple[int, Value]] = field(default_factory=list)
     """Where `len` was given something that is not known to be a dataset, and what."""
+    adopted: set[tuple[str, int]] = field(default_factory=set)
+    """`Slice.adopted`."""
+    named: list[tuple[str, Unknown]] = field(default_factory=list)
+    """The names that values from other files were given."""
+    drawn: list[Unknown] = field(default_factory=list)
+    """Unknown values that were prepared, and then used as loaders are."""
 
     optimizer_steps: int = 0
     passes: int = 0
@@ -148,7 +157,7 @@ class World:
             value = self.setting(key, name or str(key[-1]), None, origin, counts=True)
             if key in self.values:
                 return value
-        return Unknown(line, "a value there comes from outside the file", key, settable=True)
+        return Unknown(line, OUTSIDE, key, settable=True)
 
     def want(self, value: Unknown, *, optional: bool = False) -> Unknown:
         """Note that an unknown value was used as a number, and give the unknown result."""

@@ -193,12 +193,9 @@ UNKNOWN = {
         '    parser.add_argument("--gpus", type=int, default=1)\n    return parser',
     ),
     "processes from the devices": script(scale="scale = torch.cuda.device_count()"),
-    "an imported loader": script(above=HELPERS, loader="loader = compute(args.batch)"),
     "an imported accelerator": script(above=HELPERS, accelerator="accelerator = compute()"),
     "someone else's get_scheduler": edit(script(), "diffusers.optimization", "my_project.schedules"),
-    "a scheduler of torch": script(
-        build="scheduler = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)"
-    ),
+    "a scheduler of torch": script(build="scheduler = torch.optim.lr_scheduler.StepLR(optimizer, steps)"),
     "a scheduler from a factory": script(
         above=HELPERS,
         build="lr_scheduler = scheduler = compute(steps)",
