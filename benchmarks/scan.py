@@ -10,6 +10,7 @@ Exits with 1 if a verdict is wrong or unknown, or the check takes more than twic
 import argparse
 import ast
 import csv
+import gc
 import sys
 import time
 import warnings
@@ -19,6 +20,7 @@ from pathlib import Path
 from collector.checks.scheduler import SchedulerCheck
 from collector.errors import PartofError
 from collector.repo import read_file
+from collector.survey.judge import gc_paused
 
 COMMIT = "58eb52c0803ea9af3abec60841c2a093bdf1f951"
 LABELS = Path(__file__).parents[1] / "tests/cases/scheduler/verdicts.csv"
@@ -38,9 +40,12 @@ def expected_notes(row):
 
 
 def seconds(function, source):
-    start = time.process_time()
-    function(source)
-    return time.process_time() - start
+    """Each side pays for its own garbage. Else the check's is collected during the next parse."""
+    with gc_paused():
+        start = time.process_time()
+        function(source)
+        gc.collect(0)
+        return time.process_time() - start
 
 
 def main():
@@ -70,6 +75,7 @@ def main():
     print(f"verdicts: {right} of {len(rows)} as labelled {dict(verdicts)}")
     print(f"notes:    {notes_right} of {len(rows)} as labelled; not in the labels: {dict(unlabelled)}")
 
+    gc.collect()
     parsing = judging = 0.0
     for source in sources:
         times = [

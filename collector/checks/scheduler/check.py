@@ -16,7 +16,10 @@ class SchedulerCheck:
     def judge(self, source: bytes) -> Finding:
         from collector.checks.scheduler.examination import examine
 
-        return examine(source).finding
+        finding, script, _ = examine(source)
+        if script:
+            script.program.index.release()
+        return finding
 
     def runs(self, source: bytes) -> tuple[Run, ...]:
         from collector.checks.scheduler.examination import examine

@@ -106,6 +106,11 @@ class Index:
                 self._assigns(chain[-1].target, statement)  # type: ignore[attr-defined]
                 self.inline_assignments[statement].append(chain)
 
+    def release(self) -> None:
+        """Take the tree apart after its last use. Else it is left in cycles, which are slow to collect."""
+        for statement in self.statements:
+            statement.node.__dict__.clear()
+
     def search(self, word: str, then: str = "", *, anywhere: bool = False) -> list[tuple[int, str]]:
         """The line of each place where `word` starts a name and `then` matches, and the text of `then`."""
         if (word, then) not in self._found:
