@@ -200,7 +200,9 @@ class Evaluator(Calls):
         if not isinstance(value, Broken):
             if not other and (not body or type(body[0]) is ast.Raise):
                 return None
-            if self.world.drawing:
+            if node.orelse and type(node.orelse[0]) is ast.Raise:
+                taken = True
+            elif self.world.drawing:
                 taken = self._usual_way(node, body, other, frame)
             elif self.world.schedulers and resumes(body):
                 taken = False

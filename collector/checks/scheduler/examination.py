@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from collector.checks.scheduler import library, source, wording
 from collector.checks.scheduler.discovery import discover
-from collector.checks.scheduler.factories import steps_a_scheduler, uses_accelerate
+from collector.checks.scheduler.factories import runs_backward_itself, steps_a_scheduler, uses_accelerate
 from collector.checks.scheduler.judgement import Judgement, judge
 from collector.checks.scheduler.notes import PARTIAL, notes_on
 from collector.checks.scheduler.program import Program
@@ -18,6 +18,9 @@ from collector.text import plain
 
 MAX_WAYS = 32
 _MAX_SPAN = 12
+_NO_ACCELERATE = (
+    "It does not use accelerate, so nothing shards its loader or multiplies its scheduler's steps."
+)
 _IRRELEVANT = Finding(
     verdict=Verdict.NOT_APPLICABLE, reason="It builds no learning-rate scheduler.", relevant=False
 )
@@ -59,6 +62,15 @@ def _examine(data: bytes) -> Examination:
             source.parse(text)
         return Examination(_IRRELEVANT)
     program = Program(source.parse(text), words)
+    try:
+        return _examine_program(program)
+    except CannotFollow as stop:
+        if uses_accelerate(program.index) or not runs_backward_itself(program.index):
+            raise
+        return Examination(_not_applicable(_NO_ACCELERATE, stop.line or 1))
+
+
+def _examine_program(program: Program) -> Examination:
     if not program.factories:
         if line := steps_a_scheduler(program.index):
             raise CannotFollow(line, "it steps a scheduler that is built in a way that is not followed")
@@ -75,10 +87,7 @@ def _examine(data: bytes) -> Examination:
         return Examination(_not_applicable("Its schedule has no total.", line))
     script, judgement = judged
     if not uses_accelerate(program.index):
-        reason = (
-            "It does not use accelerate, so nothing shards its loader or multiplies its scheduler's steps."
-        )
-        return Examination(_not_applicable(reason, line), script, judgement)
+        return Examination(_not_applicable(_NO_ACCELERATE, line), script, judgement)
     return Examination(_finding(script, judgement), script, judgement)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from collector.checks.scheduler import library
 from collector.checks.scheduler.index import Chain, Index, Scope, Statement, field_name, find, unbound
+from collector.checks.scheduler.values import SettingKey
 
 _WORDS = (
     ("get_", r"scheduler|\w{1,60}_schedule"),
@@ -76,6 +77,24 @@ def uses_accelerate(index: Index) -> bool:
         any(find(each, lambda node: field_name(node) in members or getattr(node, "id", "") == "Accelerator"))
         for each in statements
     )
+
+
+def runs_backward_itself(index: Index) -> bool:
+    """Whether the file calls `loss.backward()`, which under accelerate is the accelerator's job."""
+    statements = index.mentioning(".backward", r"\(\)")
+    return any(any(find(each, lambda node: field_name(node) == "backward")) for each in statements)
+
+
+def reads_a_file(index: Index, key: SettingKey) -> bool:
+    """Whether a setting is part of what a call such as `OmegaConf.load(path)` returns."""
+
+    def is_that_call(node: ast.AST) -> bool:
+        if type(node) is not ast.Call or (node.lineno, node.col_offset) != key[:2]:
+            return False
+        return field_name(node.func) in ("load", "safe_load", "full_load")
+
+    lines = [key[0]] if isinstance(key[0], int) else []
+    return any(any(find(each, is_that_call)) for each in index.on_lines(lines))
 
 
 def declared_peak(index: Index) -> float | None:

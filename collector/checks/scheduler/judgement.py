@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from collector.checks.scheduler.factories import uses_accelerate
+from collector.checks.scheduler.factories import reads_a_file, uses_accelerate
 from collector.checks.scheduler.models import Scheduler
 from collector.checks.scheduler.roles import Point, Script, primary
 from collector.checks.scheduler.thresholds import largest_threshold
@@ -218,7 +218,8 @@ def _prove_steps_only(script: Script, trials: list[Trial]) -> None:
         raise CannotFollow(line, "what sets the length of the run was not found")
     if roles.unproven:
         raise roles.unproven
-    if roles.steps.origin is Origin.OUTSIDE:
+    # Code elsewhere may have computed it from epochs; a configuration file cannot have.
+    if roles.steps.origin is Origin.OUTSIDE and not reads_a_file(script.program.index, roles.steps.key):
         raise CannotFollow(line, "the number of steps comes from outside the file")
     taken = roles.taken()
     for key, setting in roles.settings.items():

@@ -5,7 +5,7 @@ import pytest
 from collector.checks.scheduler import SchedulerCheck
 from collector.checks.scheduler.explanation import as_text, explain
 from collector.checks.scheduler.simulation import Wishes
-from tests.support.training import UNSHARDED, edit, part, script
+from tests.support.training import SHAPES, UNSHARDED, edit, part, script
 
 HELPERS = "import helpers\nfrom helpers import compute, evaluate, save_checkpoint, save_and_step\n"
 TORCH = "scheduler = torch.optim.lr_scheduler."
@@ -244,3 +244,31 @@ def test_explain_says_that_it_does_not_draw_one_cycle():
 )
 def test_an_unknown_names_its_plainest_cause(parts, why):
     assert why in judge(script(above=HELPERS, **parts)).reason
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("OmegaConf.load(path)", "not_applicable"),
+        ("yaml.safe_load(path)", "not_applicable"),
+        ("plan(path)", "unknown"),
+    ],
+)
+def test_steps_from_a_configuration_file_are_given_and_not_computed(options, expected):
+    source = edit(SHAPES["steps_only_bare"][1], "main(parse_args())", f"main({options})")
+    assert judge(source).verdict == expected
+
+
+def test_a_branch_whose_other_way_raises_is_taken():
+    choice = (
+        "if flag():\n        options = parse_args()\n    else:\n        raise ValueError\n    main(options)"
+    )
+    assert judge(edit(script(), "main(parse_args())", choice)).verdict == "fixed"
+
+
+@pytest.mark.parametrize(
+    ("backward", "expected"), [("loss.backward()", "not_applicable"), ("engine.backward(loss)", "unknown")]
+)
+def test_a_plain_torch_loop_need_not_be_followed(backward, expected):
+    source = f"{TORCH}StepLR(optimizer, 3)\nfor loss in losses():\n    {backward}\n    scheduler.step()"
+    assert judge(source).verdict == expected
