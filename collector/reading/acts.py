@@ -43,7 +43,7 @@ def _act(clause: Clause, maintainer: bool) -> Act:
         # From a maintainer this is more often done to the list than to the item.
         clause.firm = True
         return Act.NONE if maintainer else Act.CLAIM
-    if "away" in roles:
+    if "away" in roles and not (maintainer and "release" in roles):
         return Act.WITHDRAW
     if has_verb:
         return _Shape(clause, maintainer).act()
@@ -71,7 +71,7 @@ class _Shape:
         first, between = self.roles[self.start], self.roles[self.start : self.at]
         if first in ("is", "was", "can", "plan") and ("you" in between or "others" in between):
             return "you" if "you" in between else "others"
-        if self.before == ["myself", PERSON]:
+        if self.before in (["myself", PERSON], [PERSON, "myself"]):
             return "intent"  # "Me and @name are going to …"
         if self.before[-1:] == [PERSON] and first in ("is", "was", "plan", "can", "taken", "done"):
             # "@name will do it" is about that person, unless it is "@maintainer, will do it".
@@ -122,6 +122,14 @@ class _Shape:
             return self._claim()  # "Expect a PR for X from me."
         if self.maintainer and main in ("verb", "doing") and self._ends_with("by", PERSON):
             return Act.ASSIGN  # "Giving X to @name"
+        if (
+            main in ("verb", "doing")
+            and self._holds(NAME, "by")
+            and self._ends_with(PERSON)
+            and not clause.pieces[-1].maintains
+        ):
+            self.has.add("hand")
+            return Act.GRANT  # "Giving X to my friend @name"
         if lead in ("nobody", "question"):
             return Act.INQUIRE if lead == "question" else Act.FREE
         if main == "hand" and "others" in self.has and not self.maintainer:
@@ -185,6 +193,8 @@ class _Shape:
         at = self.roles.index("mine")
         if self.roles[max(at - 2, 0) : at] == ["also", UNKNOWN]:
             return Act.WITHDRAW
+        if self.roles[max(at - 3, 0) : at] == ["not", "verb", "it"]:
+            return Act.WITHDRAW  # "Don't reserve it for me."
         unclear = (
             self.roles[max(at - 1, 0)] in (UNKNOWN, "done", "accept", "behaves") or "not" in self.roles[:at]
         )
@@ -229,8 +239,17 @@ class _Shape:
         rest = [p for p in self.clause.pieces[self.start + 1 :] if p.role not in _GAPS and p.role != "plan"]
         if "others" in self.has and NAME not in self.roles[: self.roles.index("others")]:
             return Act.ASIDE  # "I'd like someone to take X."
-        if (self.maintainer and self._holds(NAME, "pr")) or (lead != "me" and self._holds(PERSON, "verb")):
+        if (self.maintainer and self._holds(NAME, "pr")) or (
+            lead != "me" and self._holds(PERSON, "verb") and "question" not in self.has
+        ):
             return Act.ASIDE  # "I'll look at the X PR", "I'll let @name do X."
+        if (
+            NAME in self.has
+            and self._holds(UNKNOWN, "it")
+            and self.roles.index("it") < self.roles.index(NAME)
+            and main in WORK
+        ):
+            return Act.NONE  # "I'm working on a tool that calls X."
         if lead == "me" and "can" in self.has and (self.maintainer or self.clause.supposing):
             return Act.NONE  # "I'd start with X" is advice, and "I'd take X if I could" a regret.
         if lead == "me":
@@ -259,6 +278,8 @@ class _Shape:
     def _without_subject(self) -> Act:
         """`Taking X`, `dibs on X`, `take X`."""
         leading = {role for role in self.roles[: self.at] if role not in _GAPS and role != PERSON}
+        if "approve" in self.roles[: self.at] and self.roles[self.at - 1] == "filler" and PERSON in self.has:
+            return Act.ASIDE  # "Thanks @name for taking X."
         if self.main in ("claim", "switch"):
             spaced = (
                 self.at > 0 and self.roles[self.at - 1] == UNKNOWN and self.clause.pieces[0].text.isascii()

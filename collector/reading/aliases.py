@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from collector.reading.items import Listing
-from collector.reading.phrases import section
+from collector.reading.phrases import languages, section
 from collector.reading.words import SEPARATOR, parts, squash, without_extension
 
 WRITTEN, SHORT, LOOSE = 0, 2, 4
@@ -49,10 +49,12 @@ class Aliases:
             if path:
                 yield WRITTEN, squash(path)
                 yield from ((SHORT, tail) for tail in _tails(path))
+        yield SHORT, squash(line.page)
         if not line.label and item.listed:
             yield SHORT, squash(line.text)
         if is_prose(listing):
             yield from ((SHORT, squash(name)) for name in _SPELT_AS_CODE.findall(line.label or line.text))
+            yield from ((SHORT, squash(name)) for name in _proper_names(line.label or line.text))
             return
         pieces, qualifiers = self.parts[index], self.qualifiers[index]
         first, last = self._usual
@@ -71,13 +73,38 @@ class Aliases:
 
 def is_prose(listing: Listing) -> bool:
     """Whether the item is a sentence, such as `Remove the old parser`, and not a name."""
-    return " " in listing.item.label and not listing.written
+    label = listing.item.label
+    return " " in (label.partition("(")[0] if listing.entry.line.names[1:] else label) and (
+        not listing.written or bool(listing.entry.line.target)
+    )
+
+
+def _proper_names(label: str) -> Iterator[str]:
+    """What may stand for several words: `Kafka` for `Apache Kafka`, `GCS`, or the `a` of `a: some words`."""
+    first, *others = words = label.split()[:_DEEPEST] or [""]
+    if first.endswith(":"):
+        yield first
+    capitalised = [word for word in words if word[0:1].isupper()]
+    if len(words) <= 3 and len(capitalised) == len(words):
+        yield from (word for word in words if len(word) > 1 and not _is_plain(word))
+        if len(words) > 2:
+            yield "".join(word[0] for word in words)
+    elif len(others) == 1 and len(others[0]) < len(first) and not (_is_plain(first) or "_" in others[0]):
+        yield first  # "French fr"
+    else:
+        yield from (word for word in others if word.isupper() and len(word) > 2 and not _is_plain(word))
+
+
+def _is_plain(word: str) -> bool:
+    return word.lower() in languages()[0].vocabulary
 
 
 def _short_name(listing: Listing) -> str:
     if is_prose(listing):
         return listing.entry.line.label or listing.entry.line.text
-    name = listing.item.path if listing.written and listing.item.path else listing.item.label
+    name = (
+        listing.item.path if listing.written and listing.item.path else listing.item.label.partition("(")[0]
+    )
     return SEPARATOR.split(without_extension(name).rstrip("/()"))[-1]
 
 

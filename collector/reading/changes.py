@@ -12,7 +12,7 @@ from collector.reading.files import Owners, is_supporting
 from collector.reading.intent import Intent, Tie
 from collector.reading.names import Mention, Names, sure_items
 from collector.reading.phrases import section
-from collector.reading.words import is_identifier, parts, split, stem, without_extension
+from collector.reading.words import parts, stem
 from collector.records.thread import Pull, Ref, Thread, is_bot
 
 How = Literal["files", "name", "line", "issue", "history"]
@@ -74,6 +74,8 @@ class Judge:
             finding.if_claimed = [owners.items for owners in touched] if len(touched) <= _FEW else []
             return
         finding.covers = dict.fromkeys(self._by_files(pull, intent, tie, touched, finding), "files")
+        if not finding.covers and tie is not Tie.DOES and intent.does_other_than(self._tracker):
+            return
         if not finding.covers:
             finding.covers = dict.fromkeys(self._by_name(pull, intent, tie), "name")
             finding.undecided = not finding.covers and not touched and tie >= Tie.RELATES
@@ -131,8 +133,6 @@ class Judge:
         chosen = among(intent.titled)
         if len(in_reach) == 1 and chosen:
             return list(chosen)
-        if not intent.titled and not any(o.exact for o in touched) and self._is_for_unlisted_work(pull):
-            return []
         done = among(intent.described.done)
         left = among(intent.described.left) - chosen - done
         if sweeping:
@@ -156,14 +156,6 @@ class Judge:
             else:
                 finding.if_claimed.append(owners.items - left)
         return sorted(chosen)
-
-    def _is_for_unlisted_work(self, pull: Pull) -> bool:
-        """Whether its title names a file that it changes, and that no item owns."""
-        named = {word.text for word in split(pull.title[:300]) if is_identifier(word.text)}
-        return any(
-            without_extension(path.rpartition("/")[2]) in named and not self._names.files.owners(path).items
-            for path in pull.files
-        )
 
     def _is_sweep(self, pull: Pull, touched: list[Owners], tie: Tie) -> bool:
         """Whether it touches listed files only on its way: it changes much, and is about something else."""

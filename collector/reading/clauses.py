@@ -97,6 +97,8 @@ def split_clauses(pieces: list[Piece], kind: LineKind, sentence: int) -> list[Cl
                 sentence, first = sentence + 1, len(clauses)
             if not clause.pieces:
                 clauses.pop()
+                if role == ")" and clauses:
+                    clauses[-1].captions = False  # A smiley.
                 first = min(first, len(clauses))
             clauses.append(clause := Clause(kind=kind, sentence=sentence, bracketed=depth > 0))
             continue
@@ -148,7 +150,7 @@ def _boundary(clause: Clause, role: str) -> int | None:
         return None
     if role in SPEAKER and {NAME, UNKNOWN} <= roles and clause.pieces[-1].text.isascii():
         return 0
-    if role in ("plan", "doing") and last == MARK and not clause.pieces[-1].text.isascii():
+    if role in ("plan", "doing") and clause.pieces[-1].text[:1] > "\u2600" and last in (MARK, "approve"):
         return 0  # An emoji stands for a full stop.
     if role == "claim" and "idle" in roles:
         return 0
@@ -162,9 +164,14 @@ def _boundary(clause: Clause, role: str) -> int | None:
     if role in SPEAKER or (last == "and" and role in ("plan", "can", "is", "doing", "you", "others")):
         return 0
     tail = [piece.role for piece in clause.pieces[-3:]]
+    if role == "verb" and last == "and" and "withdraw" in roles:
+        return 0  # "I'll step aside and do X."
+    if role == "assign" and tail[1:] == ["and", NAME] and not roles.isdisjoint(WORK):
+        return 2  # "I'm on A and B goes to @name."
     if role in STATES or role in FINITE:
         # "I'll take A and B is done": B is the subject of what follows.
         subject = tail[1:] in (["and", NAME], ["and", PERSON]) and tail[0] in OBJECTS
+        subject = subject and not (role == "mine" and "assign" in roles)
         if subject:
             return 2
         # "I'll do A the way B was done"

@@ -112,13 +112,15 @@ def _tell_apart(listings: list[Listing]) -> None:
     keys = Counter(listing.item.key for listing in listings)
     places = Counter((listing.item.key, listing.item.group) for listing in listings)
     whole = Counter((listing.item.key, listing.entry.groups) for listing in listings)
+    details = Counter((listing.item.key, listing.entry.line.detail) for listing in listings)
     for listing in listings:
         item, entry = listing.item, listing.entry
         if keys[item.key] == 1:
             continue
         name, label = item.claim_name, item.label
         if whole[item.key, entry.groups] > 1:
-            rest = entry.line.text.removeprefix(label).strip()
+            rest = entry.line.detail if details[item.key, entry.line.detail] == 1 else ""
+            rest = rest or entry.line.text.removeprefix(label).strip()
             detail = rest if squash(entry.line.text) != squash(label) else ""
             label = f"{label} ({detail})" if detail else label
         else:

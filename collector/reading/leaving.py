@@ -52,7 +52,7 @@ def free(turn: Turn, clause: Clause) -> None:
 
 def decline(turn: Turn) -> None:
     """`No, sorry`, in answer to `are you still on X?`"""
-    if turn.opens_with_no and turn.acts == {Act.LIST} and "still" in turn.previous_roles:
+    if turn.opens_with_no and Act.CLAIM not in turn.acts and "still" in turn.previous_roles:
         asked = turn.ledger.person(turn.previous_author or turn.login).topic
         turn.give_up([*turn.speaker.offered, *asked[:MANY]])
 

@@ -6,7 +6,16 @@ from msgspec import Struct
 
 from collector.reading.markup import Span, text_of
 from collector.reading.phrases import section
-from collector.reading.words import LONGEST_NAME, Word, file_of, is_identifier, split, squash, words_of
+from collector.reading.words import (
+    LONGEST_NAME,
+    Word,
+    file_of,
+    is_identifier,
+    slug_of,
+    split,
+    squash,
+    words_of,
+)
 from collector.records.thread import Ref
 
 _NUMBER = re.compile(r"\s*(?:No\.? ?(\d{1,5})[.):、]?\s+|(\d{1,5})(?:[.):]\s+|、))(?=\S|$)", re.IGNORECASE)
@@ -19,6 +28,8 @@ _ANNOTATION = re.compile(
 _LEADING_NOTE = re.compile(r"(?:[(\[][^()\[\]]{1,50}[)\]]|@[A-Za-z0-9-]{1,39}(?![\w/]))[\s:,–—-]*")
 _ASIDE = re.compile(r":\s|：|\s[-–—]+\s|—")
 _JOINERS = re.compile(r"\s*(?:[,/&+、]|,? ?and|or)\s*")
+_SIGNATURE = re.compile(r"([\w.:]+)\(.+")
+_DETAIL = re.compile(r"\s*\(([\w ]{1,40})\)")
 _TRAILING = " \t:：,;-–—(/|="
 _CODE = "\ue000"
 
@@ -40,6 +51,10 @@ class Line(Struct, kw_only=True):
     """The name is followed by a description, as in `E501: line too long`."""
     target: str = ""
     """The path that its name links to."""
+    page: str = ""
+    """The end of the address that its name links to, outside the repository."""
+    detail: str = ""
+    """The words in brackets straight after its name."""
     number: int | None = None
     struck: bool = False
     owners: tuple[str, ...] = ()
@@ -85,6 +100,9 @@ def read_name(spans: list[Span]) -> Line:
         label = first
     alternatives = [] if marked else re.split(r" / |, ", label)
     names = [label, *marked, *(name for name in alternatives if " " not in name), *_aliases(spans, head)]
+    names += [found[1] for found in map(_SIGNATURE.fullmatch, marked or [label]) if found]
+    page = next((span.href for span in head if span.href and not file_of(span.href)), "")
+    detail = _DETAIL.match(text_of(spans).removeprefix(label))
     described = [word.text for word in words_of(spans, "") if word.kind == "word" and not word.struck]
     return Line(
         label=label,
@@ -92,6 +110,8 @@ def read_name(spans: list[Span]) -> Line:
         text=" ".join(described),
         explained=_ASIDE.match(text_of(spans).removeprefix(label)) is not None,
         target=next((path for span in head or spans if (path := file_of(span.href or span.text))), ""),
+        page=slug_of(page),
+        detail=detail[1] if detail else "",
         number=number,
         struck=spans[0].struck,
     )
@@ -214,8 +234,11 @@ def _before_status(text: str, *, annotated: bool) -> int:
 
 
 def _aliases(spans: list[Span], head: list[Span]) -> list[str]:
-    """Other names, given alone in brackets: `name (E1142)`."""
+    """Other names, given alone in brackets, as in `name (E1142)`, or alone in code."""
     rest = "".join(span.text for span in spans)[sum(len(span.text) for span in head) :]
+    alone = re.fullmatch(r"(?:\s*\([\w ]+\))?[\s:–—-]*([\w.-]{2,})\s*", rest)
+    if alone and spans[-1].code and spans[-1].text == alone[1]:
+        return [alone[1]]
     found = re.match(r"\s*[(\[（]\s*([\w./-]+)\s*[)\]）]", rest)
     if not found or section("lines").roles(found[1]) or len(found[1]) < 2:
         return []

@@ -1,14 +1,18 @@
 """Joins lists of names to the clause that they continue, and finds the items that a clause only describes."""
 
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product, takewhile
 
 from collector.reading.acts import ONGOING
-from collector.reading.clauses import WORK, Act, Clause
+from collector.reading.clauses import FINITE, WORK, Act, Clause
 from collector.reading.names import Mention, Names
+from collector.reading.phrases import section
 from collector.reading.pieces import MARK, NAME, PERSON, PLACE, UNKNOWN, Piece
 
 _INHERITED = frozenset({"switch", "hand", "reassign", "assign", "suggest", "withdraw", "nobody", "aside"})
-_AROUND_A_VERB = frozenset({("intent", "it"), ("intent", "the"), ("ask", "it"), ("ask", "the")})
+_AROUND_A_VERB = frozenset(product(("intent", "ask", "by", "it"), ("it", "the", "vague")))
+_POINTING = (Act.CLAIM, Act.ASSIGN, Act.WITHDRAW)
+_OF_SUBJECTS = (Act.CLAIM, Act.ASSIGN, Act.FREE, Act.RELEASE, Act.TAKEN)
+_LOOK_BACK = 6
 _LONGEST_DESCRIPTION = 200
 
 
@@ -17,11 +21,18 @@ def join_lists(clauses: list[Clause], names: Names) -> None:
     outside_brackets: Clause | None = None
     open_claim: Clause | None = None
     has_claimed = False
-    for clause in clauses:
+    has_names = False
+    for at, clause in enumerate(clauses):
         _drop_ordinary_words(clause)
         _drop_what_is_passed_over(clause)
         if clause.act is not Act.LIST:
             describe(clause, clause.act, names)
+        before = clauses[max(at - _LOOK_BACK, 0) : at]
+        if not (has_names or clause.mentions) and clause.act in _POINTING and "it" in clause.roles:
+            _describe_antecedent(before, names)
+        elif clause.mentions and clause.pieces[0].role in (NAME, "and") and clause.act in _OF_SUBJECTS:
+            _join_subjects(clause, before)
+        has_names = has_names or any(other.mentions for other in (*before, clause))
         # After "I'll take A", "I'll borrow from B" says how, whatever its verb.
         if (
             has_claimed
@@ -42,6 +53,24 @@ def join_lists(clauses: list[Clause], names: Names) -> None:
         elif _governs(clause, governing):
             governing = clause
             open_claim = clause if clause.act is Act.CLAIM and not clause.mentions else open_claim
+
+
+def _describe_antecedent(before: list[Clause], names: Names) -> None:
+    """The "it" of "The footer contrast looks easy. Taking it."""
+    for clause in reversed(before):
+        subject = takewhile(lambda piece: piece.role not in FINITE, clause.pieces[:_LONGEST_DESCRIPTION])
+        found = _described(list(subject), names, understood=True)
+        if found and found.sure:
+            clause.mentions.append(found)
+            return
+
+
+def _join_subjects(clause: Clause, before: list[Clause]) -> None:
+    """`A, B and C are mine`."""
+    for other in reversed(before):
+        if other.sentence != clause.sentence or other.act is not Act.LIST or not other.roles <= {NAME, "and"}:
+            return
+        other.act, other.asks, other.firm = clause.act, clause.asks, clause.firm
 
 
 def _governs(clause: Clause, governing: Clause | None) -> bool:
@@ -112,15 +141,18 @@ def claim_bare_names(clauses: list[Clause], roles: set[str]) -> None:
                 and "rethink" not in clause.roles
                 and (not alone or bool(clause.strange_words()))
             )
-        elif clause.act is Act.LIST and not (clause.question or captioned or clause.kind in ("code", "box")):
+        elif clause.act is Act.LIST and not (captioned or clause.kind in ("code", "box")):
+            if clause.question and not (alone and "then" in clause.roles):
+                continue
             # "Rewriting X" has one strange word.
             verbal = clause.pieces[0].role == UNKNOWN and clause.pieces[0].text.endswith(ONGOING) and alone
             plain = clause.strange_words() <= verbal and clause.roles.isdisjoint(
                 ("by", "pr", "have", "approve")
             )
             shown = alone or not clause.roles.isdisjoint(("then", "also")) or "rethink" in roles
+            shown = shown or section("names").at([clause.pieces[-1].text.lower()], 0)[0] == "please"
             if plain and shown and PERSON not in {piece.role for piece in clause.pieces[1:]}:
-                clause.act, clause.firm = Act.CLAIM, True
+                clause.act, clause.firm, clause.asks = Act.CLAIM, True, clause.question
 
 
 def _drop_what_is_passed_over(clause: Clause) -> None:
@@ -187,8 +219,28 @@ def describe(clause: Clause, act: Act, names: Names, *, guess: bool = True) -> N
                 clause.mentions = [found if mention is named[0] else mention for mention in clause.mentions]
         elif found.sure or (guess and not clause.mentions):
             clause.mentions.append(found)
-            if act is Act.NONE and "intent" in clause.roles and "not" not in clause.roles:
-                clause.act, clause.firm = Act.CLAIM, True
+            if (
+                act is Act.NONE
+                and not clause.roles.isdisjoint(("intent", "ask"))
+                and "not" not in clause.roles
+            ):
+                clause.act, clause.firm, clause.asks = Act.CLAIM, True, "ask" in clause.roles
+
+
+def name_descriptions(clause: Clause, names: Names) -> bool:
+    """Turn words that describe an item, and nothing else, into its name: "the sidebar is mine"."""
+    pieces: list[Piece] = []
+    for is_strange, group in groupby(clause.pieces, lambda piece: piece.role in (UNKNOWN, PLACE)):
+        run = list(group)
+        words = [piece.text for piece in run]
+        if is_strange and len(run) < 5 and all(map(names.nearby.is_in_a_name, map(str.lower, words))):
+            definite = bool(pieces) and pieces[-1].role == "the"
+            found = names.described(words, (), definite=definite, plural=False)
+            run = [Piece(NAME, " ".join(words), found)] if found and found.sure else run
+        pieces += run
+    if named := any(piece.mention for piece in pieces):
+        clause.pieces, clause.roles = pieces, {piece.role for piece in pieces}
+    return named
 
 
 def _described(segment: list[Piece], names: Names, *, understood: bool) -> Mention | None:
@@ -198,4 +250,6 @@ def _described(segment: list[Piece], names: Names, *, understood: bool) -> Menti
     if len(words) <= 3 and understood and (slip := names.misspelt("".join(words))):
         return slip
     common = [piece.text for piece in segment if piece.role not in (UNKNOWN, NAME, PLACE, PERSON, MARK)]
-    return names.described(words, common, definite=understood and any(p.role == "the" for p in segment))
+    roles = {piece.role for piece in segment}
+    plural = understood and not roles.isdisjoint(("every", "them"))
+    return names.described(words, common, definite=understood and "the" in roles, plural=plural)

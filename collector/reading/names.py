@@ -17,6 +17,7 @@ from collector.reading.words import (
     Word,
     is_identifier,
     parts,
+    slug_of,
     squash,
     stem,
     without_extension,
@@ -137,13 +138,13 @@ class Names:
 
     def _linked(self, url: str) -> list[Mention]:
         """The item whose page this is, if the address ends in all the words of its name."""
-        slug = without_extension(url.partition("#")[0].rstrip("/").rpartition("/")[2][:LONGEST_NAME])
+        slug = slug_of(url)
         return [self._mention(squash(slug))] if "-" in slug and squash(slug) in self.aliases.keys else []
 
     def _longest(self, words: Sequence[Word], start: int) -> tuple[int, list[Mention]]:
         first = words[start]
         if first.text not in self._starts:
-            key = squash(first.text)
+            key = "" if first.folded in languages()[0].spellings and "'" in first.text else squash(first.text)
             self._starts[first.text] = key if self._begins(key) else ""
         key, best, end = self._starts[first.text], "", start + 1
         at = start + 1
@@ -241,6 +242,9 @@ class Names:
         """A name with another extension, folder, prefix or suffix; several names in one; or a slip."""
         keys, bare = self.aliases.keys, without_extension(text).removesuffix("+")
         several = [squash(piece) for piece in text.split("/")]
+        if several[0] in keys:
+            # `RayCast2D/3D`
+            several = [key if key in keys else several[0][: -len(key)] + key for key in several]
         if len(several) > 1 and all(key in keys for key in several) and text not in self._paths:
             mentions = [self._mention(key) for key in several]
             if not self.may_be_in(mentions[-1], several[-2]):
@@ -302,6 +306,8 @@ class Names:
         key = None if name in self._file_names else self.nearby.respelt(squash(name))
         return self._mention(key) if key else None
 
-    def described(self, words: Collection[str], common: Collection[str], *, definite: bool) -> Mention | None:
-        items, sure = self.nearby.described(words, common, definite=definite)
+    def described(
+        self, words: Collection[str], common: Collection[str], *, definite: bool, plural: bool
+    ) -> Mention | None:
+        items, sure = self.nearby.described(words, common, definite=definite, plural=plural)
         return Mention(items, sure, short=True, weak=len(words) == 1 and not definite) if items else None

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from collector.reading.aliases import LOOSE, Aliases, is_prose
+from collector.reading.aliases import LOOSE, WRITTEN, Aliases, is_prose
 from collector.reading.items import Listing
 from collector.reading.phrases import languages
 from collector.reading.words import parts, stem
 
 _SHORTEST_SLIP, _LONGEST_SLIP = 7, 60
+_FEW = 4
 _COMMON = 40
 """A word or half a name that more items than this share picks out none of them."""
 _SMALL = frozenset(
@@ -23,11 +24,13 @@ class Nearby:
         self._listings, self._aliases, self._topic = listings, aliases, topic
 
     def respelt(self, key: str) -> str | None:
-        """The singular or plural of this, or the only alias that is one added, lost, changed or swapped letter away."""
+        """The only alias that this is the plural or most of, or that is one slip of a letter away."""
         if not _SHORTEST_SLIP <= len(key) <= _LONGEST_SLIP:
             return None
         if other_number := {key.removesuffix("s"), key + "s"} & self._aliases.keys.keys():
             return min(other_number)
+        if begun := self._by_start.get(key):
+            return begun[0] if len(begun) == 1 else None
         near: set[str] = set()
         for length in (len(key) - 1, len(key), len(key) + 1):
             for half in _halves(key, length):
@@ -36,6 +39,16 @@ class Nearby:
         # `v1` for `v2` is another thing, not a slip.
         near = {other for other in near if _DIGITS.findall(other) == _DIGITS.findall(key)}
         return near.pop() if len(near) == 1 else None
+
+    @cached_property
+    def _by_start(self) -> dict[str, list[str]]:
+        """Names by what is left without their last few letters, as `postgres` is of `postgresql`."""
+        index: dict[str, list[str]] = {}
+        for key, ranks in self._aliases.keys.items():
+            if len(key) <= _LONGEST_SLIP and min(ranks.values()) == WRITTEN and key.isalpha():
+                for end in range(max(len(key) - 3, _SHORTEST_SLIP), len(key) - 1):
+                    index.setdefault(key[:end], []).append(key)
+        return index
 
     @cached_property
     def _by_half(self) -> dict[tuple[int, bool, str], list[str]]:
@@ -48,12 +61,13 @@ class Nearby:
         return index
 
     def described(
-        self, words: Collection[str], common: Collection[str], *, definite: bool
+        self, words: Collection[str], common: Collection[str], *, definite: bool, plural: bool
     ) -> tuple[tuple[int, ...], bool]:
         """The items that share most of these words, and whether that settles it.
 
         The `common` words around them count for an item but never against it.
         `definite` says that they follow an article, as in "the pinball one": a lone word then picks an item.
+        `plural` says that they stand for several, as in "both pinball files".
         """
         said = {stem(part) for word in words for part in parts(word)} - self._plain
         rare = [self._by_stem[word] for word in said if 0 < len(self._by_stem.get(word, ())) <= _COMMON]
@@ -74,16 +88,16 @@ class Nearby:
         stray = len(said - own - self._around(best[0]) - self._topic)
         if not said & own - self._topic or (shared == 1 and stray > 1):
             return (), False
-        if (
-            is_prose(listing)
-            and (said | also) & own == {stem(word) for word in self._aliases.parts[best[0]][:1]}
-            and not definite
-        ):
+        name = self._aliases.parts[best[0]]
+        if is_prose(listing) and len(name) > 3 and (said | also) & own == {stem(name[0])} and not definite:
             return (), False  # The `Replace` of "Replace A with B" says little.
+        if plural and 1 < len(best) <= _FEW and not stray:
+            return tuple(best), True
         if is_prose(listing) or (listing.entry.line.explained and shared > 1):
             sure = stray < shared + (definite or shared > 1) or (shared > 1 and 2 * shared >= len(own))
         else:
-            sure = not stray and (definite or (top > 1 and len(words) > 1))
+            leading = bool(name) and said == {stem(name[0])} and len(name[0]) > 4
+            sure = not stray and (definite or leading or (top > 1 and len(words) > 1))
         return tuple(best), sure and len(best) == 1
 
     def is_in_a_name(self, word: str) -> bool:

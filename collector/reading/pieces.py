@@ -137,9 +137,9 @@ def _is_ordinary(
         return False
     if mention.group or first.text == "I":
         return True
-    if first.text.istitle() and names.listings[mention.items[0]].item.label.lstrip("<").startswith(
+    if first.text.istitle() and names.listings[mention.items[0]].item.label.strip("<>").split()[:1] == [
         first.text
-    ):
+    ]:
         return len(words) > 1 and (start == 0 or words[start - 1].text in ".!?") and _continues(words, end)
     leading = [piece.role for piece in _phrases(before[-4:], language, language)]
     is_object = bool(leading) and (leading[-1] in _TAKES_OBJECT or (leading == ["and"] and start > 1))

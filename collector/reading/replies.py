@@ -211,7 +211,8 @@ class Replies:
                     named = turn.held(clause.mentions, login) if clause.mentions else waiting
                     self._ledger.drop([item for item in named if item in waiting], login)
             if turn.opens_with_no and Act.INQUIRE not in turn.previous_acts:
-                self._ledger.drop([i for i in waiting if i in holds and holds[i].claim.asks_approval], login)
+                asked = [i for i in waiting if i in holds and holds[i].claim.asks_approval]
+                self._ledger.drop(waiting if "sorry" in self._roles else asked, login)
 
     def _sends_away(self, item: int, login: str) -> bool:
         """A reply to a second claim refuses it, in any words, unless it welcomes or questions it."""

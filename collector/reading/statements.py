@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 
 from collector.reading.acts import classify
-from collector.reading.clauses import Clause, split_clauses
-from collector.reading.lists import claim_bare_names, join_lists
+from collector.reading.clauses import Act, Clause, split_clauses
+from collector.reading.lists import claim_bare_names, join_lists, name_descriptions
 from collector.reading.names import Mention, Names
 from collector.reading.pieces import PERSON, Line, lines_of
 from collector.reading.qualifiers import qualify
@@ -28,13 +28,14 @@ def read_comment(body: str, author: str, names: Names, maintainers: Collection[s
             piece.role = "myself"
         elif piece.role == PERSON:
             piece.maintains = piece.text.lower() in maintainers
-    said = read_lines(lines, names, maintainer=maintainer)
+    said = read_lines(lines, names, maintainer=maintainer, loosely=True)
     if not maintainer:
         claim_bare_names(said.clauses, said.roles)
     return said
 
 
-def read_lines(lines: Iterable[Line], names: Names, *, maintainer: bool) -> Said:
+def read_lines(lines: Iterable[Line], names: Names, *, maintainer: bool, loosely: bool = False) -> Said:
+    """`loosely` lets any clause call an item by some of its words, as people do in a comment."""
     spoken: list[Line] = []
     quoted: list[Line] = []
     for line in lines:
@@ -46,6 +47,9 @@ def read_lines(lines: Iterable[Line], names: Names, *, maintainer: bool) -> Said
         sentence = said.clauses[-1].sentence + 1 if said.clauses else 0
         for clause in split_clauses(line.pieces, line.kind, sentence):
             classify(clause, maintainer=maintainer)
+            unread = clause.act in (Act.NONE, Act.LIST) and not clause.mentions and line.kind != "code"
+            if loosely and unread and "intent" not in clause.roles and name_descriptions(clause, names):
+                classify(clause, maintainer=maintainer)
             said.roles |= clause.roles
             said.clauses.append(clause)
     join_lists(said.clauses, names)

@@ -76,7 +76,12 @@ def borne_out(turn: Turn) -> None:
     """Words that were not understood were a claim, if their writer's pull request came after them."""
     if not turn.worked_on or turn.maintainer or turn.claimed or turn.asks_for_help:
         return
-    unclear = (m for c in turn.said.clauses if c.act in (Act.NONE, Act.LIST) for m in c.mentions)
+    unclear = (
+        m
+        for c in turn.said.clauses
+        if c.act is Act.LIST or (c.act is Act.NONE and "me" in c.roles)
+        for m in c.mentions
+    )
     for item in sure_items(unclear)[:FEW]:
         opened = turn.worked_on.get(item)
         later = opened is not None and opened - turn.comment.created_at > _ANNOUNCEMENT
@@ -137,7 +142,7 @@ def _partners(clause: Clause) -> list[str]:
         and (
             roles[at] == "with"
             or roles[max(at - 1, 0) : at + 1] == ["myself", "and"]
-            or (roles[at + 2] == "and" and roles[at + 3] in ("me", "intent"))
+            or (roles[at + 2] == "and" and roles[at + 3] in ("me", "intent", "myself"))
         )
     ]
 
@@ -164,7 +169,11 @@ def _claim_unnamed(turn: Turn, clause: Clause) -> None:
     pronoun = not clause.roles.isdisjoint(PRONOUNS)
     # In "X looks fun, so I'll put something together" the sentence itself says what.
     follows = turn.earlier is not None and turn.earlier.sentence == clause.sentence
-    follows = follows and "noun" not in clause.roles and not (turn.earlier and turn.earlier.supposing)
+    follows = (
+        follows
+        and "noun" not in clause.roles
+        and not (turn.earlier and (turn.earlier.supposing or "was" in turn.earlier.roles))
+    )
     refers = not (strange or vague) and (pronoun or follows or (clause.firm and UNKNOWN not in clause.roles))
     if refers and (items := _antecedent(turn, clause)):
         if (
@@ -198,12 +207,14 @@ def _antecedent(turn: Turn, clause: Clause) -> Sequence[int]:
         return [item for mention in named for item in _place(turn, mention)]
     if turn.names_a_claim or turn.claimed:
         return []
+    if "takeover" in turn.said.roles and len(turn.people) == 1 and not turn.quoted:
+        theirs = turn.current(turn.people[0]) or turn.ledger.person(turn.people[0]).topic[:FEW]
+        if theirs and set(theirs).isdisjoint(turn.speaker.offered):
+            return theirs
     if items := turn.quoted or turn.speaker.offered:
         return items
     if turn.maintainer and "myself" in clause.roles and turn.previous_author:
         return turn.ledger.person(turn.previous_author).topic[:FEW]
-    if "takeover" in turn.said.roles and len(turn.people) == 1 and (theirs := turn.current(turn.people[0])):
-        return theirs
     # A vague word does not take back what they gave up or were refused.
     asked = [item for item in turn.speaker.topic[:FEW] if item not in turn.speaker.lost]
     return asked or (turn.just_offered[:FEW] if not clause.roles.isdisjoint(PRONOUNS) else [])

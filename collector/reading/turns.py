@@ -97,6 +97,8 @@ class Turn:
 
     def _opens_with(self, role: str) -> bool:
         alone = {role, "sorry", "filler", PERSON}
+        if role == "no" and any(c.roles - {PERSON} == {"not", "delay"} for c in self.said.clauses[:2]):
+            return True  # "Not yet."
         return any(role in clause.roles and clause.roles <= alone for clause in self.said.clauses[:3])
 
     @cached_property

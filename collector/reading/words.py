@@ -125,6 +125,12 @@ def is_identifier(text: str) -> bool:
     return "'" not in text and len(text) > 1 and not text.isdigit()
 
 
+def slug_of(url: str) -> str:
+    """The last piece of an address, without its extension."""
+    path = url.partition("#")[0].partition("?")[0].rstrip("/")
+    return without_extension(path.rpartition("/")[2][:LONGEST_NAME]) if path.count("/") > 2 else ""
+
+
 def file_of(url: str) -> str:
     """The path that a link into a repository shows, or nothing."""
     found = _FILE_URL.match(url)
