@@ -1,7 +1,7 @@
 """Tells what a clause does, from the roles of its phrases and their order."""
 
 from collector.reading.clauses import FINITE, HEADS, LEADS, OBJECTS, WORK, Act, Clause
-from collector.reading.phrases import tables
+from collector.reading.phrases import section, tables
 from collector.reading.pieces import LINK, MARK, NAME, PERSON, UNKNOWN
 
 _SMALL_TALK = frozenset({"filler", "and", "approve", "accept", "sorry", "no", "rethink", "break", MARK})
@@ -82,7 +82,8 @@ class _Shape:
         if first in ("me", "is") and "plan" in between and not self.before:
             return "intent"
         if first in ("plan", "can"):
-            if self.clause.question and not self.main and self.clause.strange_words():
+            inverted = not self.main or between[1:2] == ["the"]
+            if self.clause.question and inverted and self.clause.strange_words():
                 return "thing"  # "Will X get a new layout?"
             lost_its_subject = first == "plan" or (self.main in WORK and OBJECTS.isdisjoint(between))
             return "intent" if lost_its_subject and not self.before else "thing"
@@ -164,7 +165,12 @@ class _Shape:
             return True
         # A bare "/assign" assigns its writer.
         command = self.roles[: self.at + 1] == ["and", "assign"] and PERSON not in self.has
-        return command or (self.lead in ("ask", "intent") and not self.maintainer)
+        if command or self.maintainer:
+            return command
+        # So does "please assign", when it names nobody to assign.
+        heirs = any(p.role == "others" or (p.role == PERSON and not p.maintains) for p in self.clause.pieces)
+        request = section("names").roles(self.clause.pieces[self.at].text)
+        return self.lead in ("ask", "intent") or ("request" in request and not heirs)
 
     def _done(self) -> Act:
         if "already" in self.has or ("was" in self.has and not self.maintainer):
@@ -193,6 +199,8 @@ class _Shape:
         at = self.roles.index("mine")
         if self.roles[max(at - 2, 0) : at] == ["also", UNKNOWN]:
             return Act.WITHDRAW
+        if self.roles[max(at - 1, 0) : at] == ["withdraw"] and OBJECTS.isdisjoint(self.has):
+            return Act.WITHDRAW  # "I have to drop mine."
         if self.roles[max(at - 3, 0) : at] == ["not", "verb", "it"]:
             return Act.WITHDRAW  # "Don't reserve it for me."
         unclear = (

@@ -28,6 +28,7 @@ class Aliases:
         self.qualifiers = [_qualifiers(listing) for listing in listings]
         self.parts = [parts(_short_name(listing))[:40] for listing in listings]
         self._usual = _usual_ends([p for p, x in zip(self.parts, listings, strict=True) if x.item.listed])
+        self._families = Counter(tuple(pieces[:-1]) for pieces in self.parts)
         for index, listing in enumerate(listings):
             for rank, key in self._aliases(listing, index):
                 if key and not key.isdigit():
@@ -69,6 +70,9 @@ class Aliases:
             for start_at in range(1, min(len(pieces) - 1, _DEEPEST)):
                 if pieces[start_at].isalpha() and len(tail := "".join(pieces[start_at:])) > 7:
                     yield LOOSE, tail
+        # Among `app-store-redis` and `app-store-jdbc`, the last word is enough.
+        if len(pieces) > 2 and self._families[tuple(pieces[:-1])] > 1 and len(pieces[-1]) > 2:
+            yield LOOSE, "" if _is_plain(pieces[-1]) else pieces[-1]
 
 
 def is_prose(listing: Listing) -> bool:

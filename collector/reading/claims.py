@@ -21,8 +21,6 @@ from collector.records.thread import Comment, Thread, is_bot
 _MAY_HIDE_A_CLAIM = (Act.NONE, Act.LIST, Act.TAKEN, Act.ASSIGN)
 _MAY_IF_ALONE = (Act.ASIDE, Act.GRANT, Act.REFUSE)
 """Understood beside a claim or from a maintainer. Otherwise they may be a claim misread."""
-_REPORT = 4
-"""A maintainer's comment that names more items than this is a report."""
 
 
 def read_claims(
@@ -190,11 +188,7 @@ def _caution(turn: Turn) -> None:
     said = turn.said
     doubtful = _MAY_HIDE_A_CLAIM if turn.maintainer or turn.claimed else _MAY_HIDE_A_CLAIM + _MAY_IF_ALONE
     clauses = [c for c in said.clauses if c.mentions and c.act in doubtful and c.kind != "code"]
-    if not clauses or (
-        turn.maintainer
-        and sum(len(clause.mentions) for clause in said.clauses) > _REPORT
-        and PERSON not in said.roles
-    ):
+    if not clauses or (turn.maintainer and turn.names_many and PERSON not in said.roles):
         return
     brief = sum(len(clause.pieces) for clause in said.clauses) < 8
     for clause in clauses:

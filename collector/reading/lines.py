@@ -234,11 +234,14 @@ def _before_status(text: str, *, annotated: bool) -> int:
 
 
 def _aliases(spans: list[Span], head: list[Span]) -> list[str]:
-    """Other names, given alone in brackets, as in `name (E1142)`, or alone in code."""
+    """Other names, given alone in brackets, as in `name (E1142)`, or in code, alone or after an arrow."""
     rest = "".join(span.text for span in spans)[sum(len(span.text) for span in head) :]
     alone = re.fullmatch(r"(?:\s*\([\w ]+\))?[\s:–—-]*([\w.-]{2,})\s*", rest)
     if alone and spans[-1].code and spans[-1].text == alone[1]:
         return [alone[1]]
+    renamed = re.match(r"\s*(?:→|[-=]>)\s*([\w./-]{3,})", rest)
+    if renamed and any(span.code and span.text == renamed[1] for span in spans):
+        return [renamed[1]]
     found = re.match(r"\s*[(\[（]\s*([\w./-]+)\s*[)\]）]", rest)
     if not found or section("lines").roles(found[1]) or len(found[1]) < 2:
         return []

@@ -133,12 +133,13 @@ def claim_bare_names(clauses: list[Clause], roles: set[str]) -> None:
         and sum(map(Clause.strange_words, clauses)) < 3
     )
     # Among other statements, only a word such as "then" or "next" shows that a bare name is not a heading.
-    captioned = False
+    captioned = announced = False
     for clause in clauses:
         if not clause.mentions:
+            announced = clause.captions and clause.roles == {"then"}  # "Next: X"
             captioned = (
                 clause.captions
-                and "rethink" not in clause.roles
+                and not (announced or "rethink" in clause.roles)
                 and (not alone or bool(clause.strange_words()))
             )
         elif clause.act is Act.LIST and not (captioned or clause.kind in ("code", "box")):
@@ -149,7 +150,7 @@ def claim_bare_names(clauses: list[Clause], roles: set[str]) -> None:
             plain = clause.strange_words() <= verbal and clause.roles.isdisjoint(
                 ("by", "pr", "have", "approve")
             )
-            shown = alone or not clause.roles.isdisjoint(("then", "also")) or "rethink" in roles
+            shown = alone or announced or not clause.roles.isdisjoint(("then", "also")) or "rethink" in roles
             shown = shown or section("names").at([clause.pieces[-1].text.lower()], 0)[0] == "please"
             if plain and shown and PERSON not in {piece.role for piece in clause.pieces[1:]}:
                 clause.act, clause.firm, clause.asks = Act.CLAIM, True, clause.question

@@ -95,7 +95,22 @@ def pieces_of(spans: list[Span], names: Names, *, bare_rows: bool = True) -> lis
     if any(piece.role == NUMBER for piece in pieces):
         pieces = _with_numbers(pieces, names, language, bare_rows)
     _join_parted(pieces, language)
+    for at, piece in enumerate(pieces[:-1]):
+        if pieces[at + 1].mention:
+            if piece.role == "idle" and stem(piece.text.lower().rpartition(" ")[2]) in names.topic:
+                piece.role = "claim" if " " in piece.text else "verb"  # "I'll test X", in a tracker of tests.
+            elif at and pieces[at - 1].mention:
+                _fill_range(*pieces[at - 1 : at + 2])
     return pieces
+
+
+def _fill_range(first: Piece, joiner: Piece, last: Piece) -> None:
+    """`E310 through E312` also names what stands between them on the list."""
+    codes = all(RULE_CODE.fullmatch(piece.text.lower()) for piece in (first, last))
+    if first.mention and last.mention and (joiner.role == "range" or (codes and joiner.text in ("to", "-"))):
+        ends = (*first.mention.items[:2], *last.mention.items[:2])
+        if len(ends) == 2 and 0 < ends[1] - ends[0] <= _LONGEST_RANGE:
+            joiner.role, last.mention = "and", Mention(tuple(range(ends[0] + 1, ends[1] + 1)))
 
 
 def _join_parted(pieces: list[Piece], language: Language) -> None:
@@ -131,7 +146,10 @@ def _is_ordinary(
     if not mention.weak and end == start + 1 and len(first.text) > 1:
         return False
     if end > start + 1 and not mention.short:
-        return all(word.folded in language.vocabulary for word in words[start:end]) and end < start + 3
+        thing = language.phrases.at([words[end - 1].folded], 0)[0] in ("noun", "nouns")  # "About page"
+        return (
+            end < start + 3 and not thing and all(w.folded in language.vocabulary for w in words[start:end])
+        )
     known = language.vocabulary
     if not all(word.folded in known or stem(word.folded) in names.topic for word in words[start:end]):
         return False

@@ -168,7 +168,7 @@ class Replies:
         if not named and (turn.acts & {Act.GRANT, Act.ASSIGN} or (turn.opens_with_yes and not points)):
             return
         addressed = bool(self._everyone or turn.quoted)
-        if "summary" in self._roles and not addressed:
+        if turn.is_report and not addressed:
             return
         audience = self._audience()
         if not addressed:
@@ -292,11 +292,12 @@ def _people(clause: Clause) -> tuple[list[str], list[str]]:
     """The people whom a clause speaks to, and those of whom it says that they hold something."""
     addressed: list[str] = []
     holders: list[str] = []
-    roles = ["", "", *(piece.role for piece in clause.pieces), ""]
+    pieces = [piece for piece in clause.pieces if piece.role != "the"]  # Portuguese has "com a @name".
+    roles = ["", "", *(piece.role for piece in pieces), ""]
     about = clause.act in (Act.TAKEN, Act.ASSIGN, Act.MOOT, Act.WITHDRAW) or "hand" in clause.roles
     about = about or (clause.act is Act.GRANT and "can" in clause.roles and "you" not in clause.roles)
     last = addressed
-    for at, piece in enumerate(clause.pieces):
+    for at, piece in enumerate(pieces):
         if piece.role == PERSON:
             if roles[at : at + 2] != [PERSON, "and"]:
                 holds = roles[at + 1] in _BEFORE_HOLDER or roles[at + 3] in (*_AFTER_HOLDER, "can")

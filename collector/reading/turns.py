@@ -16,6 +16,8 @@ from collector.records.thread import Comment
 FEW = 20
 """How many items or people an "it" or a "you" can stand for. The bound keeps a huge comment linear."""
 MANY = MOST_MEANT
+_REPORT = 4
+"""A maintainer's comment that names more items than this is a report."""
 
 PRONOUNS = frozenset({"it", "them", "every"})
 NOT_ON_OFFER = (Act.TAKEN, Act.MOOT, Act.WITHDRAW, Act.REFUSE)
@@ -62,6 +64,14 @@ class Turn:
         """Those whom it mentions, each once."""
         named = dict.fromkeys(login for clause in self.said.clauses for login in clause.people())
         return [login for login in named if login.lower() != self.login.lower()][:MANY]
+
+    @cached_property
+    def names_many(self) -> bool:
+        return sum(len(clause.mentions) for clause in self.said.clauses) > _REPORT
+
+    @property
+    def is_report(self) -> bool:
+        return self.names_many or "summary" in self.said.roles
 
     @cached_property
     def names_a_claim(self) -> bool:
