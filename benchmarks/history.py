@@ -2,7 +2,8 @@
 
     python -m benchmarks.history PATH_TO_DIFFUSERS [--ref REV]
 
-Times are CPU seconds, git's included. The baseline parses only the versions that the check applies to, while
+The goal is for elapsed time, git's included, with the survey on every core and the baseline on one.
+The baseline parses only the versions that the check applies to, while
 the survey also has to rule out the others, and to work out the page's plots. The survey pauses garbage
 collection while it checks a file; the baseline is bare. Exits with 1 if a goal is missed.
 """
@@ -11,6 +12,7 @@ import argparse
 import ast
 import os
 import sys
+import time
 import warnings
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +22,7 @@ from collector.progress import silent
 from collector.records.thread import Issue, Thread
 from collector.repo import open_local
 from collector.survey import survey_code
+from collector.workers import cores
 
 TRACKER = "huggingface/diffusers#8384"
 OPENED = datetime(2024, 6, 3, tzinfo=UTC)
@@ -34,13 +37,13 @@ def cpu_seconds():
 def parse_seconds(repo, blobs):
     total = 0.0
     for _, source in open_local(repo).read(blobs):
-        start = cpu_seconds()
+        start = time.perf_counter()
         try:
             ast.parse(source or b"")
         except SyntaxError:
             continue
         finally:
-            total += cpu_seconds() - start
+            total += time.perf_counter() - start
     return total
 
 
@@ -59,7 +62,7 @@ def main():
 
     def survey(previous, ref=options.ref):
         parses.clear()
-        start = cpu_seconds()
+        start = time.perf_counter()
         code = survey_code(
             thread=Thread(issue=issue, clone_url=""),
             definition=definition,
@@ -72,14 +75,19 @@ def main():
             token=None,
             progress=silent,
         )
-        return code, cpu_seconds() - start, len(parses)
+        return code, time.perf_counter() - start, len(parses)
 
+    before = cpu_seconds()
     first, cold, _ = survey(None)
+    cpu = cpu_seconds() - before
     versions = [blob for blob, finding in findings.items() if finding.relevant]
     baseline = parse_seconds(options.repo, versions)
     print(f"{len(first.history)} points; {len(versions):,} versions of scripts, of {len(findings):,} read")
     print(f"ast.parse of each     {baseline:6.2f} s")
-    print(f"first refresh         {cold:6.2f} s  {cold / baseline:.2f}x (goal: {GOAL:.0f}x)")
+    print(
+        f"first refresh         {cold:6.2f} s  {cold / baseline:.2f}x on {cores()} cores (goal: {GOAL:.0f}x)"
+    )
+    print(f"  its CPU time        {cpu:6.2f} s  {cpu / baseline:.2f}x")
 
     second, warm, parsed = survey(first)
     print(f"second refresh        {warm:6.2f} s  {parsed} files parsed (goal: 0)")

@@ -7,7 +7,8 @@ from pathlib import Path
 from collector.checks import Check
 from collector.records.code import Finding, Verdict
 from collector.repo import MAX_BLOB_BYTES, Repository
-from collector.survey.judge import NOT_HELD, TOO_LARGE, gc_paused
+from collector.survey.judge import NOT_HELD, TOO_LARGE
+from collector.workers import each
 
 
 def read_from_disk(file: Path) -> bytes | Finding:
@@ -36,9 +37,15 @@ def judge_all(
     check: Check, contents: Sequence[Path | str], repository: Repository | None
 ) -> dict[Path | str, Finding]:
     findings: dict[Path | str, Finding] = dict.fromkeys(contents, NOT_HELD)
-    for content, source in _read_all(findings.keys(), repository):
-        with gc_paused():
-            findings[content] = source if isinstance(source, Finding) else check.judge(source)
+
+    def readable() -> Iterator[tuple[Path | str, bytes]]:
+        for content, source in _read_all(findings.keys(), repository):
+            if isinstance(source, Finding):
+                findings[content] = source
+            else:
+                yield content, source
+
+    findings.update(each(check.judge, readable()))
     return findings
 
 

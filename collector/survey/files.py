@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from collector.records.code import CheckedFile, Finding, Verdict
 from collector.survey.burndown import Past, names_of
-from collector.survey.judge import Judge, gc_paused
+from collector.survey.judge import Judge
 from collector.survey.scope import Scope
+from collector.workers import each
 
 _EXCERPT_LINES = 60
 _EXCERPT_WIDTH = 240
@@ -33,10 +34,9 @@ def checked_files(
         if file.finding == judge.finding(file.blob) and (file.excerpt or not _deciding_lines(file.finding))
     }
     due = [file.blob for file in detailed if file.blob not in details]
-    for blob, source in judge.repository.read(due):
-        if source is not None:
-            with gc_paused():
-                details[blob] = _excerpt(source, judge.finding(blob)), judge.check.runs(source)
+    sources = (((blob, source), source) for blob, source in judge.repository.read(due) if source is not None)
+    for (blob, source), runs in each(judge.check.runs, sources):
+        details[blob] = _excerpt(source, judge.finding(blob)), runs
     filled = {
         file.path: replace(file, excerpt=details[file.blob][0], runs=details[file.blob][1])
         for file in detailed

@@ -1,7 +1,5 @@
 """Applies a check to blobs, each of them once."""
 
-import contextlib
-import gc
 import time
 from collections.abc import Iterable, Iterator, MutableMapping
 
@@ -10,6 +8,7 @@ from collector.progress import Progress
 from collector.records.code import Finding, Verdict
 from collector.repo import MAX_BLOB_BYTES, Repository
 from collector.text import count
+from collector.workers import each
 
 TOO_LARGE = Finding(
     verdict=Verdict.UNKNOWN, reason=f"It is too large to read: over {MAX_BLOB_BYTES >> 20} MiB."
@@ -20,18 +19,6 @@ NOT_HELD = Finding(
 
 _WORTH_ANNOUNCING = 50
 _SECONDS_BETWEEN_REPORTS = 10.0
-
-
-@contextlib.contextmanager
-def gc_paused() -> Iterator[None]:
-    """Hold off garbage collection for one file, or it walks the syntax tree over and over as it grows."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class Judge:
@@ -47,12 +34,18 @@ class Judge:
         if len(due) >= _WORTH_ANNOUNCING:
             self.progress(f"Checking {count(len(due), noun)}")
         reported = time.monotonic()
-        for done, (blob, source) in enumerate(self.repository.read(due), 1):
-            with gc_paused():
-                self._findings[blob] = TOO_LARGE if source is None else self.check.judge(source)
+        for done, (blob, finding) in enumerate(each(self.check.judge, self._readable(due)), 1):
+            self._findings[blob] = finding
             if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
                 self.progress(f"Checked {done:,} of {count(len(due), noun)}")
                 reported = time.monotonic()
+
+    def _readable(self, blobs: list[str]) -> Iterator[tuple[str, bytes]]:
+        for blob, source in self.repository.read(blobs):
+            if source is None:
+                self._findings[blob] = TOO_LARGE
+            else:
+                yield blob, source
 
     def unjudged(self, blobs: Iterable[str | None]) -> list[str]:
         return [blob for blob in dict.fromkeys(blobs) if blob and blob not in self._findings]
