@@ -43,6 +43,8 @@ def _act(clause: Clause, maintainer: bool) -> Act:
         # From a maintainer this is more often done to the list than to the item.
         clause.firm = True
         return Act.NONE if maintainer else Act.CLAIM
+    if opening == "away" and clause.strange_words():
+        return Act.NONE  # "For anyone else stuck: …"
     if "away" in roles and not (maintainer and "release" in roles):
         return Act.WITHDRAW
     if has_verb:
@@ -258,6 +260,8 @@ class _Shape:
             and main in WORK
         ):
             return Act.NONE  # "I'm working on a tool that calls X."
+        if NAME in self.has and PERSON not in self.has and self._holds("verb", "question"):
+            return Act.NONE  # "I'd look at how X does it."
         if lead == "me" and "can" in self.has and (self.maintainer or self.clause.supposing):
             return Act.NONE  # "I'd start with X" is advice, and "I'd take X if I could" a regret.
         if lead == "me":
@@ -315,6 +319,8 @@ class _Shape:
             return Act.FREE  # Advice to somebody else.
         if self.main == "verb" and (self.clause.question or self.clause.strange_words() > 1):
             return Act.NONE
+        if self.roles[:2] == ["nouns", "doing"]:
+            return Act.NONE  # "Rules keeping us back: …"
         if self.clause.introduces and self.main == "doing":
             return Act.NONE  # "Looking at X, where does this go?"
         return self._claim()

@@ -98,7 +98,8 @@ class FileMap:
                 return Owners(frozenset(found), True, locale[0] if locale else "")
         if locale := _LOCALE.search(path):
             rest = path[locale.end() :]
-            found = self._translated.get(f"{path[: locale.start()]}*{rest}")
+            neutral = with_folders(f"{path[: locale.start()]}*{rest}")
+            found = next((self._translated[name] for name in neutral if name in self._translated), None)
             if found := found or self._written.get(path[: max(locale.start() - 1, 0)] + rest):
                 return Owners(frozenset(found), True, locale[0], copy=True)
         for folder in with_folders(path):

@@ -63,9 +63,10 @@ class Intent:
                     self.ties[ref] = max(tie, self.ties.get(ref, tie))
         self.ties.update(dict.fromkeys(pull.closes, Tie.DOES))
 
-    def does_other_than(self, *refs: Ref) -> bool:
-        """Whether it does the work of an issue that is none of these."""
-        return any(tie is Tie.DOES and ref not in refs for ref, tie in self.ties.items())
+    def does_other_than(self, tracker: Ref) -> bool:
+        """Whether it does the work of another issue."""
+        others = (ref for ref, tie in self.ties.items() if tie is Tie.DOES and ref != tracker)
+        return any(ref not in self._names.pulls for ref in others)
 
     @cached_property
     def titled(self) -> list[Mention]:
@@ -145,6 +146,8 @@ def _ties(words: list[Word], *, is_title: bool) -> Iterator[tuple[Ref, Tie, bool
         elif phrases.get(index) == "opening" and (index == 1 or words[index - 2].kind == "mark"):
             tie, distance = Tie.RELATES, 0
         if word.ref and not word.code:
+            if index == 0 and [following.text for following in words[1:2]] == ["."]:
+                tie = Tie.RELATES
             near = distance <= (2 if tie is Tie.RELATES else _REACH + 2 * (tie is Tie.DISOWNS))
             yield word.ref, tie if tie is not None and near else default, put_off
             # "Part of #1 and #2" goes on, but "part of #1, the twin of #2" does not.

@@ -75,9 +75,10 @@ class Names:
         self._paths = frozenset(code.paths if code else ())
         self._file_names = frozenset(without_extension(path.rpartition("/")[2]) for path in self._paths)
         self._exact = {listing.item.claim_name: index for index, listing in enumerate(listings)}
+        self._pages = {listing.entry.line.page for listing in listings}
         self._sorted = sorted([*self.aliases.keys, *self.aliases.groups])
         self._qualifiers = frozenset().union(*set(self.aliases.qualifiers))
-        self._pulls = {pull.ref for pull in thread.pulls}
+        self.pulls = {pull.ref for pull in thread.pulls}
         self._choices: dict[str, _Choice] = {}
         self._starts: dict[str, str] = {}
         self._unusual: dict[str, list[Mention]] = {}
@@ -133,13 +134,14 @@ class Names:
     def _referred(self, ref: Ref, text: str) -> list[Mention]:
         if ref in self.by_ref:
             return [Mention(tuple(self.by_ref[ref]))]
-        row = text.startswith("#") and ref not in self._pulls and ref.number in self._by_number
+        row = text.startswith("#") and ref not in self.pulls and ref.number in self._by_number
         return [self._mention(f"#{ref.number}")] if row else []
 
     def _linked(self, url: str) -> list[Mention]:
-        """The item whose page this is, if the address ends in all the words of its name."""
+        """The item whose page this is, if the address ends as the item's link does, or in all of its name."""
         slug = slug_of(url)
-        return [self._mention(squash(slug))] if "-" in slug and squash(slug) in self.aliases.keys else []
+        fits = ("-" in slug or slug in self._pages) and squash(slug) in self.aliases.keys
+        return [self._mention(squash(slug))] if fits else []
 
     def _longest(self, words: Sequence[Word], start: int) -> tuple[int, list[Mention]]:
         first = words[start]
@@ -255,6 +257,8 @@ class Names:
                 return [Mention(tuple(sorted(owners.items)), len(owners.items) == 1)] if owners.items else []
         if squash(bare) in keys:
             return [self._mention(squash(bare))]
+        if text.isupper() and (item := self.nearby.by_initials(text.lower())) is not None:
+            return [Mention((item,), short=True)]
         pieces = [squash(piece) for piece in SEPARATOR.split(bare)]
         if len(pieces) > 1:
             return self._by_tail(pieces, is_path="/" in text) or self._slip(SEPARATOR.split(bare)[-1])

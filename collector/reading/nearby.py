@@ -1,4 +1,4 @@
-"""Items that are nearly named: by a slip of one letter, or by some of their words."""
+"""Items that are nearly named: by a slip of one letter, by their initials, or by some of their words."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -39,6 +39,19 @@ class Nearby:
         # `v1` for `v2` is another thing, not a slip.
         near = {other for other in near if _DIGITS.findall(other) == _DIGITS.findall(key)}
         return near.pop() if len(near) == 1 else None
+
+    def by_initials(self, letters: str) -> int | None:
+        """The only item that has these initials: `mape` for `mean_absolute_percentage_error`."""
+        found = self._initials.get(letters, ())
+        return found[0] if len(found) == 1 and stem(letters) not in self._topic else None
+
+    @cached_property
+    def _initials(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
+        for number, name in enumerate(self._aliases.parts):
+            if len(name) > 2 and not is_prose(self._listings[number]):
+                index.setdefault("".join(part[0] for part in name), []).append(number)
+        return index
 
     @cached_property
     def _by_start(self) -> dict[str, list[str]]:

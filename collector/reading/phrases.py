@@ -105,7 +105,8 @@ def language_of(words: Sequence[str]) -> Language:
     fallback = languages()[0]
     if _foreign_words().isdisjoint(words):
         return fallback
-    return max(languages(), key=lambda language: len(language.vocabulary.intersection(words)))
+    spoken = {word for word in words if word[:1].isalnum()}
+    return max(languages(), key=lambda language: len(language.vocabulary & spoken))
 
 
 @cache

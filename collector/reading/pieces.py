@@ -151,6 +151,8 @@ def _is_ordinary(
             end < start + 3 and not thing and all(w.folded in language.vocabulary for w in words[start:end])
         )
     known = language.vocabulary
+    if end > start + 2 and before and language.phrases.at([before[-1].folded], 0)[0] == "the":
+        return False
     if not all(word.folded in known or stem(word.folded) in names.topic for word in words[start:end]):
         return False
     if mention.group or first.text == "I":

@@ -107,7 +107,7 @@ def _take_whole_groups(pieces: list[Piece]) -> None:
     """`All of chapter 1` and `the vision models` mean every item of the group."""
     for index, piece in enumerate(pieces):
         if piece.mention and piece.mention.group:
-            before = {other.role for other in pieces[max(index - 4, 0) : index]}
+            before = {other.role for other in pieces[max(index - 5, 0) : index]}
             plural = [other.role for other in pieces[index + 1 : index + 2]] in (["nouns"], ["number"])
             if "vague" not in before and ("every" in before or plural or piece.mention.whole):
                 piece.mention.sure, piece.mention.weak = True, False

@@ -12,6 +12,8 @@ from collector.reading.pieces import NAME, PERSON
 from collector.reading.turns import FEW, MANY, PRONOUNS, Turn
 
 _BEFORE_HOLDER = frozenset({"by", "assign", "reassign", "taken", "hand", "withdraw"})
+_HELD = frozenset({"it", "taken", "pr", NAME})
+"""What stands before the "from @name" that says whose it is."""
 _AFTER_HOLDER = frozenset({"assign", "is", "was", "plan", "taken", "done", "already", "have"})
 
 
@@ -215,8 +217,10 @@ class Replies:
                 self._ledger.drop(waiting if "sorry" in self._roles else asked, login)
 
     def _sends_away(self, item: int, login: str) -> bool:
-        """A reply to a second claim refuses it, in any words, unless it welcomes or questions it."""
+        """A reply refuses a second claim, or one on a struck item, unless it welcomes or questions it."""
         turn = self._turn
+        if self._ledger.listings[item].item.struck and self._roles.isdisjoint(("approve", "still")):
+            return login.lower() in map(str.lower, self._everyone[:1]) or "sorry" in self._roles
         if not self._ledger.person(login).holds[item].contested or not self._roles.isdisjoint(
             ("with", "still")
         ):
@@ -300,7 +304,8 @@ def _people(clause: Clause) -> tuple[list[str], list[str]]:
     for at, piece in enumerate(pieces):
         if piece.role == PERSON:
             if roles[at : at + 2] != [PERSON, "and"]:
-                holds = roles[at + 1] in _BEFORE_HOLDER or roles[at + 3] in (*_AFTER_HOLDER, "can")
+                holds = clause.act is Act.TAKEN and roles[at + 1] == "filler" and roles[at] in _HELD
+                holds = holds or roles[at + 1] in _BEFORE_HOLDER or roles[at + 3] in (*_AFTER_HOLDER, "can")
                 last = holders if about and holds else addressed
             last.append(piece.text)
     return addressed, holders

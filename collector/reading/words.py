@@ -24,7 +24,7 @@ _TOKEN = re.compile(
 )
 _REF_URL = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(issues|pull)/([0-9]{1,10})\b(.*)")
 _FILE_URL = re.compile(r"(?:https?://[^/]+/[\w.-]+/[\w.-]+|\.\.)/(?:blob|tree)/[^/]+/([^#?]+)")
-_PROFILE_URL = re.compile(r"https?://[^/]+/([A-Za-z0-9-]{1,39})/?")
+_PROFILE_URL = re.compile(r"https?://([^/]+)/([A-Za-z0-9-]{1,39})/?")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W_A-Za-z0-9]+")
 _NOT_IN_KEY = re.compile(r"[^\w+#]|_")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\ufe0f\u00ad"))
@@ -153,12 +153,15 @@ def _special(kind: str, text: str, repo: str) -> Word:
 
 def _link(span: Span, repo: str) -> Word | None:
     """What a link stands for, if it leads to an issue, a pull request or a person."""
+    profile = _PROFILE_URL.fullmatch(span.href)
     if _REF_URL.match(span.href):
         word = _special("url", span.href, repo)
-    elif (profile := _PROFILE_URL.fullmatch(span.href)) and profile[1].lower() == span.text.lstrip(
-        "@"
-    ).lower():
-        word = _special("person", "@" + profile[1], repo)
+    elif (
+        profile
+        and profile[2].lower() == span.text.lstrip("@").lower()
+        and (span.text.startswith("@") or profile[1].removeprefix("www.").startswith("github."))
+    ):
+        word = _special("person", "@" + profile[2], repo)
     else:
         return None
     word.struck = span.struck
