@@ -99,7 +99,9 @@ def _is_safe(correction: Correction, tracker: Tracker) -> bool:
     if correction.kind is ActionKind.FIX_ITEM and item.problem == "gone" and not item.checked:
         # Striking out marks it done, and a name that matches no file may be a file still to be written.
         changes = tracker.code.changes if tracker.code else ()
-        if not any(one.after is None and f"/{one.path}".endswith(f"/{item.label}") for one in changes):
+        if not any(
+            one.after is None and f"/{one.path}".endswith(f"/{item.label}".rstrip("/")) for one in changes
+        ):
             return False
     if correction.kind is ActionKind.ADD_ITEM:
         return item.path is not None and spelling.can_be_listed(item.path)

@@ -45,7 +45,7 @@ def nearest_word(line: str, item: Item) -> str | None:
     words = _words(line)
     if exact := next((word for word in words if _unescaped(word) == item.label.strip("/")), None):
         return exact
-    name = posixpath.basename(item.path or item.label)
+    name = posixpath.basename(item.path or item.label.rstrip("/"))
     by_name = {posixpath.basename(_unescaped(word))[:300]: word for word in reversed(words)}
     close = difflib.get_close_matches(name, by_name, n=1)
     return by_name[close[0]] if close else None

@@ -5,7 +5,7 @@ from collector.reading.phrases import section, tables
 from collector.reading.pieces import LINK, MARK, NAME, PERSON, UNKNOWN
 
 _SMALL_TALK = frozenset({"filler", "and", "approve", "accept", "sorry", "no", "rethink", "break", MARK})
-_SMALL_TALK |= {"already", "still", "also", "only", "then", "anymore"}
+_SMALL_TALK |= {"already", "still", "also", "only", "then", "anymore", "colleague"}
 _GAPS = _SMALL_TALK | {"the", "noun", "nouns", "pr", "by", "have", "must"}
 _PLAIN = {
     "release": Act.RELEASE,
@@ -63,6 +63,8 @@ class _Shape:
         heads = [index for index, role in enumerate(roles) if role in HEADS]
         self.start = heads[0]
         self.at = next((i for i in heads if roles[i] not in LEADS and roles[i] not in FINITE), len(roles))
+        if roles[self.at : self.at + 3] == ["idle", "and", "verb"]:
+            self.at += 2  # "I'll investigate and fix X."
         self.main = roles[self.at] if self.at < len(roles) else ""
         self.negated = "not" in roles[self.start if roles[self.start] == "intent" else 0 : self.at]
         self.direct = UNKNOWN not in roles[self.start : self.at]
@@ -75,7 +77,8 @@ class _Shape:
             return "you" if "you" in between else "others"
         if self.before in (["myself", PERSON], [PERSON, "myself"]):
             return "intent"  # "Me and @name are going to …"
-        if self.before[-1:] == [PERSON] and first in ("is", "was", "plan", "can", "taken", "done"):
+        named = self.before[-1:] == [PERSON] or (self.before[-2:] == [PERSON, "have"] and first == "plan")
+        if named and first in ("is", "was", "plan", "can", "taken", "done"):
             # "@name will do it" is about that person, unless it is "@maintainer, will do it".
             to_maintainer = any(piece.maintains for piece in self.clause.pieces[: self.start])
             return "intent" if first == "plan" and to_maintainer and not self.maintainer else "person"
@@ -205,6 +208,8 @@ class _Shape:
             return Act.WITHDRAW  # "I have to drop mine."
         if self.roles[max(at - 3, 0) : at] == ["not", "verb", "it"]:
             return Act.WITHDRAW  # "Don't reserve it for me."
+        if self.clause.captions and self.roles[0] in ("every", "them") and "not" not in self.has:
+            return self._claim()  # "Both panels for me: …"
         unclear = (
             self.roles[max(at - 1, 0)] in (UNKNOWN, "done", "accept", "behaves") or "not" in self.roles[:at]
         )

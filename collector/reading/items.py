@@ -82,6 +82,7 @@ def _listing(
         label = line.label
         key = claim_name = (location.path or location.written) if location.written else label
         key = key if location.written else squash(label) or label
+        label += "/" * line.slash
     else:
         ref = line.links[0].ref
         key, claim_name = str(ref), short_ref(ref, tracker)

@@ -18,6 +18,8 @@ def withdraw(turn: Turn, clause: Clause) -> None:
         return
     if clause.mentions:
         turn.give_up(turn.held(clause.mentions))
+    elif "it" in clause.roles and _answers_an_offer(turn):
+        return
     elif not (clause.continued or turn.withdrawn or turn.carries_on or _is_about_other_things(clause)):
         # In "I'll take X. The other I'll leave to somebody else" the new claim stands.
         kept = (
@@ -93,6 +95,13 @@ def own_antecedent(turn: Turn) -> list[int]:
             return items
     unfinished = [item for item in islice(holds, MANY) if not turn.ledger.listings[item].item.checked]
     return [item for item in unfinished if item not in turn.worked_on] or unfinished
+
+
+def _answers_an_offer(turn: Turn) -> bool:
+    """The comment above put other items to the speaker, so an "it" is one of those."""
+    offered = turn.speaker.offered
+    just_now = not set(offered).isdisjoint(turn.just_offered) and not (turn.earlier or turn.quoted)
+    return just_now and turn.speaker.holds.keys().isdisjoint(offered)
 
 
 def _is_about_other_things(clause: Clause) -> bool:

@@ -45,6 +45,8 @@ class Line(Struct, kw_only=True):
     """Empty if the line is only a reference."""
     names: tuple[str, ...] = ()
     """What people may call the item, the main name first."""
+    slash: bool = False
+    """The label is written as a folder, with a slash after it."""
     text: str = ""
     """All of the line that could tell it from another with the same label."""
     explained: bool = False
@@ -107,6 +109,7 @@ def read_name(spans: list[Span]) -> Line:
     return Line(
         label=label,
         names=tuple(dict.fromkeys(name for name in names if squash(name))),
+        slash=bool(label) and " " not in label and text_of(head).startswith(label + "/"),
         text=" ".join(described),
         explained=_ASIDE.match(text_of(spans).removeprefix(label)) is not None,
         target=next((path for span in head or spans if (path := file_of(span.href or span.text))), ""),

@@ -8,7 +8,7 @@ from msgspec import Struct
 from collector.reading.aliases import RULE_CODE
 from collector.reading.markup import Span
 from collector.reading.names import Mention, Names
-from collector.reading.phrases import Language, language_of, languages
+from collector.reading.phrases import Language, language_of, languages, section
 from collector.reading.prose import LineKind, text_lines
 from collector.reading.words import Word, squash, stem, words_of
 from collector.records.thread import Ref
@@ -33,6 +33,7 @@ _PUNCTUATION |= {"&": "and", "+": "and", "/": "and", "~": "range"}
 _NUMBERS = re.compile(r"([^\W\d]+\.?|)(\d{1,9}(?:[-/]\d{1,9})*)")
 _FRACTION = re.compile(r"[1-9]/[1-9]")
 _LONGEST_RANGE = 50
+_ALSO_NOUNS = frozenset({"withdraw", "switch", "verb"})
 _TAKES_OBJECT = frozenset({"verb", "doing", "claim", "withdraw", "switch", "assign"})
 
 
@@ -201,9 +202,15 @@ def _phrases(run: list[Word], language: Language, fallback: Language) -> list[Pi
                 role = NUMBER if first[-1].isdigit() and _NUMBERS.fullmatch(first) else UNKNOWN
             else:
                 role = _PUNCTUATION.get(first, MARK)
+        elif role in _ALSO_NOUNS and end == start + 1 and _is_article(folded[start - 1 : start]):
+            role = UNKNOWN  # "The skip link."
         pieces.append(Piece(role, written[start] if end == start + 1 else " ".join(written[start:end])))
         start = end
     return pieces
+
+
+def _is_article(words: list[str]) -> bool:
+    return bool(words) and section("names").at(words, 0)[0] == "article"
 
 
 def _with_numbers(pieces: list[Piece], names: Names, language: Language, bare_rows: bool) -> list[Piece]:

@@ -207,6 +207,7 @@ class Replies:
                 continue
             for clause in turn.said.clauses[:FEW]:
                 excuse = "sorry" in self._roles and ("done" in clause.roles or clause.act is Act.CLAIM)
+                excuse = excuse or (clause.act is Act.CLAIM and clause.firm and bool(clause.mentions))
                 if excuse or (
                     clause.act is Act.WITHDRAW and clause.roles.isdisjoint(("me", "intent", "unable"))
                 ):
@@ -296,7 +297,7 @@ def _people(clause: Clause) -> tuple[list[str], list[str]]:
     """The people whom a clause speaks to, and those of whom it says that they hold something."""
     addressed: list[str] = []
     holders: list[str] = []
-    pieces = [piece for piece in clause.pieces if piece.role != "the"]  # Portuguese has "com a @name".
+    pieces = [piece for piece in clause.pieces if piece.role not in ("the", "colleague")]  # "com a @name"
     roles = ["", "", *(piece.role for piece in pieces), ""]
     about = clause.act in (Act.TAKEN, Act.ASSIGN, Act.MOOT, Act.WITHDRAW) or "hand" in clause.roles
     about = about or (clause.act is Act.GRANT and "can" in clause.roles and "you" not in clause.roles)

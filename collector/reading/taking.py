@@ -150,6 +150,7 @@ def _partners(clause: Clause) -> list[str]:
 def _switch(turn: Turn, items: list[int]) -> list[int]:
     """Give up what the new choice replaces, and return the new choice."""
     new = [item for item in items if item not in turn.speaker.holds]
+    new = [item for item in new if item not in turn.withdrawn] or new
     if not new:
         return items
     old = [item for item in items if item in turn.speaker.holds]
@@ -204,7 +205,7 @@ def _antecedent(turn: Turn, clause: Clause) -> Sequence[int]:
         named = turn.named(clause)
         if {"every", "nouns"} <= clause.roles and len(named) == 1 and not named[0].group:
             return named[0].items[:FEW]  # "I'll fix it in both packages."
-        return [item for mention in named for item in _place(turn, mention)]
+        return list(dict.fromkeys(item for mention in named for item in _place(turn, mention)))
     if turn.names_a_claim or turn.claimed:
         return []
     if "takeover" in turn.said.roles and len(turn.people) == 1 and not turn.quoted:
