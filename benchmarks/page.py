@@ -38,7 +38,7 @@ show = st.segmented_control("Show", ["Still old", "Done", "All"], default="Still
 frame = everything[everything["old"]] if show == "Still old" else everything
 labelled = st.column_config.LinkColumn(display_text="[?&]label=([^#]*)")
 st.dataframe(
-    frame[["name", "verdict", "status", "checklist", "claim", "pull", "code", "open"]],
+    frame[["name", "status", "place", "verdict", "checklist", "claim", "pull", "code", "open"]],
     column_config={
         "claim": labelled,
         "pull": labelled,

@@ -71,10 +71,11 @@ def remembered(scene: Scene, *keys: str) -> Iterator[None]:
 
 def wanted_row(scene: Scene) -> Row | None:
     """The row that the URL names, with a note if there is no such row."""
-    name = st.query_params.get("item")
-    if name and name not in scene.by_name:
+    name = st.query_params.get("item", "")
+    row = scene.row_named(name)
+    if name and row is None:
         st.info(f"The {scene.noun} in this link is not on the tracker.", icon=":material/link_off:")
-    return scene.by_name.get(name or "")
+    return row
 
 
 def pick_row(

@@ -10,6 +10,7 @@ from collector.board import Event, Offer, Summary, offers, summary, week
 from collector.chores.checklist import Corrected, correct, corrections_due
 from collector.records.board import Board, Row, Status
 from collector.records.code import Verdict
+from collector.records.definition import CheckSettings
 from collector.records.thread import Ref
 from collector.text import plain
 
@@ -22,13 +23,22 @@ class Folder(NamedTuple):
     left: list[Row]
 
 
+def _noun(check: CheckSettings | None, rows: list[Row]) -> str:
+    """Items are called files only if each of them is one."""
+    if check is None or any(row.file and row.file.path != row.item.path for row in rows):
+        return "item"
+    if check.kind == "scheduler":
+        return "script"
+    return "file" if all(row.item.path for row in rows) else "item"
+
+
 class Scene:
     def __init__(self, board: Board) -> None:
         self.board = board
         self.tracker = board.tracker
         self.rows = [row for row in board.rows if not row.item.parent]
         check = board.tracker.definition.check
-        self.noun = "item" if check is None else "script" if check.kind == "scheduler" else "file"
+        self.noun = _noun(check, self.rows)
         self.a_noun = f"an {self.noun}" if self.noun == "item" else f"a {self.noun}"
 
     @cached_property
@@ -69,6 +79,21 @@ class Scene:
     def short_name(self, row: Row) -> str:
         """For lists, where the folders that all items share would only take room."""
         return self.full_name(row).removeprefix(self._shared_folder)
+
+    def name_and_folder(self, row: Row) -> tuple[str, str]:
+        """For tables, which a narrow screen cuts off on the right: a file's own name comes first."""
+        name = self.short_name(row)
+        if self.name(row) != row.item.path:
+            return name, ""
+        folder, _, file = name.rpartition("/")
+        return file, folder
+
+    def row_named(self, name: str) -> Row | None:
+        """By its name in the URL, or by the end of its path if no other item's path ends so."""
+        if name in self.by_name:
+            return self.by_name[name]
+        found = [row for row in self.rows if f"/{row.item.path or ''}".endswith(f"/{name}")] if name else []
+        return found[0] if len(found) == 1 else None
 
     @cached_property
     def _issue_titles(self) -> dict[Ref | None, str]:

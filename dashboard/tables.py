@@ -32,8 +32,10 @@ def _item_line(scene: Scene, row: Row) -> dict[str, object]:
     people = [held.claim.login for held in row.claims]
     words = [scene.full_name(row), row.item.label, row.item.group, *people]
     words += [f"{one.name} {one.author or ''}" for one in row.pulls]
+    name, place = scene.name_and_folder(row)
     return {
-        "name": cell(scene.short_name(row)),
+        "name": cell(name),
+        "place": cell(place) or None,
         "open": ":material/arrow_forward:",
         "verdict": VERDICT_NAMES[row.verdict] if row.verdict else None,
         "status": STATUS_NAMES[row.status]
@@ -78,20 +80,26 @@ def _labelled(url: str, label: str) -> str | None:
 
 
 def item_columns(scene: Scene, frame: pd.DataFrame, on_open: Callable[[], None]) -> dict[str, Any]:
-    """The columns to show, in order. Verdicts and code links are left out where no item has any."""
+    """The columns to show, in order. Folders, verdicts and code links are left out where no item has any."""
     config, label = st.column_config, r"[?&]label=([^#]*)"
     columns = {
-        "name": config.TextColumn(scene.noun.capitalize()),
-        "verdict": config.TextColumn("Verdict", help="What the code says."),
+        "name": config.TextColumn(scene.noun.capitalize(), width=_name_width(frame)),
         "status": config.TextColumn("Status", help="Explained under the table."),
+        "place": config.TextColumn("Folder", width=195),
+        "verdict": config.TextColumn("Verdict", help="What the code says."),
         "checklist": config.TextColumn("Checklist"),
-        "claim": config.LinkColumn("Claimed by", display_text=label, alignment="left", width=150),
-        "pull": config.LinkColumn("Pull request", display_text=label, alignment="left", width=150),
+        "claim": config.LinkColumn("Claimed by", display_text=label, alignment="left", width=125),
+        "pull": config.LinkColumn("Pull request", display_text=label, alignment="left", width=135),
         "code": config.LinkColumn("Code", display_text="View", alignment="left", width=56),
         "open": config.ButtonColumn("Details", type="tertiary", key="opened", on_click=on_open, width=64),
     }
-    lacking = [name for name in ("verdict", "code") if frame[name].isna().all()]
+    lacking = [name for name in ("place", "verdict", "code") if frame[name].isna().all()]
     return {name: column for name, column in columns.items() if name not in lacking}
+
+
+def _name_width(frame: pd.DataFrame) -> int | None:
+    """A table sizes a column by its first ten lines. This fits longer file names, and still fits a phone."""
+    return 275 if frame["place"].any() else None
 
 
 def show_table(frame: pd.DataFrame, columns: dict[str, Any], *, lines: int, alt: str) -> None:

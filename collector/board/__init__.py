@@ -5,6 +5,7 @@ from datetime import datetime
 from collector.board.actions import grouped_actions, list_actions
 from collector.board.contributing import Guide, Offer, guide, offers
 from collector.board.events import Event, story, week
+from collector.board.parents import with_parents_summed
 from collector.board.rows import build_rows
 from collector.board.status import STATUS_MEANING
 from collector.board.totals import Summary, summary
@@ -28,4 +29,5 @@ __all__ = [
 
 def build_board(tracker: Tracker, as_of: datetime) -> Board:
     rows = build_rows(tracker, as_of)
-    return Board(tracker=tracker, as_of=as_of, rows=rows, actions=list_actions(tracker, rows, as_of))
+    actions = list_actions(tracker, rows, as_of)
+    return Board(tracker=tracker, as_of=as_of, rows=with_parents_summed(rows), actions=actions)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from collector.board.status import merged_since_check
 from collector.records.board import Board, Row, Status
 from collector.records.code import Verdict
+from collector.records.definition import Definition
 from collector.records.reading import Claim
 from collector.text import count, day, plain
 
@@ -28,7 +29,7 @@ class Guide(Struct, frozen=True, kw_only=True):
     claim_comment: str
     pull_title: str
     pull_body: str
-    explain_command: str | None
+    check_command: str | None
     auto_close_warning: str | None
 
 
@@ -69,8 +70,6 @@ def guide(board: Board, row: Row, login: str | None = None) -> Guide:
         (held.claim for held in row.claims if held.claim.login.lower() == (login or "").lower()), None
     )
     command = _check_command(board, row)
-    fix = f"Fix it the way #{wishes.reference_pull} does." if wishes.reference_pull else "Do the work."
-    advice = row.file.finding.fix if row.file else None
     warning = None
     if policy:
         warning = (
@@ -84,17 +83,38 @@ def guide(board: Board, row: Row, login: str | None = None) -> Guide:
         steps=(
             f"Claim it in a comment on #{issue.number}.",
             "Wait for a maintainer to acknowledge your claim.",
-            f"{fix} {advice}" if advice else fix,
-            "Check your change, in your clone." if command else "Test your change.",
+            _fix_step(definition, row),
+            _check_step(definition, command),
             f'Open a pull request that says "Part of #{issue.number}". {wishes.text}'.strip(),
         ),
         claim_comment=f"I would like to take {_code(row.name)}. Could a maintainer confirm?",
         # A squashed commit takes the title, where a "fixes #1" from the tracker would close an issue.
         pull_title=_REFERENCE.sub("", plain(title)),
         pull_body=_description(board, row, claim, command),
-        explain_command=command,
+        check_command=command,
         auto_close_warning=warning,
     )
+
+
+def _fix_step(definition: Definition, row: Row) -> str:
+    reference, advice = definition.contributors.reference_pull, row.file and row.file.finding.fix
+    if not reference:
+        return advice or "Do the work."
+    if advice and _is_scheduler(definition):
+        # The right factor differs between scripts, so the reference's formula may be wrong for this one.
+        return f"Lay the fix out as #{reference} does, but use this script's own arithmetic. {advice}"
+    return f"Fix it the way #{reference} does. {advice or ''}".rstrip()
+
+
+def _check_step(definition: Definition, command: str | None) -> str:
+    if command is None:
+        return "Test your change."
+    needs = "" if _is_scheduler(definition) else ", with a copy of the tracker's definition file"
+    return f"Check your change, in your clone{needs}."
+
+
+def _is_scheduler(definition: Definition) -> bool:
+    return definition.check is not None and definition.check.kind == "scheduler"
 
 
 def _code(text: str) -> str:
@@ -104,16 +124,21 @@ def _code(text: str) -> str:
 
 
 def _check_command(board: Board, row: Row) -> str | None:
-    check = board.tracker.definition.check
-    if check is None or row.file is None or check.kind != "scheduler":
+    definition = board.tracker.definition
+    if definition.check is None or row.file is None:
         return None
-    path = plain(row.file.path)
-    return shlex.join(["partof", "explain", f"./{path}" if path.startswith("-") else path, "--base", "main"])
+    if _is_scheduler(definition):
+        return shlex.join(["partof", "explain", _argument(row.file.path), "--base", "main"])
+    return shlex.join(["partof", "scan", _argument(row.item.path or "."), "--tracker", "DEFINITION.toml"])
+
+
+def _argument(path: str) -> str:
+    return plain(f"./{path}" if path.startswith("-") else path)
 
 
 def _description(board: Board, row: Row, claim: Claim | None, command: str | None) -> str:
     wishes = board.tracker.definition.contributors
-    follows = f", following #{wishes.reference_pull}" if wishes.reference_pull else ""
+    follows = f", modelled on #{wishes.reference_pull}" if wishes.reference_pull else ""
     claim_url = claim.url if claim else "(link to your comment)"
     answer_url = (claim and claim.acknowledged_url) or "(link to the maintainer's answer)"
     parts = [
@@ -121,7 +146,7 @@ def _description(board: Board, row: Row, claim: Claim | None, command: str | Non
         f"- Claim: {claim_url}\n- Acknowledgement: {answer_url}",
         *(f"### {request}\n\n(fill in)" for request in wishes.requests),
     ]
-    if command:
+    if command and _is_scheduler(board.tracker.definition):
         parts.append(f"### Before and after\n\n(paste the output of {_code(command)})")
     if wishes.mention:
         parts.append("cc " + " ".join(f"@{login}" for login in wishes.mention))

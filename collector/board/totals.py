@@ -18,6 +18,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     unticked: int
     """What the checklist says is left."""
     old_unlisted: int
+    old_files: int
+    """More than the old items, where an item is a folder."""
     statuses: dict[Status, int]
     verdicts: dict[Verdict, int]
 
@@ -33,12 +35,14 @@ class Summary(Struct, frozen=True, kw_only=True):
 def summary(board: Board) -> Summary:
     rows = [row for row in board.rows if not row.item.parent]
     statuses, verdicts = Counter(row.status for row in rows), Counter(row.verdict for row in rows)
+    code = board.tracker.code
     return Summary(
         total=len(rows),
         left=len(rows) - statuses[Status.DONE],
         listed=sum(row.item.listed for row in rows),
         unticked=sum(row.item.checked is False and not row.item.struck for row in rows),
         old_unlisted=sum(row.verdict is Verdict.OLD and not row.item.listed for row in rows),
+        old_files=sum(file.finding.verdict is Verdict.OLD for file in code.files) if code else 0,
         statuses={status: statuses[status] for status in Status},
         verdicts={verdict: verdicts[verdict] for verdict in Verdict},
     )

@@ -100,6 +100,7 @@ def _item(row: Row) -> Json:
         "key": item.key,
         "group": item.group,
         "struck": item.struck,
+        "parent": item.parent,
         "url": row.url,
         "verdict_reason": row.file.finding.reason if row.file else None,
         "cautions": [

@@ -1,6 +1,7 @@
 """`partof explain`."""
 
 import math
+import posixpath
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -77,7 +78,8 @@ def command(
 
     home = repo or (on_disk.absolute().parent if on_disk else Path())
     path = path_in_repo(home, on_disk.absolute()) if on_disk else file
-    comparison = explanation.compare(_committed(home, base, path), source, wishes)
+    former = _path_at_base(home, path, str(on_disk.absolute()) if on_disk else path, base, ref)
+    comparison = explanation.compare(_committed(home, base, former), source, wishes)
     if as_json:
         print_json(explanation.comparison_json(file, comparison, wishes.processes))
     else:
@@ -122,6 +124,23 @@ def _read(path: Path) -> bytes:
         raise InputError(
             f"Cannot read {shorten(str(path), 200)}: {error.strerror}. Check its permissions."
         ) from None
+
+
+def _path_at_base(repo: Path, path: str, given: str, base: str, ref: str | None) -> str:
+    """Where the base has the file, which may have moved since."""
+    from collector.progress import silent
+    from collector.repo import open_local
+    from collector.scan import scan
+
+    repository = open_local(repo)
+    if posixpath.normpath(path) in repository.tree(repository.resolve(base), [posixpath.normpath(path)]):
+        return path
+    for script in scan([given], repo=repo, ref=ref, base=base, definition=None, progress=silent).scripts:
+        if script.moved_from:
+            return script.moved_from
+    raise InputError(
+        f"There is no file {shorten(path, 200)} at {base}, so there is nothing to compare. Leave out --base."
+    )
 
 
 def _committed(repo: Path, rev: str, path: str) -> bytes:

@@ -44,7 +44,8 @@ def command(
     if every is not None and isnan(every):
         raise click.UsageError("--every takes a number of minutes.")
     from collector.board import build_board
-    from collector.cli.terminal import headline, warnings
+    from collector.cli.notices import warnings
+    from collector.cli.terminal import headline
     from collector.loading import choose_target
     from collector.refresh import refresh
 

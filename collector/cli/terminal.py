@@ -6,10 +6,7 @@ from unicodedata import east_asian_width
 import click
 
 from collector.board import grouped_actions, guide, offers, summary
-from collector.board.status import merged_since_check
-from collector.records.board import ActionKind, Board, Row, Status, Tracker
-from collector.records.definition import Ignore, Place
-from collector.records.thread import Ref
+from collector.records.board import ActionKind, Board, Row, Status
 from collector.text import ago, count, plain, shorten
 
 _COLOURS = {
@@ -28,49 +25,8 @@ def headline(board: Board) -> str:
     items = f"{count(totals.total, 'item')}: {statuses}." if statuses else "No items."
     if not board.has_check:
         return items
-    old = f"{count(totals.old, 'file is', 'files are')} still old"
+    old = f"{count(totals.old_files, 'file is', 'files are')} still old"
     return f"{old}; the checklist has {totals.unticked:,} unticked and omits {totals.old_unlisted:,}. {items}"
-
-
-def warnings(board: Board) -> Iterator[str]:
-    tracker = board.tracker
-    if not any(row.item.listed for row in board.rows):
-        yield f"{tracker.thread.issue.ref} has no checklist: no task list, table of items or sub-issues."
-    if not tracker.thread.complete:
-        yield "The data is incomplete: the hour's requests ran out. Refresh later, or set GITHUB_TOKEN."
-    if tracker.definition.check and not board.has_check:
-        yield "The code has not been checked. Run `partof refresh` without --no-code."
-    if late := {pull.name for row in board.rows if (pull := merged_since_check(row, tracker.code))}:
-        yield (
-            f"Verdicts may be out of date: {shorten(', '.join(sorted(late)), 80)} merged after the commit "
-            "that was checked. Run `partof refresh` on the latest code."
-        )
-    root, paths = tracker.definition.root, tracker.code.paths if tracker.code else ()
-    if root and paths and not any(path.startswith(f"{root}/") for path in paths):
-        from difflib import get_close_matches
-
-        close = get_close_matches(root.lower(), {path.rpartition("/")[0] for path in paths}, n=1)
-        hint = f" Did you mean {close[0]!r}?" if close else ""
-        yield f"The definition's `root`, {root!r}, is not a folder of the repository.{hint}"
-    if tracker.thread.complete:
-        yield from _idle_overrides(tracker)
-
-
-def _idle_overrides(tracker: Tracker) -> Iterator[str]:
-    """A mistyped number or name is valid TOML, and would otherwise do nothing without a word."""
-    definition, home = tracker.definition, tracker.thread.issue.ref.repo
-    comments = {comment.id for comment in tracker.thread.comments}
-    covering = {cover.pull for cover in tracker.reading.covers}
-    tables: dict[str, Sequence[Place | Ignore]] = {"place": definition.place, "ignore": definition.ignore}
-    for name, overrides in tables.items():
-        for index, override in enumerate(overrides, 1):
-            idle = f"The definition's `{name}[{index}]` does nothing"
-            if override.comment and override.comment not in comments:
-                yield f"{idle}: the tracker has no comment {override.comment}. Correct it, or remove it."
-            elif name == "place" and override.pull and Ref(home, override.pull) not in covering:
-                yield f"{idle}: #{override.pull} covers no item. Check its number, and the names in `items`."
-    if definition.exempt and definition.check is None:
-        yield "The definition's `exempt` does nothing without a [check]. Strike out the item's line instead."
 
 
 def status_lines(board: Board) -> Iterator[str]:
@@ -90,7 +46,8 @@ def status_lines(board: Board) -> Iterator[str]:
         verdict = f"{(row.verdict or '').replace('not_applicable', 'n/a'):7} " if board.has_check else ""
         name = names[item.key]
         padding = " " * (widths[item.listed] - _width(name))
-        yield f"  {box} {status} {verdict}{name}{padding}  {_holders(row)}".rstrip()
+        holders = _holders(row) or ("(group)" if item.parent else "")
+        yield f"  {box} {status} {verdict}{name}{padding}  {holders}".rstrip()
     if unplaced := board.tracker.reading.unplaced:
         yield from ("", f"{count(len(unplaced), 'claim')} could not be placed: see `partof triage`.")
 
@@ -103,7 +60,7 @@ def next_lines(board: Board) -> Iterator[str]:
         return
     if free := [offer for offer in found if not offer.ask_first]:
         yield from _section("Free to take", len(free))
-        yield from (f"  {plain(offer.row.name)}" for offer in free)
+        yield from (f"  {_offered_name(offer.row)}" for offer in free)
     reason = None
     if doubtful := [offer for offer in found if offer.ask_first]:
         yield from _section("Ask first", len(doubtful))
@@ -112,7 +69,7 @@ def next_lines(board: Board) -> Iterator[str]:
             reason = offer.why
             link = f" {offer.row.url}" if offer.row.claims or offer.row.cautions else ""
             yield f"  {plain(reason + link)}"
-        yield f"    {plain(offer.row.name)}"
+        yield f"    {_offered_name(offer.row)}"
     yield from ("", click.style(f"How to take {plain(found[0].row.name)}", bold=True))
     yield from _steps(board, found[0].row)
 
@@ -156,7 +113,7 @@ def _steps(board: Board, row: Row) -> Iterator[str]:
         [steps.claim_comment, board.tracker.thread.issue.url],
         [],
         [],
-        [steps.explain_command],
+        [steps.check_command],
         [f"Title: {steps.pull_title}", *_requests(board), steps.auto_close_warning],
     )
     for number, (step, lines) in enumerate(zip(steps.steps, details, strict=True), 1):
@@ -174,6 +131,11 @@ def _requests(board: Board) -> Iterator[str]:
 
 def _short_name(row: Row) -> str:
     return shorten(row.item.label, 100) if row.item.listed else plain(row.name)
+
+
+def _offered_name(row: Row) -> str:
+    """An item that is only an issue's number has that issue's title in its label."""
+    return shorten(row.item.label, 120) if row.item.label.startswith(f"{row.name} ") else plain(row.name)
 
 
 def _holders(row: Row) -> str:

@@ -61,15 +61,18 @@ def _offers(scene: Scene) -> None:
         st.query_params["item"] = scene.name(found[st.session_state["chosen"].row].row)
 
     frame = pd.DataFrame(
-        {
-            "choose": ["Ask first" if offer.ask_first else "Take" for offer in found],
-            "name": [tables.cell(scene.short_name(offer.row)) for offer in found],
-        }
+        [
+            ("Ask first" if offer.ask_first else "Take", *map(tables.cell, scene.name_and_folder(offer.row)))
+            for offer in found
+        ],
+        columns=["choose", "name", "place"],
     )
     columns = {
         "choose": st.column_config.ButtonColumn("", key="chosen", on_click=choose, width=84, pinned=True),
         "name": st.column_config.TextColumn(scene.noun.capitalize()),
     }
+    if any(frame["place"]):
+        columns["place"] = st.column_config.TextColumn("Folder")
     tables.show_table(frame, columns, lines=10, alt=f"The {scene.noun}s on offer, best first")
     tables.download_button(
         "on-offer",
@@ -216,8 +219,8 @@ def _steps(scene: Scene, row: Row, login: str) -> None:
             _settled(f"{text(held.claim.acknowledged_by)} {answer}.")
         st.markdown(" ".join([fix, " · ".join(_fix_links(scene, row))]))
         st.markdown(check)
-        if steps.explain_command:
-            _to_copy("command", steps.explain_command)
+        if steps.check_command:
+            _to_copy("command", steps.check_command)
         st.markdown(send)
         st.caption("Title")
         _to_copy("title", steps.pull_title)

@@ -52,6 +52,9 @@ def _headline(scene: Scene) -> None:
     if scene.board.has_check:
         verb = "has" if totals.old == 1 else "have"
         heading = f"{totals.old:,} of {things} still {verb} the old pattern"
+        if totals.old_files > totals.old:
+            files = count(totals.old_files, "file still has", "files still have")
+            heading = f"{files} the old pattern, in {totals.old:,} of {things}"
         heading = heading if totals.old else f"No {noun} still has the old pattern"
     else:
         heading = f"{totals.left:,} of {things} left" if totals.left else "Every item is done"

@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from collector.board import build_board, guide, offers, story, week
+from collector.records.code import Finding, Verdict
 from collector.records.definition import CheckSettings, Definition
 from tests.support.boards import board_of, code_of
 from tests.support.histories import ALPHA, BETA, comment, pull, tracker
@@ -61,7 +62,7 @@ def test_nothing_to_copy_closes_an_issue_or_runs_a_command():
     board = board_of(scenario, definition=definition, code=code_of(scenario, {path: "old"}))
     steps = guide(board, board.rows[-1])
     assert not re.search(r"(close|fix|resolve)\w*:? +#", steps.pull_title + steps.pull_body, re.IGNORECASE)
-    assert shlex.split(steps.explain_command)[2] == path
+    assert shlex.split(steps.check_command)[2] == path
 
 
 def test_the_story_is_in_order_and_the_week_holds_only_its_seven_days():
@@ -103,3 +104,17 @@ def test_a_tracker_read_in_part_does_not_say_that_nobody_has_an_item():
 def test_a_title_drops_every_spelling_of_an_issue_reference(reference):
     board = board_of(tracker(title=f"Fixes {reference} for good"))
     assert guide(board, board.rows[0]).pull_title == "alpha.py: part of Fixes 3 for good"
+
+
+def test_a_scripts_own_formula_outranks_the_reference_fix():
+    scenario = load("diffusers-8384")
+    finding = Finding(verdict=Verdict.OLD, reason="Too long.", fix="Scale by accumulation.")
+    board = board_of(scenario, code=code_of(scenario, {DECODER: finding}))
+    fix = guide(board, next(row for row in board.rows if row.item.path == DECODER)).steps[2]
+    assert fix.endswith("but use this script's own arithmetic. Scale by accumulation.")
+
+
+def test_a_pattern_check_is_among_the_steps():
+    scenario, definition = tracker(), Definition(check=CheckSettings(regex="x"))
+    board = board_of(scenario, definition=definition, code=code_of(scenario, {ALPHA: "old"}))
+    assert guide(board, board.rows[0]).check_command == f"partof scan {ALPHA} --tracker DEFINITION.toml"

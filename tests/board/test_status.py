@@ -135,3 +135,11 @@ def test_the_summary_sets_the_code_beside_the_checklist():
         board_of(scenario, code=code_of(scenario, {ALPHA: "fixed", BETA: "old", "src/c.py": "old"}))
     )
     assert (totals.total, totals.old, totals.old_unlisted, totals.unticked, totals.done) == (3, 2, 2, 1, 1)
+
+
+def test_a_parent_is_as_far_on_as_the_least_advanced_item_under_it():
+    body = f"- [ ] Port\n  - [ ] Core\n    - [x] {ALPHA}\n  - [ ] {BETA}\n- [ ] Announce it\n"
+    board = board_of(tracker(pull(1, "user-a", files=[BETA]), body=body))
+    assert [row.status for row in board.rows] == ["in_review", "done", "done", "in_review", "free"]
+    assert board.rows[0].reason == "It groups 2 items: 1 done, 1 in review."
+    assert [action.kind for action in board.actions] == ["review"]

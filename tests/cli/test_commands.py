@@ -348,3 +348,18 @@ def test_an_override_that_does_nothing_is_pointed_out(override, warning, db):
 
 def test_a_branch_named_like_a_command_is_a_branch():
     assert "neither an issue nor a definition" in partof("missing.toml", "--ref", "next", status=2).stderr
+
+
+@pytest.mark.parametrize(("path", "warns"), [("alpha.py", True), (ALPHA, False), ("src/a*", False)])
+def test_an_exemption_that_matches_no_file_is_pointed_out(path, warns, db):
+    db.parent.mkdir()
+    write_db(db, tracker(files=[ALPHA, BETA]))
+    Path("t.toml").write_text(f'{DEFINITION}[[exempt]]\npath = "{path}"\nreason = "Kept."')
+    hint = f"no file matches {path!r}. Did you mean {ALPHA!r}?"
+    assert (hint in partof("status", "t.toml").stderr) is warns
+
+
+@pytest.mark.parametrize("issue", [ISSUE, "https://github.com/example/project/issues/7"])
+def test_an_issue_is_not_taken_for_the_folder_to_export_to(issue):
+    assert "The folder comes first" in partof("export", issue, status=2).stderr
+    assert list(Path().iterdir()) == []

@@ -24,7 +24,8 @@ VIEWS = ("overview", "find", "triage", "item")
 
 
 def names(app):
-    return ["examples/" + name for name in app.dataframe[0].value["name"]]
+    table = app.dataframe[0].value
+    return [f"examples/{place}/{name}" for name, place in zip(table["name"], table["place"], strict=True)]
 
 
 def to_copy(app):
@@ -255,3 +256,14 @@ def test_every_view_draws_every_kind_of_tracker(draw, tmp_path):
         for view in VIEWS:
             assert not app.switch_page(f"views/{view}.py").run().exception
             assert f"[{issue.repo}#{issue.number}]({issue.url})" in said(app)
+
+
+def test_files_are_counted_where_an_item_is_a_folder(draw, tmp_path):
+    scenario = tracker("- [ ] src/lib/\n- [ ] src/app/")
+    code = code_of(scenario, {"src/lib/a.py": "old", "src/lib/b.py": "old", "src/app/c.py": "fixed"})
+    write_db(tmp_path / "db", scenario, definition=Definition(check=CheckSettings(regex="x")), code=code)
+    assert draw(tmp_path / "db").header[0].value == "2 files still have the old pattern, in 1 of 2 items"
+
+
+def test_a_link_may_name_a_script_by_the_end_of_its_path(draw, diffusers_db):
+    assert FREE in to_copy(draw(diffusers_db, "find", item=FREE.rpartition("/")[2]))[0]

@@ -134,6 +134,14 @@ def test_both_versions_run_under_the_settings_that_expose_the_earlier_one(repo):
     assert before["scheduler_total"] != before["scheduler_steps_taken"]
 
 
+def test_a_moved_script_is_compared_with_its_old_self_and_a_new_one_with_nothing(repo):
+    (repo / "examples/new.py").write_text(script())
+    result = run(repo / "examples/new.py", "--base", "HEAD")
+    assert result.exit_code == 2 and "Leave out --base" in result.stderr
+    (repo / "examples/train.py").unlink()
+    assert "**old** at `HEAD`, **fixed** now" in run(repo / "examples/new.py", "--base", "HEAD").stdout
+
+
 def test_a_revision_is_read_from_the_repository(repo):
     assert (
         json.loads(run("examples/train.py", "--repo", repo, "--ref", "HEAD", "--json").stdout)["verdict"]

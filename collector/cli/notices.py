@@ -1,0 +1,69 @@
+"""What the commands say about gaps in the data, and about settings that have no effect."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from collector.board.status import merged_since_check
+from collector.records.board import Board, Tracker
+from collector.records.code import Code
+from collector.records.definition import Definition, Ignore, Place
+from collector.records.thread import Ref
+from collector.text import shorten
+
+
+def warnings(board: Board) -> Iterator[str]:
+    tracker = board.tracker
+    if not any(row.item.listed for row in board.rows):
+        yield f"{tracker.thread.issue.ref} has no checklist: no task list, table of items or sub-issues."
+    if not tracker.thread.complete:
+        yield "The data is incomplete: the hour's requests ran out. Refresh later, or set GITHUB_TOKEN."
+    if tracker.definition.check and not board.has_check:
+        yield "The code has not been checked. Run `partof refresh` without --no-code."
+    if late := {pull.name for row in board.rows if (pull := merged_since_check(row, tracker.code))}:
+        yield (
+            f"Verdicts may be out of date: {shorten(', '.join(sorted(late)), 80)} merged after the commit "
+            "that was checked. Run `partof refresh` on the latest code."
+        )
+    root, paths = tracker.definition.root, tracker.code.paths if tracker.code else ()
+    if root and paths and not any(path.startswith(f"{root}/") for path in paths):
+        hint = _suggestion(root.lower(), {path.rpartition("/")[0] for path in paths})
+        yield f"The definition's `root`, {root!r}, is not a folder of the repository.{hint}"
+    if tracker.thread.complete:
+        yield from _idle_overrides(tracker)
+
+
+def _idle_overrides(tracker: Tracker) -> Iterator[str]:
+    """A mistyped number or name is valid TOML, and would otherwise do nothing without a word."""
+    definition, home = tracker.definition, tracker.thread.issue.ref.repo
+    comments = {comment.id for comment in tracker.thread.comments}
+    covering = {cover.pull for cover in tracker.reading.covers}
+    tables: dict[str, Sequence[Place | Ignore]] = {"place": definition.place, "ignore": definition.ignore}
+    for name, overrides in tables.items():
+        for index, override in enumerate(overrides, 1):
+            idle = f"The definition's `{name}[{index}]` does nothing"
+            if override.comment and override.comment not in comments:
+                yield f"{idle}: the tracker has no comment {override.comment}. Correct it, or remove it."
+            elif name == "place" and override.pull and Ref(home, override.pull) not in covering:
+                yield f"{idle}: #{override.pull} covers no item. Check its number, and the names in `items`."
+    if definition.exempt and definition.check is None:
+        yield "The definition's `exempt` does nothing without a [check]. Strike out the item's line instead."
+    elif definition.exempt and tracker.code and tracker.code.paths:
+        yield from _idle_exemptions(definition, tracker.code)
+
+
+def _idle_exemptions(definition: Definition, code: Code) -> Iterator[str]:
+    from collector.survey.scope import Scope
+
+    for index, entry in enumerate(definition.exempt, 1):
+        if Scope(replace(definition, exempt=(entry,))).exemption([*code.paths, *dict(code.moves)]) is None:
+            ending = [path for path in code.paths if path.endswith(f"/{entry.path}")]
+            hint = f" Did you mean {ending[0]!r}?" if ending else _suggestion(entry.path, code.paths)
+            yield f"The definition's `exempt[{index}]` does nothing: no file matches {entry.path!r}.{hint}"
+
+
+def _suggestion(written: str, names: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(written, names, n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""
