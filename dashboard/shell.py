@@ -67,15 +67,22 @@ def _choose_tracker(names: list[str]) -> str:
         st.toast("The tracker in this link is not in the database.", icon=":material/link_off:")
     if len(names) == 1:
         return names[0]
-    return st.selectbox(
+    # Streamlit leaves a default out of the URL, and a link without its tracker may later open another.
+    if st.session_state.get("tracker") is None and wanted not in names:
+        if "tracker" not in st.session_state:  # Later the parameter is bound, and follows the box.
+            st.query_params["tracker"] = names[0]
+        st.session_state["tracker"] = names[0]
+    chosen = st.selectbox(
         "Tracker",
         names,
+        index=None,
         key="tracker",
         bind="query-params",
         on_change=_forget_item,
         label_visibility="collapsed",
         width=250,
     )
+    return chosen or names[0]
 
 
 def _forget_item() -> None:

@@ -16,7 +16,7 @@ from dashboard.tables import ROW_HEIGHT
 from tests.support import scenarios
 from tests.support.boards import board_of, code_of, write_db
 from tests.support.browser import chromium, copy, running_page, settle, visit
-from tests.support.pages import AS_OF, DECODER, FREE, HOSTILE, tracker, write_diffusers
+from tests.support.pages import AS_OF, DECODER, DIFFUSERS, FREE, HOSTILE, tracker, write_diffusers
 from tests.support.standin import serve
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -130,7 +130,7 @@ def test_filters_live_in_the_url_and_lead_to_the_csv_and_to_one_script(browser, 
         page.get_by_role("textbox", name="Search").fill("#14542")
         page.keyboard.press("Enter")
         expect(page.get_by_text("Showing 1 of 25 scripts")).to_be_visible()
-        assert query(page) == {"folder": "kandinsky2_2", "q": "#14542"}
+        assert query(page) == {"tracker": DIFFUSERS, "folder": "kandinsky2_2", "q": "#14542"}
         page.reload()
         expect(page.get_by_text("Showing 1 of 25 scripts")).to_be_visible()
         with page.expect_download() as download:
@@ -140,7 +140,7 @@ def test_filters_live_in_the_url_and_lead_to_the_csv_and_to_one_script(browser, 
 
         click_cell(page, x=-38, line=0)
         expect(page.get_by_text("shoutoutuoadi325 claimed it.")).to_be_visible()
-        assert (urlsplit(page.url).path, query(page)) == ("/item", {"item": DECODER})
+        assert (urlsplit(page.url).path, query(page)) == ("/item", {"tracker": DIFFUSERS, "item": DECODER})
         page.go_back()
         expect(page.get_by_text("Showing 1 of 25 scripts")).to_be_visible()
 
@@ -162,13 +162,19 @@ def test_the_tracker_is_kept_across_views_and_new_data_arrives_by_itself(browser
         expect(page.get_by_text("The box is ticked")).to_be_visible()
 
 
+def test_a_link_to_a_view_opens_it_and_gains_its_tracker(browser, site):
+    with visit(browser, site.url + "/triage") as page:
+        expect(page.get_by_text("Corrected checklist", exact=True)).to_be_visible()
+        assert (urlsplit(page.url).path, query(page)) == ("/triage", {"tracker": DIFFUSERS})
+
+
 def test_hostile_text_stays_text_in_every_view(browser, site):
     with visit(browser, f"{site.url}/?tracker={quote('acme/hostile#1')}") as page:
         main = page.get_by_test_id("stMainBlockContainer")
         steps = {
             "Overview": "This week",
             "Triage": "Corrected checklist",
-            "One file": "Story",
+            "One item": "Story",
             "Find": "Your work",
         }
         for view, landmark in steps.items():
