@@ -78,6 +78,8 @@ def test_workers_end_when_their_parent_is_killed():
 
 def test_ctrl_c_is_reported_once_and_stops_the_workers():
     process = start("""
+        import signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
         def slow(content):
             os.write(1, b"started\\n")
             time.sleep(600)
