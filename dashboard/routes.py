@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from collector.records.board import Row
 from dashboard.scene import Scene
@@ -14,6 +15,7 @@ TRIAGE = "views/triage.py"
 ITEM = "views/item.py"
 
 _SCENE, _VIEW, _ARRIVED, _RESTORING = "scene", "view", "arrived", "restoring"
+_DRAWN = "drawn"
 
 
 def run_view(scene: Scene) -> None:
@@ -28,11 +30,25 @@ def run_view(scene: Scene) -> None:
     page = st.navigation(pages, position="top")
     st.session_state[_ARRIVED] = st.session_state.get(_VIEW) != page.url_path
     st.session_state[_VIEW] = page.url_path
+    if context := get_script_run_ctx():
+        st.session_state[_DRAWN] = context.page_script_hash, page, st.query_params.get("item")
     page.run()
+
+
+def redraw_after_late_tick() -> None:
+    """For a fragment on a timer. A tick sent just before `st.switch_page` names the view that was left,
+    and makes the browser blank the new one.
+    """
+    context = get_script_run_ctx()
+    if context and context.fragment_ids_this_run and _DRAWN in st.session_state:
+        identity, page, item = st.session_state[_DRAWN]
+        if identity != context.page_script_hash:
+            st.switch_page(page, query_params={"item": item} if item else None)
 
 
 def run_without_view() -> None:
     """Keep a view's address valid while there is nothing to show at it."""
+    st.session_state.pop(_DRAWN, None)
     st.navigation([st.Page(view) for view in (OVERVIEW, FIND, TRIAGE, ITEM)], position="hidden")
 
 

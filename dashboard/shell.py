@@ -98,6 +98,7 @@ def _title(name: str, scene: Scene | None) -> None:
 
 def _watch(source: Source, drawn: object, scene: Scene | None) -> None:
     """The line under the title. It is redrawn on a timer, and redraws the page when there is news."""
+    routes.redraw_after_late_tick()
     if source.poll() != drawn:
         st.rerun()
     facts = _facts(scene.tracker, scene.board.has_check, source.settings.as_of) if scene else []

@@ -162,6 +162,20 @@ def test_the_tracker_is_kept_across_views_and_new_data_arrives_by_itself(browser
         expect(page.get_by_text("The box is ticked")).to_be_visible()
 
 
+def test_a_timer_tick_during_the_switch_to_one_script_does_not_blank_it(browser, site):
+    with visit(browser, site.url) as page:
+        page.add_init_script(
+            "const plain = setInterval; window.setInterval = (f, ms) => plain(f, ms === 2000 ? 150 : ms)"
+        )
+        for _ in range(4):
+            page.goto(site.url + "/?q=14542")
+            expect(page.get_by_text("Showing 1 of 25 scripts")).to_be_visible()
+            click_cell(page, x=-38, line=0)
+            page.wait_for_url("**/item?*")
+            page.wait_for_timeout(1000)  # For the late tick to land.
+            expect(page.get_by_text("shoutoutuoadi325 claimed it.")).to_be_visible()
+
+
 def test_a_link_to_a_view_opens_it_and_gains_its_tracker(browser, site):
     with visit(browser, site.url + "/triage") as page:
         expect(page.get_by_text("Corrected checklist", exact=True)).to_be_visible()
