@@ -2,7 +2,7 @@
 
 from collector.records.code import Finding, Run
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change that can alter a finding: stored findings are reused until it changes."""
 
 
