@@ -64,7 +64,7 @@ class Aliases:
         for short in {"".join(pieces[start:]), "".join(pieces[:end]), "".join(pieces[start:end])}:
             if len(short) > 1:
                 yield SHORT, short
-        if len(pieces) > 1 and section("names").at(pieces[-1:], 0)[0] == "suffix":
+        if len(pieces) > 1 and section("names").role_of(pieces[-1]) == "suffix":
             yield LOOSE, "".join(pieces[:-1])
         if "_" in item.label or "-" in item.label:
             for start_at in range(1, min(len(pieces) - 1, _DEEPEST)):

@@ -49,7 +49,7 @@ class Judge:
         words = [
             word for word in parts(title[:300]) if len(word) > 2 and not self._names.nearby.is_in_a_name(word)
         ]
-        return {stem(word) for word in words if section("pulls").at([word], 0)[0] not in ("common", "closes")}
+        return {stem(word) for word in words if section("pulls").role_of(word) not in ("common", "closes")}
 
     def _target_locale(self, thread: Thread, declared: list[Pull]) -> str:
         """The language that a tracker of translations is for: it says so, or most of its pull requests do."""

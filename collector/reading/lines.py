@@ -104,14 +104,15 @@ def read_name(spans: list[Span]) -> Line:
     names = [label, *marked, *(name for name in alternatives if " " not in name), *_aliases(spans, head)]
     names += [found[1] for found in map(_SIGNATURE.fullmatch, marked or [label]) if found]
     page = next((span.href for span in head if span.href and not file_of(span.href)), "")
-    detail = _DETAIL.match(text_of(spans).removeprefix(label))
+    after = text_of(spans).removeprefix(label)
+    detail = _DETAIL.match(after)
     described = [word.text for word in words_of(spans, "") if word.kind == "word" and not word.struck]
     return Line(
         label=label,
         names=tuple(dict.fromkeys(name for name in names if squash(name))),
         slash=bool(label) and " " not in label and text_of(head).startswith(label + "/"),
         text=" ".join(described),
-        explained=_ASIDE.match(text_of(spans).removeprefix(label)) is not None,
+        explained=_ASIDE.match(after) is not None,
         target=next((path for span in head or spans if (path := file_of(span.href or span.text))), ""),
         page=slug_of(page),
         detail=detail[1] if detail else "",
@@ -159,7 +160,7 @@ def owners_in(words: list[Word], *, column: bool = False) -> tuple[tuple[str, ..
 
 
 def is_nobody(login: str) -> bool:
-    return section("lines").at([login.lower()], 0)[0] == "nobody"
+    return section("lines").role_of(login.lower()) == "nobody"
 
 
 def links_in(words: list[Word], tracker: Ref) -> tuple[Link, ...]:

@@ -151,7 +151,7 @@ def claim_bare_names(clauses: list[Clause], roles: set[str]) -> None:
                 ("by", "pr", "have", "approve")
             )
             shown = alone or announced or not clause.roles.isdisjoint(("then", "also")) or "rethink" in roles
-            shown = shown or section("names").at([clause.pieces[-1].text.lower()], 0)[0] == "please"
+            shown = shown or section("names").role_of(clause.pieces[-1].text.lower()) == "please"
             if plain and shown and PERSON not in {piece.role for piece in clause.pieces[1:]}:
                 clause.act, clause.firm, clause.asks = Act.CLAIM, True, clause.question
 

@@ -43,6 +43,10 @@ class Phrases:
                 role, end = node[_ROLE], index + 1
         return role, end
 
+    def role_of(self, word: str) -> str:
+        """The role of this word when it stands alone, if it has one."""
+        return self.at([word], 0)[0]
+
     def find(self, words: Sequence[Word]) -> Iterator[tuple[str, int, int]]:
         """Each phrase's role, start and end. Code holds no phrases."""
         folded, start = ["`" if word.code else word.folded for word in words], 0

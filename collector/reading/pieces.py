@@ -147,12 +147,12 @@ def _is_ordinary(
     if not mention.weak and end == start + 1 and len(first.text) > 1:
         return False
     if end > start + 1 and not mention.short:
-        thing = language.phrases.at([words[end - 1].folded], 0)[0] in ("noun", "nouns")  # "About page"
+        thing = language.phrases.role_of(words[end - 1].folded) in ("noun", "nouns")  # "About page"
         return (
             end < start + 3 and not thing and all(w.folded in language.vocabulary for w in words[start:end])
         )
     known = language.vocabulary
-    if end > start + 2 and before and language.phrases.at([before[-1].folded], 0)[0] == "the":
+    if end > start + 2 and before and language.phrases.role_of(before[-1].folded) == "the":
         return False
     if not all(word.folded in known or stem(word.folded) in names.topic for word in words[start:end]):
         return False
@@ -164,7 +164,7 @@ def _is_ordinary(
         return len(words) > 1 and (start == 0 or words[start - 1].text in ".!?") and _continues(words, end)
     leading = [piece.role for piece in _phrases(before[-4:], language, language)]
     is_object = bool(leading) and (leading[-1] in _TAKES_OBJECT or (leading == ["and"] and start > 1))
-    pronoun = language.phrases.at([first.folded], 0)[0] in ("it", "them", "vague", "filler", "every", "then")
+    pronoun = language.phrases.role_of(first.folded) in ("it", "them", "vague", "filler", "every", "then")
     return not is_object or pronoun or _continues(words, end)
 
 
@@ -202,15 +202,15 @@ def _phrases(run: list[Word], language: Language, fallback: Language) -> list[Pi
                 role = NUMBER if first[-1].isdigit() and _NUMBERS.fullmatch(first) else UNKNOWN
             else:
                 role = _PUNCTUATION.get(first, MARK)
-        elif role in _ALSO_NOUNS and end == start + 1 and _is_article(folded[start - 1 : start]):
+        elif role in _ALSO_NOUNS and end == start + 1 and _follows_article(folded, start):
             role = UNKNOWN  # "The skip link."
         pieces.append(Piece(role, written[start] if end == start + 1 else " ".join(written[start:end])))
         start = end
     return pieces
 
 
-def _is_article(words: list[str]) -> bool:
-    return bool(words) and section("names").at(words, 0)[0] == "article"
+def _follows_article(words: list[str], at: int) -> bool:
+    return at > 0 and section("names").role_of(words[at - 1]) == "article"
 
 
 def _with_numbers(pieces: list[Piece], names: Names, language: Language, bare_rows: bool) -> list[Piece]:

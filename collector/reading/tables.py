@@ -54,7 +54,7 @@ def read_table(header: list[Cell], rows: list[list[Cell]], tracker: Ref) -> Iter
             states = ["done"]
         checked = ("done" in states and "open" not in states) if any(states) else None
         checked = bool(boxed[2]) if boxed else checked
-        if (line.label or line.links) and section("columns").at([line.label.lower()], 0)[0] != "total":
+        if (line.label or line.links) and section("columns").role_of(line.label.lower()) != "total":
             yield Row(index, line, checked, group)
 
 
