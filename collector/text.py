@@ -1,6 +1,7 @@
 """Keeps text from GitHub as text wherever it is shown, and words counts and dates."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 # Control characters drive terminals; the bidirectional ones reorder what a reader sees.
@@ -25,6 +26,14 @@ def shorten(text: str, limit: int) -> str:
     """One plain line of at most `limit` characters."""
     line = " ".join(plain(text).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def suggestion(written: str, names: Iterable[str]) -> str:
+    """A sentence to append that offers the nearest name, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(written, names, n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""
 
 
 def markdown(text: str) -> str:

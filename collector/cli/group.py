@@ -13,6 +13,7 @@ import click
 
 from collector.cli.options import say
 from collector.errors import PartofError
+from collector.text import suggestion
 
 _COMMANDS = (
     "status",
@@ -46,10 +47,7 @@ class _Commands(click.Group):
         if first in (*_COMMANDS, "-h", "--help", "--version"):
             return super().parse_args(ctx, args)
         if first.isalpha():
-            from difflib import get_close_matches
-
-            close = get_close_matches(first.lower(), _COMMANDS, n=1)
-            hint = f" Did you mean {close[0]!r}?" if close else ""
+            hint = suggestion(first.lower(), _COMMANDS)
             raise click.UsageError(f"No such command {first!r}.{hint}", ctx)
         # A branch may well be called `next`.
         words = (word for before, word in pairwise(args) if before not in ("--ref", "--repo", "--db"))

@@ -1,6 +1,6 @@
 """What the commands say about gaps in the data, and about settings that have no effect."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from collector.records.board import Board, Tracker
 from collector.records.code import Code
 from collector.records.definition import Definition, Ignore, Place
 from collector.records.thread import Ref
-from collector.text import shorten
+from collector.text import shorten, suggestion
 
 
 def warnings(board: Board) -> Iterator[str]:
@@ -27,7 +27,7 @@ def warnings(board: Board) -> Iterator[str]:
         )
     root, paths = tracker.definition.root, tracker.code.paths if tracker.code else ()
     if root and paths and not any(path.startswith(f"{root}/") for path in paths):
-        hint = _suggestion(root.lower(), {path.rpartition("/")[0] for path in paths})
+        hint = suggestion(root.lower(), {path.rpartition("/")[0] for path in paths})
         yield f"The definition's `root`, {root!r}, is not a folder of the repository.{hint}"
     if tracker.thread.complete:
         yield from _idle_overrides(tracker)
@@ -58,12 +58,5 @@ def _idle_exemptions(definition: Definition, code: Code) -> Iterator[str]:
     for index, entry in enumerate(definition.exempt, 1):
         if Scope(replace(definition, exempt=(entry,))).exemption([*code.paths, *dict(code.moves)]) is None:
             ending = [path for path in code.paths if path.endswith(f"/{entry.path}")]
-            hint = f" Did you mean {ending[0]!r}?" if ending else _suggestion(entry.path, code.paths)
+            hint = f" Did you mean {ending[0]!r}?" if ending else suggestion(entry.path, code.paths)
             yield f"The definition's `exempt[{index}]` does nothing: no file matches {entry.path!r}.{hint}"
-
-
-def _suggestion(written: str, names: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(written, names, n=1)
-    return f" Did you mean {close[0]!r}?" if close else ""
