@@ -13,6 +13,10 @@ class InputError(PartofError):
     exit_code = 2
 
 
+class NoSuchFile(InputError):
+    """A revision has no file at the path that the user named."""
+
+
 class GitHubError(PartofError):
     """GitHub could not be read or written."""
 

@@ -1,7 +1,6 @@
 """`partof explain`."""
 
 import math
-import posixpath
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from collector.cli.options import json_option, print_json
-from collector.errors import InputError
+from collector.errors import InputError, NoSuchFile
 from collector.text import shorten
 
 # Repeated from the check, which `partof --help` must not import. A test keeps them equal.
@@ -78,8 +77,12 @@ def command(
 
     home = repo or (on_disk.absolute().parent if on_disk else Path())
     path = path_in_repo(home, on_disk.absolute()) if on_disk else file
-    former = _path_at_base(home, path, str(on_disk.absolute()) if on_disk else path, base, ref)
-    comparison = explanation.compare(_committed(home, base, former), source, wishes)
+    try:
+        before = _committed(home, base, path)
+    except NoSuchFile:
+        former = _moved_from(home, path, str(on_disk.absolute()) if on_disk else path, base, ref)
+        before = _committed(home, base, former)
+    comparison = explanation.compare(before, source, wishes)
     if as_json:
         print_json(explanation.comparison_json(file, comparison, wishes.processes))
     else:
@@ -126,15 +129,11 @@ def _read(path: Path) -> bytes:
         ) from None
 
 
-def _path_at_base(repo: Path, path: str, given: str, base: str, ref: str | None) -> str:
-    """Where the base has the file, which may have moved since."""
+def _moved_from(repo: Path, path: str, given: str, base: str, ref: str | None) -> str:
+    """Where the base has a file that it does not have at `path`."""
     from collector.progress import silent
-    from collector.repo import open_local
     from collector.scan import scan
 
-    repository = open_local(repo)
-    if posixpath.normpath(path) in repository.tree(repository.resolve(base), [posixpath.normpath(path)]):
-        return path
     for script in scan([given], repo=repo, ref=ref, base=base, definition=None, progress=silent).scripts:
         if script.moved_from:
             return script.moved_from

@@ -5,7 +5,7 @@ import posixpath
 from pathlib import Path
 from typing import NamedTuple
 
-from collector.errors import GitError, InputError
+from collector.errors import GitError, InputError, NoSuchFile
 from collector.repo.process import Failed, run_git
 from collector.repo.repository import MAX_BLOB_BYTES, Repository, readable
 from collector.text import plain, shorten
@@ -74,7 +74,7 @@ def read_file(repo: Path, rev: str, path: str) -> bytes:
     name = readable(posixpath.normpath(path))
     blob = repository.tree(repository.resolve(rev), [name]).get(name)
     if blob is None:
-        raise InputError(
+        raise NoSuchFile(
             f"There is no file {shorten(path, 200)} at {rev}. Give its path from the repository's root."
         )
     for _, content in repository.read([blob]):
