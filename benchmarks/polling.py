@@ -23,9 +23,9 @@ from msgspec.structs import replace
 
 from benchmarks import plain_loop
 from collector.board import build_board
-from collector.loading import choose_target
 from collector.reading import read_thread
-from collector.refresh import refresh
+from collector.usecases.loading import choose_target
+from collector.usecases.refresh import refresh
 from tests.support import scenarios
 from tests.support.fetching import TOKEN, fetch
 from tests.support.standin import serve

@@ -10,9 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from collector.loading import snapshot_board
 from collector.reading.version import RULES_VERSION
 from collector.store.save import save_board
+from collector.usecases.loading import snapshot_board
 
 ROUNDS = 21
 

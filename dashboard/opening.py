@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from collector.definition import Target, resolve_target
 from collector.errors import GitError, GitHubError
-from collector.loading import NothingStored, choose_target, load_board, snapshot_ref, stored_trackers
 from collector.progress import Progress
 from collector.records.board import Tracker
 from collector.text import day
+from collector.usecases.loading import NothingStored, choose_target, load_board, snapshot_ref, stored_trackers
 from dashboard.settings import Failure, RefreshCall, Settings, read_settings
 
 
@@ -31,7 +31,7 @@ class Call(Struct, frozen=True):
 
 def after_refresh(call: Call, progress: Progress) -> Settings:
     """A failure of GitHub or git ends the command only if there is nothing else to show."""
-    from collector.refresh import refresh
+    from collector.usecases.refresh import refresh
 
     target = choose_target(call.db, call.issue)
     try:

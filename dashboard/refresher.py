@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from collector.loading import choose_target
 from collector.store import load_tracker
+from collector.usecases.loading import choose_target
 from dashboard.settings import Failure, RefreshCall, Settings
 
 

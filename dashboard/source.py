@@ -10,8 +10,14 @@ from streamlit.errors import StreamlitSecretNotFoundError
 
 from collector.board import build_board
 from collector.errors import InputError, PartofError, StoreError
-from collector.loading import NothingStored, load_board, snapshot_board, snapshot_ref, stored_trackers
 from collector.locations import default_database
+from collector.usecases.loading import (
+    NothingStored,
+    load_board,
+    snapshot_board,
+    snapshot_ref,
+    stored_trackers,
+)
 from dashboard.hosted import PublishedCopy
 from dashboard.refresher import Refresher
 from dashboard.scene import Scene

@@ -15,8 +15,8 @@ import click
 
 from collector.cli.options import say
 from collector.definition import resolve_target
-from collector.refresh import refresh
 from collector.snapshot import dump_snapshot
+from collector.usecases.refresh import refresh
 from tests.support.scenarios import load
 from tests.support.standin import serve
 

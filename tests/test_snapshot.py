@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from collector.checks import build_check
-from collector.loading import snapshot_board
+from collector.usecases.loading import snapshot_board
 from tests.support.scenarios import load
 
 

@@ -42,8 +42,8 @@ def command(
     if yes and not any(flags.values()):
         raise click.UsageError("Choose what --yes writes: any of --boxes, --lines, --comment and --labels.")
 
-    from collector.applying import Application
     from collector.chores import Chore, require_room
+    from collector.usecases.applying import Application
 
     board = read_board(db, issue, as_of)
     chores = [chore for chore in Chore if flags[chore]] or list(Chore)

@@ -46,8 +46,8 @@ def command(
     from collector.board import build_board
     from collector.cli.notices import warnings
     from collector.cli.terminal import headline
-    from collector.loading import choose_target
-    from collector.refresh import refresh
+    from collector.usecases.loading import choose_target
+    from collector.usecases.refresh import refresh
 
     def once() -> None:
         target = choose_target(db, issue)

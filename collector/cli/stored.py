@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def read_board(db: Path, issue: str | None, as_of: datetime | None) -> "Board":
     """Load the board, and say what it lacks."""
     from collector.cli.notices import warnings
-    from collector.loading import load_board
+    from collector.usecases.loading import load_board
 
     board = load_board(db, issue, as_of=as_of)
     for warning in warnings(board):

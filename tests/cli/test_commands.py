@@ -15,9 +15,9 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from collector.cli import cli
-from collector.loading import choose_target
 from collector.records.thread import Ref
 from collector.store.save import save_board
+from collector.usecases.loading import choose_target
 from tests.support.boards import board_of, write_db
 from tests.support.histories import ALPHA, BETA, comment, pull, tracker
 from tests.support.repos import Repo

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from collector.cli import cli
-from collector.loading import stored_trackers
+from collector.usecases.loading import stored_trackers
 from dashboard import launcher
 from dashboard.refresher import Refresher, refresh_arguments
 from tests.support.boards import write_db

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from collector.loading import snapshot_board
 from collector.reading.version import RULES_VERSION
 from collector.store.save import save_board
+from collector.usecases.loading import snapshot_board
 from dashboard.settings import Failure, RefreshCall
 from tests.support import scenarios
 from tests.support.boards import board_of, write_db

@@ -11,12 +11,12 @@ import pytest
 from msgspec.structs import replace
 
 from collector.errors import InputError, StoreError
-from collector.loading import load_board
 from collector.reading.version import RULES_VERSION
 from collector.records.code import Change, Finding, HeadCheck, HistoryPoint, Note, Run, Verdict
 from collector.records.thread import Ref
 from collector.store import connection, load_entries, load_findings, load_tracker, save
 from collector.store.migrations import migrations
+from collector.usecases.loading import load_board
 from tests.support.boards import board_of, code_of, write_db
 from tests.support.histories import ALPHA, BETA, comment, on, pull, review, tracker
 from tests.support.scenarios import load
