@@ -6,6 +6,7 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from importlib.util import find_spec
 from itertools import pairwise
 from typing import NoReturn
 
@@ -15,6 +16,7 @@ from collector.cli.options import say
 from collector.errors import PartofError
 from collector.text import suggestion
 
+_NEW = ("why", "review", "changes", "trackers", "fix", "describe", "draft", "forget")
 _COMMANDS = (
     "status",
     "next",
@@ -27,6 +29,7 @@ _COMMANDS = (
     "apply",
     "init",
     "open",
+    *(name for name in _NEW if find_spec(f"collector.cli.{name}")),
 )
 
 

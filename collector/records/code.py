@@ -22,6 +22,22 @@ class Note(Struct, frozen=True):
     line: int | None = None
 
 
+class Match(Struct, frozen=True, array_like=True):
+    """One place where a rule of a pattern check finds the old way."""
+
+    line: int
+    rule: str
+
+
+class Symbol(Struct, frozen=True, array_like=True):
+    """A function or class that a checked file defines."""
+
+    name: str
+    """With the classes around it, as `Class.method`."""
+    first_line: int
+    last_line: int
+
+
 class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A check's answer for one version of one file. Its sentences quote no source code."""
 
@@ -37,8 +53,21 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The right fix for this file, in a sentence."""
     partial: bool = False
     """The verdict is `fixed`, but a note names a part of the same fix that is still missing."""
+    crashes: bool = False
+    """The file fails today when it is run with its own defaults."""
+    matches: tuple[Match, ...] = ()
     relevant: bool = True
     """False when the file has nothing to do with the check: it is then shown only where someone names it."""
+
+
+class Repair(Struct, frozen=True, kw_only=True):
+    """A check's attempt to mend one file."""
+
+    reason: str
+    """What was changed, or why nothing was."""
+    line: int | None = None
+    patched: bytes | None = None
+    """The whole new file. None for a refusal."""
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -61,6 +90,12 @@ class CheckedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     excerpt: tuple[tuple[int, str], ...] = ()
     """The deciding lines, as number and text. The bundled snapshot has none."""
     runs: tuple[Run, ...] = ()
+    symbols: tuple[Symbol, ...] = ()
+    """Under a pattern check, so that a line of the checklist can name one."""
+    patch: str | None = None
+    """A unified diff that mends the file. The bundled snapshot has none."""
+    no_patch: str | None = None
+    """Why the check refused to write one."""
 
 
 class HeadCheck(Struct, frozen=True, kw_only=True):
@@ -77,6 +112,7 @@ class HistoryPoint(Struct, frozen=True, kw_only=True):
     commit: str
     old: int
     fixed: int
+    match_count: int | None = None
 
 
 class Change(Struct, frozen=True, kw_only=True):
@@ -104,11 +140,15 @@ class Code(Struct, frozen=True, kw_only=True):
     """Every file in the tree, sorted."""
     check: str | None = None
     """The `Check.id` behind the findings; None for a tracker without a check."""
+    counts_matches: bool = False
+    """The check is of a kind that counts and places its matches."""
     files: tuple[CheckedFile, ...] = ()
     """Every file that the check's globs match, relevant or not, sorted by path."""
     heads: tuple[HeadCheck, ...] = ()
     history: tuple[HistoryPoint, ...] = ()
     """Oldest first, from the commit at which the tracker opened."""
+    history_pending: bool = False
+    """Today's verdicts are in, and the history is still being checked."""
     changes: tuple[Change, ...] = ()
     """Oldest first. Includes the fix of a file that was already fixed when the tracker opened."""
     moves: tuple[tuple[str, str], ...] = ()

@@ -79,6 +79,8 @@ class Definition(Struct, frozen=True, kw_only=True):
     root: str = ""
     """The folder that the checklist's paths start from, without slashes at its ends."""
     claim_days: Days = 21
+    claims_need_approval: bool = True
+    """False where nobody assigns work: a claim then never waits for an answer."""
     maintainers: tuple[Text, ...] = ()
     check: CheckSettings | None = None
     auto_close: AutoClose | None = None

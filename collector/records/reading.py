@@ -42,6 +42,8 @@ class Item(Struct, frozen=True, kw_only=True):
     """A checkbox that only groups other items."""
     issue: Ref | None = None
     """The issue that the item is."""
+    symbol: str | None = None
+    """The function or class of `path` that the line names, as in `CheckedFile.symbols`."""
     claim_name: str = ""
     """A name that means this item and no other in a comment: its full path, if it has one of its own."""
 
@@ -86,13 +88,19 @@ class Unplaced(Struct, frozen=True, kw_only=True):
 
 
 class Caution(Struct, frozen=True, kw_only=True):
-    """A comment that names an item in words that the rules do not understand. It may be a claim."""
+    """A hint: a comment or pull request that may bear on an item. It sets no status."""
 
     item: str
     login: str
     at: datetime
     url: str
     text: str
+    """The words that it rests on: a sentence of the comment, or the pull request's title."""
+    kind: Literal["claim", "withdrawal", "pull", "done"] = "claim"
+    """What it may mean: `login` has the item, or gave it up; a pull request is for it; it is finished."""
+    comment_id: int | None = None
+    pull: Ref | None = None
+    rule: str = ""
 
 
 class Reading(Struct, frozen=True, kw_only=True):

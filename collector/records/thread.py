@@ -61,6 +61,11 @@ class Issue(Struct, frozen=True, kw_only=True):
     created_at: datetime
     updated_at: datetime
     assignees: tuple[str, ...] = ()
+    locked: bool = False
+    closed_at: datetime | None = None
+    closed_by: str | None = None
+    state_reason: str | None = None
+    """Why it is closed: `completed`, `not_planned` or `duplicate`."""
 
     @property
     def ref(self) -> Ref:
@@ -84,13 +89,25 @@ class Pull(Struct, frozen=True, kw_only=True):
     closed_by: str | None = None
     """Who closed it without merging."""
     landed: bool = False
-    """GitHub shows it as closed, but a commit closed it: a bot landed the change."""
+    """GitHub shows it as closed, but a commit closed it: a bot may have landed the change."""
+    edited_at: datetime | None = None
+    """When its description was last edited. Unknown without a token."""
+    mentioned_at: datetime | None = None
+    """When it first showed in the timeline of the tracker or of one of `Thread.issues`."""
+    checks: Literal["passing", "failing", "pending"] | None = None
+    """The checks on its head while it is open. None if there are none, or they are unknown."""
+    conflicts: bool | None = None
+    """None while unknown."""
     head_sha: str | None = None
     """Unknown without a token; git's `refs/pull/N/head` then stands in."""
     labels: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     closes: tuple[Ref, ...] = ()
     """The issues that merging it closes."""
+    linked_by_hand: tuple[Ref, ...] = ()
+    """Those of `closes` that no keyword names: someone linked them in the Development sidebar."""
+    closes_by_commit: tuple[Ref, ...] = ()
+    """Those of `closes` that a keyword in a commit message names."""
     mentions: tuple[Ref, ...] = ()
     """Those of the tracker and `Thread.issues` whose timeline shows it."""
     comments: tuple[Comment, ...] = ()
@@ -115,6 +132,8 @@ class Thread(Struct, frozen=True, kw_only=True):
     """Native sub-issues, and issues that the checklist's lines name."""
     sub_issues: tuple[Ref, ...] = ()
     """In the tracker's order."""
+    pushers: tuple[str, ...] = ()
+    """Logins that the API proves can push to the tracker's repository, whatever their association."""
     complete: bool = True
     """False when the hour's allowance ran out; a later refresh carries on."""
     resume: str = ""

@@ -138,5 +138,5 @@ def _reading_of(connection: sqlite3.Connection, name: str) -> Row:
         "claims": rows("claims"),
         "covers": [{**row, "pull": ref_from(row["pull"])} for row in rows("coverage")],
         "unplaced": rows("unplaced"),
-        "cautions": rows("cautions"),
+        "cautions": [{**row, "pull": row.get("pull") and ref_from(row["pull"])} for row in rows("cautions")],
     }

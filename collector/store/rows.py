@@ -3,19 +3,23 @@
 import json
 import sqlite3
 from collections.abc import Container
-from typing import Any
+from typing import Any, get_origin
 
 import msgspec
 from msgspec import Struct
 
-from collector.records.thread import Ref
+from collector.records.code import CheckedFile, Code, Finding, HeadCheck
+from collector.records.reading import Item, Unplaced
+from collector.records.thread import Issue, Pull, Ref, Thread
 
 Row = dict[str, Any]
 
-_JSON_COLUMNS = frozenset(
-    {"assignees", "candidates", "closes", "definition", "excerpt", "files", "labels", "lines"}
-    | {"mentions", "moves", "notes", "paths", "runs", "sub_issues"}
-)
+_JSON_COLUMNS = {"definition"} | {
+    name
+    for record in (Thread, Issue, Pull, Code, CheckedFile, Finding, HeadCheck, Item, Unplaced)
+    for name, kind in record.__annotations__.items()
+    if get_origin(kind) is tuple
+}
 
 
 def to_row(record: Struct, *, without: Container[str] = ()) -> Row:

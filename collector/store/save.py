@@ -77,10 +77,10 @@ def save_board(
             _migrate(db)
             for table in (*tables, "trackers"):
                 db.table(table).delete_where("tracker in (?, ?)", [name, former])
-            db.table("trackers").insert(head)
+            db.table("trackers").insert(head, alter=True)
             for table, rows in tables.items():
                 db.table(table).insert_all(
-                    {"tracker": name, "position": at, **row} for at, row in enumerate(rows)
+                    ({"tracker": name, "position": at, **row} for at, row in enumerate(rows)), alter=True
                 )
             db.table("aliases").delete_where("name = ?", [name])
             if former != name:
