@@ -17,6 +17,7 @@ _TITLES = {
     ActionKind.PULL_NOT_FIXING: "Does not fix it",
     ActionKind.REVIEW: "Waiting for review",
     ActionKind.ANSWER_CLAIM: "Claims waiting for an answer",
+    ActionKind.CONFIRM: "Hints to confirm",
     ActionKind.STALE_CLAIM: "Claims gone quiet",
     ActionKind.TICK_BOX: "Done, but not ticked",
     ActionKind.UNTICK_BOX: "Ticked, but still old",

@@ -104,9 +104,10 @@ def _item(row: Row) -> Json:
         "url": row.url,
         "verdict_reason": row.file.finding.reason if row.file else None,
         "cautions": [
-            {"login": one.login, "at": timestamp(one.at), "url": one.url, "text": one.text}
+            {"login": one.login, "at": timestamp(one.at), "url": one.url, "text": one.text, "kind": one.kind}
             for one in row.cautions
         ],
+        "matches": row.matches,
     }
 
 
@@ -144,6 +145,7 @@ def _action(action: Action) -> Json:
         "path": action.item.path if action.item else None,
         "pull": action.pull,
         "due": timestamp(action.due) if action.due else None,
+        "lines": action.lines or None,
     }
 
 

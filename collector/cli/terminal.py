@@ -84,6 +84,7 @@ def triage_lines(board: Board) -> Iterator[str]:
             continue
         for action in actions:
             yield from _entry(action.evidence, action.advice, action.url)
+            yield from (f"      {plain(line)}" for line in action.lines.splitlines())
     if unplaced := board.tracker.reading.unplaced:
         yield from _section("Claims that could not be placed", len(unplaced))
         for one in unplaced:

@@ -45,6 +45,7 @@ class ActionKind(StrEnum):
     PULL_NOT_FIXING = "pull_not_fixing"
     REVIEW = "review"
     ANSWER_CLAIM = "answer_claim"
+    CONFIRM = "confirm"
     STALE_CLAIM = "stale_claim"
     TICK_BOX = "tick_box"
     UNTICK_BOX = "untick_box"
@@ -101,6 +102,8 @@ class Row(Struct, frozen=True, kw_only=True):
     pulls: tuple[CoveringPull, ...] = ()
     cautions: tuple[Caution, ...] = ()
     """Recent ones only."""
+    matches: int | None = None
+    """How often the old way occurs in the item, under a check that counts matches."""
 
     @property
     def verdict(self) -> Verdict | None:
@@ -120,6 +123,8 @@ class Action(Struct, frozen=True, kw_only=True):
     item: Item | None = None
     pull: int | None = None
     due: datetime | None = None
+    lines: str = ""
+    """TOML to copy into the definition, which settles it."""
 
     @property
     def text(self) -> str:
