@@ -8,6 +8,7 @@ import msgspec
 from msgspec import inspect
 from msgspec.structs import replace
 
+from collector.checks import kind_of
 from collector.definition.addresses import parse_address
 from collector.errors import InputError
 from collector.records.definition import CheckSettings, Definition, Ignore, Place
@@ -152,8 +153,7 @@ def _check_meaning(definition: Definition) -> None:
 
 def _check_settings(check: CheckSettings) -> None:
     given = [name for name in ("pattern", "regex") if getattr(check, name) is not None]
-    if check.kind != "pattern" and given:
-        raise InputError(f'`check.{given[0]}` belongs to the pattern check. Set `kind = "pattern"`.')
+    kind_of(check).settle(check, str)
     if check.kind == "pattern" and len(given) != 1:
         raise InputError("`check` needs either `pattern` (ast-grep) or `regex`, and not both.")
     if check.pattern is not None and check.language is None:

@@ -1,6 +1,6 @@
 """A tracker definition. Each field is a key of the TOML file, and docs/definition.md describes it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -11,8 +11,30 @@ Text = Annotated[str, Meta(min_length=1)]
 Number = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 
 
+class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One sign of the old way. It has exactly one of `pattern`, `regex`, `rule` and `rule_file`."""
+
+    id: Text | None = None
+    pattern: Text | None = None
+    regex: Text | None = None
+    rule: dict[str, Any] | None = None
+    """An ast-grep rule. `constraints` and `utils` are ast-grep's too."""
+    constraints: dict[str, Any] | None = None
+    utils: dict[str, Any] | None = None
+    rule_file: Text | None = None
+    """An ast-grep YAML file. Loading a definition replaces this rule with those in the file."""
+    language: Text | None = None
+    require: bool = False
+    """The file is old while nothing matches."""
+    files: tuple[Text, ...] = ()
+    exclude: tuple[Text, ...] = ()
+    rewrite: str | None = None
+    fix: str | None = None
+
+
 class CheckSettings(Struct, frozen=True, kw_only=True):
-    kind: Literal["scheduler", "pattern"] = "pattern"
+    kind: Text = "pattern"
+    """A package of `collector.checks`."""
     files: tuple[Text, ...] = ()
     """Globs from the repository's root. Empty means every file under `root` that the check can read."""
     exclude: tuple[Text, ...] = ()
@@ -21,7 +43,9 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     language: Text | None = None
     regex: Text | None = None
     """A regular expression that marks a file as old."""
+    rewrite: str | None = None
     fix: str | None = None
+    rules: tuple[Rule, ...] = ()
 
 
 class AutoClose(Struct, frozen=True, kw_only=True):

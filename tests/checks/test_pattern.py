@@ -1,6 +1,7 @@
 import pytest
 
-from collector.checks import build_check, pattern
+from collector.checks import build_check
+from collector.checks.pattern import check as pattern
 from collector.checks.languages import SUFFIXES
 from collector.errors import InputError
 from collector.records.code import Verdict
@@ -121,7 +122,6 @@ def test_the_id_changes_with_whatever_changes_a_finding():
         ({"pattern": "old()", "language": "pyton"}, 'check.language: .* Did you mean "python"'),
         ({"pattern": "old(", "language": "python"}, "check.pattern: .* do not pair up"),
         ({"pattern": "a; b", "language": "python"}, r"check.pattern: .*\(Multiple AST nodes are detected\)"),
-        ({"kind": "scheduler", "regex": "a"}, "check.regex: the scheduler check takes none"),
     ],
 )
 def test_a_mistake_in_the_settings_names_its_key(settings, words, capfd):

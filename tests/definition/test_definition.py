@@ -55,7 +55,7 @@ def test_other_text_is_refused(text, message):
         ('root = "../x"', "`root`", "inside"),
         ('files = ["x"]', "`files`", "under [check]"),
         ('check = "scheduler"', "`check`", "[check]"),
-        ('[check]\nkind = "sheduler"', "`check.kind`", "`scheduler`"),
+        ('[check]\nkind = "sheduler"', "`check.kind`", "'scheduler'"),
         ('[check]\nregex = "x"\nroot = "src"', "`check.root`", "top of the file"),
         ('[check]\npattern = "f($A)"', "`check.language`", '"python"'),
         ("[check]", "`check`", "`regex`"),

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from msgspec.structs import replace
 
-from collector.checks.pattern import PatternCheck
+from collector.checks.pattern.check import PatternCheck
 from collector.records.definition import CheckSettings, Definition, Exempt
 from collector.survey.burndown import opening_index
 from tests.support.surveys import DEFINITION, OPENED, Surveyor, pull_of, script

@@ -10,9 +10,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from collector.checks.languages import language_of
+from collector.checks.languages import SUFFIXES, language_of
+from collector.checks.protocol import Check
 from collector.errors import InputError
-from collector.records.code import Finding, Run, Verdict
+from collector.records.code import Finding, Verdict
 from collector.records.definition import CheckSettings
 from collector.text import count, shorten
 
@@ -37,7 +38,7 @@ class _Undecided(Exception):
         self.reason, self.line = reason, line
 
 
-class PatternCheck:
+class PatternCheck(Check):
     """A file with no match is `fixed` but not relevant: only its history can tell whether it was ever old."""
 
     def __init__(self, settings: CheckSettings) -> None:
@@ -56,7 +57,7 @@ class PatternCheck:
             self._search = _TextSearch(settings.regex)
         else:
             raise InputError("check.pattern: nothing marks a file as old. Set check.pattern or check.regex.")
-        self._fix = settings.fix
+        self._fix, self._language = settings.fix, language
         described = json.dumps([settings.pattern, settings.regex, language, settings.fix])
         self._id = f"pattern-{VERSION}-{hashlib.sha256(described.encode()).hexdigest()[:16]}"
 
@@ -82,8 +83,8 @@ class PatternCheck:
         lines = tuple(dict.fromkeys(matches))[:_MAX_LINES]
         return Finding(verdict=Verdict.OLD, reason=reason, line=matches[0], lines=lines, fix=self._fix)
 
-    def runs(self, source: bytes) -> tuple[Run, ...]:
-        return ()
+    def reads(self, path: str) -> bool:
+        return self._language is None or path.endswith(SUFFIXES[self._language])
 
 
 def _text_of(source: bytes) -> str | None:

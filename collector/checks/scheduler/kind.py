@@ -1,0 +1,35 @@
+"""The scheduler check's entry in the registry of kinds."""
+
+from collector.checks.protocol import Check, Kind, ReadFile, Version
+from collector.checks.scheduler import SchedulerCheck
+from collector.errors import InputError
+from collector.records.code import Note
+from collector.records.definition import CheckSettings
+
+
+def _build(_settings: CheckSettings) -> Check:
+    return SchedulerCheck()
+
+
+def _settle(settings: CheckSettings, _read: ReadFile) -> CheckSettings:
+    for key in ("pattern", "regex", "rewrite", "rules"):
+        if getattr(settings, key):
+            raise InputError(f'`check.{key}` belongs to the pattern check. Set `kind = "pattern"`.')
+    return settings
+
+
+def _worse(before: Version, after: Version) -> tuple[Note, ...]:
+    known = {note.code for note in before.finding.notes}
+    return tuple(note for note in after.finding.notes if after.finding.partial and note.code not in known)
+
+
+KIND = Kind(
+    build=_build,
+    settle=_settle,
+    worse=_worse,
+    noun="script",
+    plots=True,
+    explains=True,
+    # The right factor differs between scripts, so the reference's formula may be wrong for this one.
+    follow="Lay the fix out as #{reference} does, but use this script's own arithmetic.",
+)
