@@ -58,8 +58,8 @@ def command(
               partof explain train.py --samples 24 --processes 2 --accumulation 2
               partof explain train.py --base main
     """
-    from collector.checks.scheduler import explanation
-    from collector.checks.scheduler.simulation import Wishes
+    from collector.checks.scheduler.explain import explanation
+    from collector.checks.scheduler.explain.simulation import Wishes
 
     wishes = Wishes(**given)
     _validate(wishes.step_rules, wishes.learning_rate)
@@ -118,7 +118,7 @@ def _locate(file: str, repo: Path | None) -> Path:
 
 
 def _read(path: Path) -> bytes:
-    from collector.checks.scheduler.source import MAX_BYTES
+    from collector.checks.scheduler.slicing.source import MAX_BYTES
 
     try:
         with path.open("rb") as stream:

@@ -14,7 +14,7 @@ class SchedulerCheck:
         return f"scheduler/{VERSION}"
 
     def judge(self, source: bytes) -> Finding:
-        from collector.checks.scheduler.examination import examine
+        from collector.checks.scheduler.verdict.examination import examine
 
         finding, script, _ = examine(source)
         if script:
@@ -22,7 +22,7 @@ class SchedulerCheck:
         return finding
 
     def runs(self, source: bytes) -> tuple[Run, ...]:
-        from collector.checks.scheduler.examination import examine
-        from collector.checks.scheduler.simulation import plotted_runs
+        from collector.checks.scheduler.explain.simulation import plotted_runs
+        from collector.checks.scheduler.verdict.examination import examine
 
         return plotted_runs(examine(source))

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from collector.checks.scheduler.examination import examine
-from collector.checks.scheduler.simulation import Wishes, choose, simulate
+from collector.checks.scheduler.explain.simulation import Wishes, choose, simulate
+from collector.checks.scheduler.verdict.examination import examine
 from tests.support.needs import lacking
 from tests.support.training import SHAPES, UNSHARDED, part, script
 

@@ -200,5 +200,5 @@ def test_rates_in_the_warm_up_halfway_at_the_end_and_past_it(schedule, expected)
 
 def test_plotting_does_not_load_the_interpreter():
     code = "import sys, collector.checks.scheduler.schedules\n"
-    code += "sys.exit('collector.checks.scheduler.index' in sys.modules)"
+    code += "sys.exit('collector.checks.scheduler.slicing.index' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from collector.checks.scheduler.examination import examine
-from collector.checks.scheduler.simulation import Wishes, choose, simulate
+from collector.checks.scheduler.explain.simulation import Wishes, choose, simulate
+from collector.checks.scheduler.verdict.examination import examine
 from tests.support.training import SHAPES
 
 with (Path(__file__).parents[2] / "cases/scheduler/measured.csv").open(newline="") as file:

@@ -3,8 +3,8 @@
 import pytest
 
 from collector.checks.scheduler import SchedulerCheck
-from collector.checks.scheduler.explanation import as_text, explain
-from collector.checks.scheduler.simulation import Wishes
+from collector.checks.scheduler.explain.explanation import as_text, explain
+from collector.checks.scheduler.explain.simulation import Wishes
 from tests.support.training import SHAPES, UNSHARDED, edit, part, script
 
 HELPERS = "import helpers\nfrom helpers import compute, evaluate, save_checkpoint, save_and_step\n"

@@ -3,16 +3,21 @@
 import ast
 from typing import NamedTuple
 
-from collector.checks.scheduler import library, source, wording
-from collector.checks.scheduler.discovery import discover
-from collector.checks.scheduler.factories import runs_backward_itself, steps_a_scheduler, uses_accelerate
-from collector.checks.scheduler.judgement import Judgement, judge
-from collector.checks.scheduler.notes import PARTIAL, notes_on
-from collector.checks.scheduler.program import Program
-from collector.checks.scheduler.roles import NoScheduler, Script
+from collector.checks.scheduler.interpreter.program import Program
+from collector.checks.scheduler.models.values import CannotFollow, Resumed, Unknown
+from collector.checks.scheduler.models.world import Choices
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL
-from collector.checks.scheduler.values import CannotFollow, Resumed, Unknown
-from collector.checks.scheduler.world import Choices
+from collector.checks.scheduler.slicing import library, source
+from collector.checks.scheduler.slicing.factories import (
+    runs_backward_itself,
+    steps_a_scheduler,
+    uses_accelerate,
+)
+from collector.checks.scheduler.verdict import wording
+from collector.checks.scheduler.verdict.discovery import discover
+from collector.checks.scheduler.verdict.judgement import Judgement, judge
+from collector.checks.scheduler.verdict.notes import PARTIAL, notes_on
+from collector.checks.scheduler.verdict.roles import NoScheduler, Script
 from collector.records.code import Finding, Verdict
 from collector.text import plain
 

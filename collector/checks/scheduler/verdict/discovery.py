@@ -6,9 +6,8 @@ are recognised by trial: on a loader of two batches, 3 epochs make six optimizer
 
 from collections.abc import Mapping
 
-from collector.checks.scheduler.program import Program
-from collector.checks.scheduler.roles import Roles, Script, primary
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.interpreter.program import Program
+from collector.checks.scheduler.models.values import (
     LENGTH,
     NO_SOURCES,
     CannotFollow,
@@ -19,7 +18,8 @@ from collector.checks.scheduler.values import (
     Value,
     sources_of,
 )
-from collector.checks.scheduler.world import Choices, Origin, Setting, World
+from collector.checks.scheduler.models.world import Choices, Origin, Setting, World
+from collector.checks.scheduler.verdict.roles import Roles, Script, primary
 
 _MAX_CANDIDATES = 12
 _ASSUMED = 20

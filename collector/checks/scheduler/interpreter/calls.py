@@ -2,12 +2,12 @@
 
 import ast
 
-from collector.checks.scheduler import library, loaders
-from collector.checks.scheduler.expressions import IMPORTED, INLINE, Expressions
-from collector.checks.scheduler.functions import FUNCTIONS
-from collector.checks.scheduler.loaders import Loader, Sampler, ceil_div
-from collector.checks.scheduler.models import Accelerator
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.interpreter.expressions import IMPORTED, INLINE, Expressions
+from collector.checks.scheduler.models import loaders
+from collector.checks.scheduler.models.accelerate import Accelerator
+from collector.checks.scheduler.models.functions import FUNCTIONS
+from collector.checks.scheduler.models.loaders import Loader, Sampler, ceil_div
+from collector.checks.scheduler.models.values import (
     GAP_KEY,
     SCALARS,
     Arguments,
@@ -30,7 +30,8 @@ from collector.checks.scheduler.values import (
     spoil,
     traced,
 )
-from collector.checks.scheduler.world import UNFOLLOWED
+from collector.checks.scheduler.models.world import UNFOLLOWED
+from collector.checks.scheduler.slicing import library
 
 MAX_DEPTH = 25
 _CONFIGURING = library.NAMESPACES | {"builtins.dict", "dataclasses.field"}

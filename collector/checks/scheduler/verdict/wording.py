@@ -1,10 +1,10 @@
 """The sentences of a finding: its reason, how bad it is, and the fix."""
 
-from collector.checks.scheduler.judgement import Judgement, Trial
-from collector.checks.scheduler.roles import Roles
+from collector.checks.scheduler.models.values import NUMBERS
+from collector.checks.scheduler.models.world import Setting
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL, rate
-from collector.checks.scheduler.values import NUMBERS
-from collector.checks.scheduler.world import Setting
+from collector.checks.scheduler.verdict.judgement import Judgement, Trial
+from collector.checks.scheduler.verdict.roles import Roles
 from collector.records.code import Verdict
 from collector.text import count, shorten
 

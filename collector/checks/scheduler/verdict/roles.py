@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from collector.checks.scheduler.models import Scheduler
-from collector.checks.scheduler.program import Program
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.interpreter.program import Program
+from collector.checks.scheduler.models.accelerate import Scheduler
+from collector.checks.scheduler.models.values import (
     NO_SOURCES,
     CannotFollow,
     SettingKey,
     Sources,
     Value,
 )
-from collector.checks.scheduler.world import Choices, Setting, World
+from collector.checks.scheduler.models.world import Choices, Setting, World
 
 
 class NoScheduler(Exception):

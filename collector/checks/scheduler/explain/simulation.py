@@ -4,13 +4,13 @@ import math
 from typing import NamedTuple
 
 from collector.checks.scheduler import schedules
-from collector.checks.scheduler.examination import Examination
-from collector.checks.scheduler.factories import declared_peak
-from collector.checks.scheduler.loaders import ceil_div
-from collector.checks.scheduler.models import Scheduler
-from collector.checks.scheduler.roles import NoScheduler, Point, Script, primary
-from collector.checks.scheduler.values import NUMBERS, CannotFollow, Resumed
-from collector.checks.scheduler.world import World
+from collector.checks.scheduler.models.accelerate import Scheduler
+from collector.checks.scheduler.models.loaders import ceil_div
+from collector.checks.scheduler.models.values import NUMBERS, CannotFollow, Resumed
+from collector.checks.scheduler.models.world import World
+from collector.checks.scheduler.slicing.factories import declared_peak
+from collector.checks.scheduler.verdict.examination import Examination
+from collector.checks.scheduler.verdict.roles import NoScheduler, Point, Script, primary
 from collector.records.code import Run
 
 PROCESSES = (1, 2, 4, 8)

@@ -1,7 +1,6 @@
 """A model of argparse. Options keep their defaults, unless the run sets them."""
 
-from collector.checks.scheduler.index import destination, longest_form
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.models.values import (
     Arguments,
     External,
     Model,
@@ -10,7 +9,8 @@ from collector.checks.scheduler.values import (
     Unknown,
     Value,
 )
-from collector.checks.scheduler.world import Origin, World
+from collector.checks.scheduler.models.world import Origin, World
+from collector.checks.scheduler.slicing.index import destination, longest_form
 
 _INT = External("builtins.int")
 _IMPLIED_DEFAULTS = {"store_true": False, "store_false": True}

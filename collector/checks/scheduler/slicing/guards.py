@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from collector.checks.scheduler.index import Index, Scope, Statement, field_name
+from collector.checks.scheduler.slicing.index import Index, Scope, Statement, field_name
 
 _MAX_DEPTH = 4
 _MAX_CONDITIONS = 50

@@ -6,9 +6,9 @@ calls of functions that hold such statements, through aliases, parameters and re
 
 import ast
 
-from collector.checks.scheduler import library
-from collector.checks.scheduler.index import Chain, Scope, Statement, field_name, find
-from collector.checks.scheduler.slice import Slice, paired
+from collector.checks.scheduler.slicing import library
+from collector.checks.scheduler.slicing.index import Chain, Scope, Statement, field_name, find
+from collector.checks.scheduler.slicing.slice import Slice, paired
 
 Holder = tuple[Scope | None, str]
 """A variable, or with no scope a field."""

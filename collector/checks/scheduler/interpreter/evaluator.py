@@ -5,16 +5,13 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import Any
 
-from collector.checks.scheduler import library
-from collector.checks.scheduler.calls import Calls
-from collector.checks.scheduler.expressions import INLINE
-from collector.checks.scheduler.generators import generate, relays
-from collector.checks.scheduler.guards import Guard, guard_of, resumes
-from collector.checks.scheduler.index import field_name
-from collector.checks.scheduler.loaders import adopt
-from collector.checks.scheduler.models import Accumulating, Scheduler
-from collector.checks.scheduler.operators import arithmetic, compare, iterate, truth
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.interpreter.calls import Calls
+from collector.checks.scheduler.interpreter.expressions import INLINE
+from collector.checks.scheduler.interpreter.generators import generate, relays
+from collector.checks.scheduler.models.accelerate import Accumulating, Scheduler
+from collector.checks.scheduler.models.loaders import adopt
+from collector.checks.scheduler.models.operators import arithmetic, compare, iterate, truth
+from collector.checks.scheduler.models.values import (
     GAP_KEY,
     SCALARS,
     Broken,
@@ -34,6 +31,9 @@ from collector.checks.scheduler.values import (
     spoil,
     traced,
 )
+from collector.checks.scheduler.slicing import library
+from collector.checks.scheduler.slicing.guards import Guard, guard_of, resumes
+from collector.checks.scheduler.slicing.index import field_name
 
 
 class Jump(Enum):

@@ -12,8 +12,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
-from collector.checks.scheduler.library import UNIMPORTED, exported_by
-from collector.checks.scheduler.values import CannotFollow
+from collector.checks.scheduler.models.values import CannotFollow
+from collector.checks.scheduler.slicing.library import UNIMPORTED, exported_by
 
 MAX_SEARCHES = 400
 _BUILTINS = frozenset(dir(builtins)) | {"exit", "quit"}

@@ -4,8 +4,8 @@ import ast
 import operator
 from collections.abc import Callable, Iterator
 
-from collector.checks.scheduler.loaders import Loader
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.models.loaders import Loader
+from collector.checks.scheduler.models.values import (
     GAP_KEY,
     LARGEST,
     MAX_ITEMS,
@@ -24,7 +24,7 @@ from collector.checks.scheduler.values import (
     sources_of,
     traced,
 )
-from collector.checks.scheduler.world import World
+from collector.checks.scheduler.models.world import World
 
 _ARITHMETIC: dict[type, Callable[[Value, Value], Value]] = {
     ast.Add: operator.add,

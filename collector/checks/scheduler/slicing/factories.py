@@ -3,9 +3,9 @@
 import ast
 from typing import NamedTuple
 
-from collector.checks.scheduler import library
-from collector.checks.scheduler.index import Chain, Index, Scope, Statement, field_name, find, unbound
-from collector.checks.scheduler.values import SettingKey
+from collector.checks.scheduler.models.values import SettingKey
+from collector.checks.scheduler.slicing import library
+from collector.checks.scheduler.slicing.index import Chain, Index, Scope, Statement, field_name, find, unbound
 
 _WORDS = (
     ("get_", r"scheduler|\w{1,60}_schedule"),

@@ -4,13 +4,9 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from collector.checks.scheduler import library
-from collector.checks.scheduler.escapes import Holder
-from collector.checks.scheduler.functions import call_method
-from collector.checks.scheduler.index import Scope, unbound
-from collector.checks.scheduler.operators import arithmetic, compare, iterate, truth
-from collector.checks.scheduler.slice import Slice
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.models.functions import call_method
+from collector.checks.scheduler.models.operators import arithmetic, compare, iterate, truth
+from collector.checks.scheduler.models.values import (
     GAP_KEY,
     MAX_ITEMS,
     SCALARS,
@@ -31,7 +27,11 @@ from collector.checks.scheduler.values import (
     Value,
     gap_in,
 )
-from collector.checks.scheduler.world import Origin, World
+from collector.checks.scheduler.models.world import Origin, World
+from collector.checks.scheduler.slicing import library
+from collector.checks.scheduler.slicing.escapes import Holder
+from collector.checks.scheduler.slicing.index import Scope, unbound
+from collector.checks.scheduler.slicing.slice import Slice
 
 INLINE = Scope(None)
 """The scope of a lambda's or a comprehension's own variables."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.models.values import (
     LARGEST,
     NO_SOURCES,
     NUMBERS,
@@ -20,7 +20,7 @@ from collector.checks.scheduler.values import (
     sources_of,
     traced,
 )
-from collector.checks.scheduler.world import OUTSIDE, UNFOLLOWED, World
+from collector.checks.scheduler.models.world import OUTSIDE, UNFOLLOWED, World
 
 
 def ceil_div(a: int, b: int) -> int:

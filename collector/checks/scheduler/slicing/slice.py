@@ -8,10 +8,11 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable
 
-from collector.checks.scheduler import library
-from collector.checks.scheduler.functions import FUNCTIONS
-from collector.checks.scheduler.guards import Guard
-from collector.checks.scheduler.index import (
+from collector.checks.scheduler.models.functions import FUNCTIONS
+from collector.checks.scheduler.models.values import Arguments, CannotFollow
+from collector.checks.scheduler.slicing import library
+from collector.checks.scheduler.slicing.guards import Guard
+from collector.checks.scheduler.slicing.index import (
     Chain,
     Index,
     Scope,
@@ -21,7 +22,6 @@ from collector.checks.scheduler.index import (
     own_expressions,
     text_of,
 )
-from collector.checks.scheduler.values import Arguments, CannotFollow
 
 MAX_STATEMENTS = 1_500
 

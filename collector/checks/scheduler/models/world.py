@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.models.values import (
     LENGTH,
     Broken,
     Halt,
@@ -17,8 +17,8 @@ from collector.checks.scheduler.values import (
 )
 
 if TYPE_CHECKING:
-    from collector.checks.scheduler.loaders import Loader
-    from collector.checks.scheduler.models import Accelerator, Scheduler
+    from collector.checks.scheduler.models.accelerate import Accelerator, Scheduler
+    from collector.checks.scheduler.models.loaders import Loader
 
 OUTSIDE = "a value there comes from outside the file"
 UNFOLLOWED = "it uses the result of code that is not followed"

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from collector.checks.scheduler.examination import Examination, examine
+from collector.checks.scheduler.explain.simulation import Outcome, Wishes, choose, peak_rate, simulate
 from collector.checks.scheduler.schedules import ONE_CYCLE
-from collector.checks.scheduler.simulation import Outcome, Wishes, choose, peak_rate, simulate
-from collector.checks.scheduler.wording import name_of, number
+from collector.checks.scheduler.verdict.examination import Examination, examine
+from collector.checks.scheduler.verdict.wording import name_of, number
 from collector.records.code import Finding, Verdict
 from collector.text import count, markdown, plain, shorten
 

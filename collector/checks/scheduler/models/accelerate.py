@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from collector.checks.scheduler.loaders import Loader, adopt, flag, whole
-from collector.checks.scheduler.schedules import WITHOUT_TOTAL, WITHOUT_WARMUP
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.models.loaders import Loader, adopt, flag, whole
+from collector.checks.scheduler.models.values import (
     LARGEST,
     Arguments,
     CannotFollow,
@@ -19,7 +18,8 @@ from collector.checks.scheduler.values import (
     spoil,
     traced,
 )
-from collector.checks.scheduler.world import World
+from collector.checks.scheduler.models.world import World
+from collector.checks.scheduler.schedules import WITHOUT_TOTAL, WITHOUT_WARMUP
 
 _MAX_SCHEDULERS = 50
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from collector.checks.scheduler.index import Scope
+    from collector.checks.scheduler.slicing.index import Scope
 
 Value = Any
 SettingKey = tuple[Hashable, ...]

@@ -6,11 +6,10 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from collector.checks.scheduler import library, loaders, models
-from collector.checks.scheduler.operators import arithmetic, iterate, not_numbers, truth
-from collector.checks.scheduler.options import Parser
-from collector.checks.scheduler.schedules import ONE_CYCLE
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.models import accelerate, loaders
+from collector.checks.scheduler.models.operators import arithmetic, iterate, not_numbers, truth
+from collector.checks.scheduler.models.options import Parser
+from collector.checks.scheduler.models.values import (
     LARGEST,
     MAX_ITEMS,
     NO_SOURCES,
@@ -32,7 +31,9 @@ from collector.checks.scheduler.values import (
     spoil,
     traced,
 )
-from collector.checks.scheduler.world import Origin, World
+from collector.checks.scheduler.models.world import Origin, World
+from collector.checks.scheduler.schedules import ONE_CYCLE
+from collector.checks.scheduler.slicing import library
 
 Modelled = Callable[[World, Arguments], Value]
 _TYPES: dict[str, type] = {f"builtins.{kind.__name__}": kind for kind in (int, float, str, bool)}
@@ -174,7 +175,7 @@ def environment(world: World, given: Arguments) -> Value:
     """`os.environ.get` and `os.getenv`."""
     name, default = (*given.positional, given.keywords.get("default"), None)[:2]
     if name == "WORLD_SIZE":
-        return models.processes(world)
+        return accelerate.processes(world)
     is_own, text = isinstance(name, str) and "RANK" not in name and "WORLD" not in name, default
     if isinstance(default, str) and _is_digits(default):
         default = int(default)
@@ -199,7 +200,7 @@ def _named(path: str, build: Callable[[World, dict[str, Value], int], Value]) ->
 
 
 def _scheduler(schedule: str | None, world: World, given: dict[str, Value], line: int) -> Value:
-    return models.build_scheduler(world, schedule, given, line)
+    return accelerate.build_scheduler(world, schedule, given, line)
 
 
 def _data_loader(world: World, given: Arguments) -> Value:
@@ -233,7 +234,7 @@ _BY_SIGNATURE: dict[str, Callable[[World, dict[str, Value], int], Value]] = {
     **{path: partial(_scheduler, schedule) for path, schedule in library.SCHEDULE_OF.items()},
     "torch.CosineAnnealingLR": _cosine_annealing,
     "torch.OneCycleLR": _one_cycle,
-    "accelerate.Accelerator": models.Accelerator,
+    "accelerate.Accelerator": accelerate.Accelerator,
     "accelerate.DataLoaderConfiguration": lambda world, given, line: Record(given),
     "accelerate.GradientAccumulationPlugin": lambda world, given, line: Record(given),
     "argparse.ArgumentParser": Parser,
@@ -277,10 +278,10 @@ FUNCTIONS: dict[str, Modelled | None] = {
     "functools.partial": lambda world, given: Partial(
         _first(world, given), given.positional[1:], given.keywords
     ),
-    "accelerate.PartialState": lambda world, given: models.State(world),
-    "accelerate.AcceleratorState": lambda world, given: models.State(world),
-    "accelerate.skip_first_batches": lambda world, given: models.skip_first_batches(given),
-    "torch.get_world_size": lambda world, given: models.processes(world),
+    "accelerate.PartialState": lambda world, given: accelerate.State(world),
+    "accelerate.AcceleratorState": lambda world, given: accelerate.State(world),
+    "accelerate.skip_first_batches": lambda world, given: accelerate.skip_first_batches(given),
+    "torch.get_world_size": lambda world, given: accelerate.processes(world),
     "torch.is_initialized": lambda world, given: world.processes > 1,
     "contextlib.nullcontext": lambda world, given: None,
     # These need the evaluator, which has them.

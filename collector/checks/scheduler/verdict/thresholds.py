@@ -2,10 +2,10 @@
 
 import ast
 
-from collector.checks.scheduler.index import field_name
-from collector.checks.scheduler.roles import Roles
-from collector.checks.scheduler.slice import Slice
-from collector.checks.scheduler.values import CannotFollow
+from collector.checks.scheduler.models.values import CannotFollow
+from collector.checks.scheduler.slicing.index import field_name
+from collector.checks.scheduler.slicing.slice import Slice
+from collector.checks.scheduler.verdict.roles import Roles
 
 _WITHIN_THE_GRID = 2
 MAX_THRESHOLD = 2_000

@@ -3,13 +3,9 @@
 import ast
 from collections.abc import Callable
 
-from collector.checks.scheduler.escapes import Watcher
-from collector.checks.scheduler.evaluator import Evaluator
-from collector.checks.scheduler.expressions import INLINE
-from collector.checks.scheduler.factories import find_factories
-from collector.checks.scheduler.index import Index, Scope, Statement, field_name, find
-from collector.checks.scheduler.slice import Slice
-from collector.checks.scheduler.values import (
+from collector.checks.scheduler.interpreter.evaluator import Evaluator
+from collector.checks.scheduler.interpreter.expressions import INLINE
+from collector.checks.scheduler.models.values import (
     Arguments,
     CannotFollow,
     Class,
@@ -26,7 +22,11 @@ from collector.checks.scheduler.values import (
     Unknown,
     Value,
 )
-from collector.checks.scheduler.world import World
+from collector.checks.scheduler.models.world import World
+from collector.checks.scheduler.slicing.escapes import Watcher
+from collector.checks.scheduler.slicing.factories import find_factories
+from collector.checks.scheduler.slicing.index import Index, Scope, Statement, field_name, find
+from collector.checks.scheduler.slicing.slice import Slice
 
 FUEL = 400_000
 """The statements and expressions that all runs of one file may take together."""

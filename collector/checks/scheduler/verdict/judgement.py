@@ -3,12 +3,12 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from collector.checks.scheduler.factories import reads_a_file, uses_accelerate
-from collector.checks.scheduler.models import Scheduler
-from collector.checks.scheduler.roles import Point, Script, primary
-from collector.checks.scheduler.thresholds import largest_threshold
-from collector.checks.scheduler.values import LENGTH, NUMBERS, Broken, CannotFollow, Unknown
-from collector.checks.scheduler.world import Origin, World
+from collector.checks.scheduler.models.accelerate import Scheduler
+from collector.checks.scheduler.models.values import LENGTH, NUMBERS, Broken, CannotFollow, Unknown
+from collector.checks.scheduler.models.world import Origin, World
+from collector.checks.scheduler.slicing.factories import reads_a_file, uses_accelerate
+from collector.checks.scheduler.verdict.roles import Point, Script, primary
+from collector.checks.scheduler.verdict.thresholds import largest_threshold
 from collector.records.code import Verdict
 
 # Processes, accumulation, optimizer steps in an epoch, epochs.

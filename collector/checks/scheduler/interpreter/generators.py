@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from collector.checks.scheduler.operators import iterate, truth
-from collector.checks.scheduler.values import Frame, Unknown, Value
+from collector.checks.scheduler.models.operators import iterate, truth
+from collector.checks.scheduler.models.values import Frame, Unknown, Value
 
 if TYPE_CHECKING:
-    from collector.checks.scheduler.expressions import Expressions
+    from collector.checks.scheduler.interpreter.expressions import Expressions
 
 
 def relays(body: list[ast.stmt]) -> bool:

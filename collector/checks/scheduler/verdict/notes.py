@@ -3,11 +3,11 @@
 import ast
 from contextlib import suppress
 
-from collector.checks.scheduler.index import Chain, Statement, field_name, find
-from collector.checks.scheduler.judgement import Judgement, Trial, trials_by_epochs, trials_by_steps
-from collector.checks.scheduler.roles import NoScheduler, Script
-from collector.checks.scheduler.values import NUMBERS, CannotFollow, Resumed
-from collector.checks.scheduler.wording import comparison, name_of, number
+from collector.checks.scheduler.models.values import NUMBERS, CannotFollow, Resumed
+from collector.checks.scheduler.slicing.index import Chain, Statement, field_name, find
+from collector.checks.scheduler.verdict.judgement import Judgement, Trial, trials_by_epochs, trials_by_steps
+from collector.checks.scheduler.verdict.roles import NoScheduler, Script
+from collector.checks.scheduler.verdict.wording import comparison, name_of, number
 from collector.records.code import Note, Verdict
 from collector.text import count
 

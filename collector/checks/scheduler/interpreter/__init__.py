@@ -1,0 +1,1 @@
+"""Follows the sliced statements of a script, one run at a time, under the models."""

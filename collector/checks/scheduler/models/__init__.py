@@ -1,0 +1,1 @@
+"""What a script computes with: values, and imitations of torch, accelerate and argparse."""

@@ -1,0 +1,1 @@
+"""Reads a script without following it: parses it, and finds the statements that bear on its scheduler."""
