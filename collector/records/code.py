@@ -5,6 +5,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+WHOLE_FILE = 0
+SEARCHED_IN_PART = "searched_in_part"
+"""The code of the note on an old file that may hold more matches than it lists."""
+
 
 class Verdict(StrEnum):
     OLD = "old"
@@ -26,6 +30,7 @@ class Match(Struct, frozen=True, array_like=True):
     """One place where a rule of a pattern check finds the old way."""
 
     line: int
+    """`WHOLE_FILE` where a `require` rule finds nothing."""
     rule: str
 
 
@@ -155,3 +160,12 @@ class Code(Struct, frozen=True, kw_only=True):
     """Former path and latest path of each file that moved."""
     resume: str = ""
     """The survey's own notes for the next refresh, as JSON."""
+
+    @property
+    def has_matched(self) -> bool:
+        """Whether the check has found anything, today or earlier. If not, its `fixed` proves nothing."""
+        return (
+            any(file.finding.relevant and file.finding.verdict is not Verdict.UNKNOWN for file in self.files)
+            or any(point.old for point in self.history)
+            or any(change.before is Verdict.OLD for change in self.changes)
+        )
