@@ -29,6 +29,11 @@ class Check(Protocol):
         """The check as it applies at this path from the repository's root; None if no part of it does."""
         return self
 
+    def lines(self, source: bytes) -> list[str]:
+        """The lines that a finding's numbers count."""
+        # Split as bytes, so that only CR and LF end a line, as they do for a parser.
+        return [line.decode("utf-8-sig", errors="replace") for line in source.splitlines()]
+
     def runs(self, source: bytes) -> tuple[Run, ...]:
         """What the page needs to plot this file; empty when there is nothing to plot."""
         return ()

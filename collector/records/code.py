@@ -24,6 +24,8 @@ class Note(Struct, frozen=True):
     """A stable name, such as `stale_warning_check`."""
     text: str
     line: int | None = None
+    harmless: bool = False
+    """It only informs: nothing in the file needs to change for it."""
 
 
 class Match(Struct, frozen=True, array_like=True):
@@ -86,6 +88,8 @@ class Run(Struct, frozen=True, kw_only=True):
     scheduler_warmup: int
     positions: tuple[int, ...]
     """How far the scheduler has moved after each optimizer step."""
+    sizes: str = ""
+    """What the run was given, in words: `4 batches, 3 epochs`."""
 
 
 class CheckedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -20,7 +20,7 @@ def _settle(settings: CheckSettings, _read: ReadFile) -> CheckSettings:
 
 def _worse(before: Version, after: Version) -> tuple[Note, ...]:
     known = {note.code for note in before.finding.notes}
-    return tuple(note for note in after.finding.notes if after.finding.partial and note.code not in known)
+    return tuple(note for note in after.finding.notes if not note.harmless and note.code not in known)
 
 
 KIND = Kind(
