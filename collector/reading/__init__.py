@@ -22,7 +22,7 @@ def read_thread(thread: Thread, definition: Definition, code: Code | None) -> Re
 
 def linked_refs(issue: Issue, comments: Sequence[Comment], definition: Definition) -> frozenset[Ref]:
     """The issues and pull requests that the checklist's lines name, which a refresh must fetch too."""
-    from collector.reading.checklist import read_checklist
+    from collector.reading.checklist.lists import read_checklist
 
     entries = read_checklist(issue, comments, definition)
     return frozenset(link.ref for entry in entries for link in entry.line.links)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from collector.reading.markup import Span
-from collector.reading.names import Names, sure_items
-from collector.reading.pieces import pieces_of
+from collector.reading.claims.pieces import pieces_of
+from collector.reading.names.index import Names, sure_items
+from collector.reading.text.markup import Span
 from collector.records.definition import Definition
 
 

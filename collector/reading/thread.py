@@ -1,10 +1,10 @@
 """Reads a thread: items first, then what covers them and who claims them."""
 
-from collector.reading.claims import read_claims
-from collector.reading.coverage import Coverage
-from collector.reading.items import read_items
-from collector.reading.names import Names
+from collector.reading.checklist.items import read_items
+from collector.reading.claims.claims import read_claims
+from collector.reading.names.index import Names
 from collector.reading.overrides import Overrides
+from collector.reading.pulls.coverage import Coverage
 from collector.records.code import Code
 from collector.records.definition import Definition
 from collector.records.reading import Reading

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.reading import SHAPES
-from collector.reading.markup import Document, text_of
-from collector.reading.phrases import languages
+from collector.reading.text.markup import Document, text_of
+from collector.reading.text.phrases import languages
 from tests.support.threads import MODELS, read
 
 FRAGMENTS = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from collector.reading.phrases import tables
+from collector.reading.text.phrases import tables
 from collector.records.definition import Definition, Ignore, Place
 from collector.records.reading import STATUS_MARKER
 from tests.support.threads import MODELS, holders, read

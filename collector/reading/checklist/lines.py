@@ -1,0 +1,253 @@
+"""What one line of a checklist says: the item's names, its owners, and the work it links to."""
+
+import re
+
+from msgspec import Struct
+
+from collector.reading.text.markup import Span, text_of
+from collector.reading.text.phrases import section
+from collector.reading.text.words import (
+    LONGEST_NAME,
+    Word,
+    file_of,
+    is_identifier,
+    slug_of,
+    split,
+    squash,
+    words_of,
+)
+from collector.records.thread import Ref
+
+_NUMBER = re.compile(r"\s*(?:No\.? ?(\d{1,5})[.):、]?\s+|(\d{1,5})(?:[.):]\s+|、))(?=\S|$)", re.IGNORECASE)
+_SYMBOLS = "\u2190-\u2bff\U0001f000-\U0001faff\ufe0f"
+_DECORATION = re.compile(rf"^(?:[\s{_SYMBOLS}]|:[a-z_]+:)+")
+_ANNOTATION = re.compile(
+    rf"\s[(\[]|[（【{_SYMBOLS}\n]|(?<!\w)@(?![\w-]+/)|(?:[\w.-]{{1,39}}/[\w.-]{{1,100}})?(?<![A-Z])#\d"
+    r"|https?://|\s:[a-z_]+:|\s[-=]>"
+)
+_LEADING_NOTE = re.compile(r"(?:[(\[][^()\[\]]{1,50}[)\]]|@[A-Za-z0-9-]{1,39}(?![\w/]))[\s:,–—-]*")
+_ASIDE = re.compile(r":\s|：|\s[-–—]+\s|—")
+_JOINERS = re.compile(r"\s*(?:[,/&+、]|,? ?and|or)\s*")
+_SIGNATURE = re.compile(r"([\w.:]+)\(.+")
+_DETAIL = re.compile(r"\s*\(([\w ]{1,40})\)")
+_TRAILING = " \t:：,;-–—(/|="
+_CODE = "\ue000"
+
+
+class Link(Struct, frozen=True):
+    ref: Ref
+    is_pull: bool = False
+    """Its address shows that it is a pull request. A bare number could be either."""
+
+
+class Line(Struct, kw_only=True):
+    label: str = ""
+    """Empty if the line is only a reference."""
+    names: tuple[str, ...] = ()
+    """What people may call the item, the main name first."""
+    slash: bool = False
+    """The label is written as a folder, with a slash after it."""
+    text: str = ""
+    """All of the line that could tell it from another with the same label."""
+    explained: bool = False
+    """The name is followed by a description, as in `E501: line too long`."""
+    target: str = ""
+    """The path that its name links to."""
+    page: str = ""
+    """The end of the address that its name links to, outside the repository."""
+    detail: str = ""
+    """The words in brackets straight after its name."""
+    number: int | None = None
+    struck: bool = False
+    owners: tuple[str, ...] = ()
+    former_owners: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
+
+
+def read_line(spans: list[Span], tracker: Ref) -> Line:
+    line = read_name(spans)
+    words = words_of(spans, tracker.repo)
+    line.owners, line.former_owners = owners_in(words)
+    line.links = links_in(words, tracker)
+    return line
+
+
+def read_name(spans: list[Span]) -> Line:
+    """The part of a line or cell that names the item."""
+    spans = [Span(s.text[:LONGEST_NAME], s.code, s.struck, s.href) for s in spans[:40] if not s.image]
+    number = None
+    if spans and not spans[0].code:
+        spans[0].text = _DECORATION.sub("", spans[0].text)
+        if (tag := _LEADING_NOTE.match(spans[0].text)) and is_note(tag[0]):
+            spans[0].text = spans[0].text[tag.end() :]
+        if numbered := _NUMBER.match(spans[0].text):
+            number, spans[0].text = int(numbered[1] or numbered[2]), spans[0].text[numbered.end() :]
+    while spans and not spans[0].text.strip():
+        del spans[0]
+    if not spans:
+        return Line(number=number)
+    if spans[0].struck and (new := _new_name(spans)):
+        spans = new
+
+    head = _head(spans)
+    marked = [span.text.strip() for span in head if span.code or span.href]
+    label = text_of(head).rstrip(_TRAILING)
+    between = [span.text for span in head if not (span.code or span.href) and span.text.strip(_TRAILING)]
+    if marked and (head[0].code or head[0].href) and not all(map(_JOINERS.fullmatch, between)):
+        # "`name` needs a rewrite" is called `name`, and "`name` and `other`" keeps both.
+        label = marked[0] if _is_file(marked[0]) or is_identifier(marked[0]) else label
+    elif len(marked) > 1 and label.startswith(marked[0] + " / "):
+        label = marked[0]
+    elif not marked and _is_file(first := label.partition(" ")[0]):
+        label = first
+    alternatives = [] if marked else re.split(r" / |, ", label)
+    names = [label, *marked, *(name for name in alternatives if " " not in name), *_aliases(spans, head)]
+    names += [found[1] for found in map(_SIGNATURE.fullmatch, marked or [label]) if found]
+    page = next((span.href for span in head if span.href and not file_of(span.href)), "")
+    after = text_of(spans).removeprefix(label)
+    detail = _DETAIL.match(after)
+    described = [word.text for word in words_of(spans, "") if word.kind == "word" and not word.struck]
+    return Line(
+        label=label,
+        names=tuple(dict.fromkeys(name for name in names if squash(name))),
+        slash=bool(label) and " " not in label and text_of(head).startswith(label + "/"),
+        text=" ".join(described),
+        explained=_ASIDE.match(after) is not None,
+        target=next((path for span in head or spans if (path := file_of(span.href or span.text))), ""),
+        page=slug_of(page),
+        detail=detail[1] if detail else "",
+        number=number,
+        struck=spans[0].struck,
+    )
+
+
+def is_note(text: str) -> bool:
+    """Whether this is only an owner or a state, as `(@name)` and `[WIP]` are."""
+    words = [word for word in split(text) if word.kind == "word"]
+    return sum(end - start for _, start, end in section("lines").find(words)) == len(words)
+
+
+def _new_name(spans: list[Span]) -> list[Span]:
+    """What follows `~~old_name~~`, if it is the name that replaces it."""
+    rest = [span for span in spans if not span.struck and span.text.strip(" ->→")]
+    if not rest or spans[0].href or not is_identifier(old := spans[0].text.strip()) or " " in old:
+        return []
+    first = Span(rest[0].text.lstrip(" ->→"), rest[0].code, False, rest[0].href)
+    name = text_of(_head([first, *rest[1:]]))
+    is_name = is_identifier(name) and re.fullmatch(r"\w[\w./-]+", name) and not is_note(name)
+    return [first, *rest[1:]] if is_name and not name.isupper() else []
+
+
+def owners_in(words: list[Word], *, column: bool = False) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The people that a line gives the item to, and those it has crossed out."""
+    if not any(word.kind == "person" for word in words):
+        return (), ()
+    roles = {start: role for role, start, _ in section("lines").find(words)}
+    owners: dict[str, bool] = {}
+    role = "owner" if column else ""
+    for index, word in enumerate(words):
+        if roles.get(index) in ("owner", "helper", "former"):
+            role = roles[index]
+        elif word.text in (")", ";", "\n") and not column:
+            role = ""
+        elif word.kind == "person" and role != "helper" and not is_nobody(word.text):
+            # In code, `@name` is a decorator unless the line calls it an owner.
+            bracketed = [word.text for word in words[index + 1 : index + 4 : 2]] == ["(", ")"]
+            after = roles.get(index + 2) if bracketed else ""
+            if after != "helper" and (not word.code or role == "owner" or (index and "-" in word.text)):
+                owners[word.text] = word.struck or role == "former"
+    return tuple(o for o in owners if not owners[o]), tuple(o for o in owners if owners[o])
+
+
+def is_nobody(login: str) -> bool:
+    return section("lines").role_of(login.lower()) == "nobody"
+
+
+def links_in(words: list[Word], tracker: Ref) -> tuple[Link, ...]:
+    """The references that stand for the item or its work, without those it merely waits for or copies."""
+    if not any(word.ref for word in words):
+        return ()
+    roles = {start: role for role, start, _ in section("lines").find(words)}
+    links: dict[Ref, Link] = {}
+    other, all_struck = False, words[0].struck
+    for index, word in enumerate(words):
+        if roles.get(index) in ("other_work", "own_work"):
+            # In "Add example page #12" the word is part of the name: it must lead straight to a reference.
+            near = any(following.ref for following in words[index + 1 : index + 5])
+            other = roles[index] == "other_work" and near and (index == 0 or _starts_note(words, index))
+        elif word.text in (")", ";", "\n"):
+            other = False
+        elif word.ref and word.ref != tracker and not other and (all_struck or not word.struck):
+            links.setdefault(word.ref, Link(word.ref, word.is_pull))
+    return tuple(links.values())
+
+
+def _starts_note(words: list[Word], index: int) -> bool:
+    before = words[index - 1]
+    return before.kind != "word" or bool(before.code) or is_identifier(before.text) or index == 1
+
+
+def _is_file(name: str) -> bool:
+    return re.fullmatch(r"[\w./-]*\w(?:\.[a-z]\w*|/)", name) is not None
+
+
+def _head(spans: list[Span]) -> list[Span]:
+    """The spans up to the first annotation: a bracket, an owner, a reference or a status."""
+    # One character stands for each of a code span's, so that nothing inside it ends the name.
+    flat = "".join(_CODE * len(span.text) if span.code else span.text for span in spans)
+    found = _ANNOTATION.search(flat)
+    end = found.start() if found else len(flat)
+    at = 0
+    for span in spans:
+        if at and span.href and not file_of(span.href) and re.search(r"/(?:pull|issues)/\d", span.href):
+            end = min(end, at)
+        if span.struck != spans[0].struck and span.text.strip():
+            end = min(end, at)
+        at += len(span.text)
+    if aside := _ASIDE.search(flat, 0, end):
+        name = flat[: aside.start()].strip()
+        if " " not in name and (_CODE in name or is_identifier(name) or spans[0].href):
+            end = aside.start()
+    end = _before_status(flat[:end], annotated=end < len(flat))
+    head, at = [], 0
+    for span in spans:
+        if at < end:
+            head.append(Span(span.text[: end - at], span.code, span.struck, span.href))
+        at += len(span.text)
+    return head
+
+
+def _before_status(text: str, *, annotated: bool) -> int:
+    """Where the name ends in `name WIP`, `name - done in` or `name, taken by`."""
+    text = text.rstrip(_TRAILING)
+    if " " not in text:
+        return len(text)
+    words = split(text)
+    start = len(words)
+    for _, first, end in reversed(list(section("lines").find(words))):
+        if first and all(word.kind == "mark" for word in words[end:start]):
+            start = first
+    if start == len(words) or not (
+        annotated or words[start - 1].kind == "mark" or words[start].text.isupper()
+    ):
+        return len(text)
+    end = len(text)
+    for word in reversed(words[start:]):
+        end = max(text.rfind(word.text, 0, end), 0)
+    return end or len(text)
+
+
+def _aliases(spans: list[Span], head: list[Span]) -> list[str]:
+    """Other names, given alone in brackets, as in `name (E1142)`, or in code, alone or after an arrow."""
+    rest = "".join(span.text for span in spans)[sum(len(span.text) for span in head) :]
+    alone = re.fullmatch(r"(?:\s*\([\w ]+\))?[\s:–—-]*([\w.-]{2,})\s*", rest)
+    if alone and spans[-1].code and spans[-1].text == alone[1]:
+        return [alone[1]]
+    renamed = re.match(r"\s*(?:→|[-=]>)\s*([\w./-]{3,})", rest)
+    if renamed and any(span.code and span.text == renamed[1] for span in spans):
+        return [renamed[1]]
+    found = re.match(r"\s*[(\[（]\s*([\w./-]+)\s*[)\]）]", rest)
+    if not found or section("lines").roles(found[1]) or len(found[1]) < 2:
+        return []
+    in_code = any(span.code and span.text == found[1] for span in spans)
+    return [found[1]] if in_code or (is_identifier(found[1]) and len(found[1]) > 2) else []

@@ -1,0 +1,1 @@
+"""Who holds which item: a comment becomes pieces, clauses, statements and then events for the ledger."""

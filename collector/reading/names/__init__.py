@@ -1,0 +1,1 @@
+"""Which items a run of words, or a changed file, stands for."""

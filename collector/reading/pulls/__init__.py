@@ -1,0 +1,1 @@
+"""Which pull requests do which items, and how surely."""

@@ -1,0 +1,1 @@
+"""Markdown as words, and the phrase tables that give words their roles."""
