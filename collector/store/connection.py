@@ -8,7 +8,7 @@ from pathlib import Path
 from collector.errors import InputError, PartofError, StoreError
 
 APPLICATION_ID = int.from_bytes(b"PtOf")
-FORMAT = 1
+FORMAT = 2
 """The number of migrations, kept in `PRAGMA user_version` so that a reader need not import them."""
 
 _BUSY_SECONDS = 30

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +24,8 @@ class Entry(Struct, frozen=True):
     url: str
     aliases: tuple[Ref, ...] = ()
     """Its names before it was renamed or transferred."""
+    saved_ns: int = 0
+    """Changes whenever this tracker is saved, and only then."""
 
 
 class Stored(Struct, frozen=True, kw_only=True):
@@ -41,8 +43,10 @@ def load_entries(path: Path) -> list[Entry]:
         aliases: dict[str, list[Ref]] = defaultdict(list)
         for former, name in connection.execute("select name, tracker from aliases"):
             aliases[name].append(ref_from(former))
-        rows = connection.execute("select tracker, title, url from trackers order by tracker")
-        return [Entry(ref_from(name), title, url, tuple(aliases[name])) for name, title, url in rows]
+        rows = connection.execute("select tracker, title, url, saved_ns from trackers order by tracker")
+        return [
+            Entry(ref_from(name), title, url, tuple(aliases[name]), saved) for name, title, url, saved in rows
+        ]
 
 
 def load_findings(path: Path, check_id: str) -> dict[str, Finding]:
@@ -83,15 +87,13 @@ def _reading(path: Path) -> Iterator[sqlite3.Connection | None]:
     if not exists:
         yield None
         return
-    with connect(path) as connection:
+    with connect(path) as connection, ExitStack() as stack:
         connection.execute("begin")
         version = stored_format(connection, path)
         if 0 < version < FORMAT:
             from collector.store.save import migrated_copy
 
-            with migrated_copy(connection) as copy:
-                yield copy
-            return
+            connection = stack.enter_context(migrated_copy(connection))
         try:
             yield connection if version else None
         except (msgspec.ValidationError, ValueError, TypeError, LookupError) as error:

@@ -69,6 +69,38 @@ def first_schema(db: Database) -> None:
         db.create_view(name, query)
 
 
+@migrations(name="002_evidence_and_patches")
+def evidence_and_patches(db: Database) -> None:
+    """A column's default is what the record says when nothing is known, so older rows read soundly."""
+    text, number = "text", "integer"
+    zero, empty_list = "integer not null default 0", "text not null default '[]'"
+    issue = {"locked": zero, "closed_at": text, "closed_by": text, "state_reason": text}
+    finding = {"crashes": zero, "matches": empty_list}
+    added = {
+        "trackers": {**issue, "pushers": empty_list, "saved_ns": zero},
+        "issues": issue,
+        "pulls": {
+            **dict.fromkeys(("edited_at", "mentioned_at", "checks"), text),
+            **dict.fromkeys(("linked_by_hand", "closes_by_commit"), empty_list),
+            "conflicts": number,
+        },
+        "code": {"counts_matches": zero, "history_pending": zero},
+        "verdicts": {**finding, "symbols": empty_list, "patch": text, "no_patch": text},
+        "head_verdicts": finding,
+        "history": {"match_count": number},
+        "items": {"symbol": text},
+        "cautions": {
+            "kind": "text not null default 'claim'",
+            "comment_id": number,
+            "pull": text,
+            "rule": "text not null default ''",
+        },
+    }
+    for table, columns in added.items():
+        for column, kind in columns.items():
+            db.execute(f'alter table {table} add column "{column}" {kind}')
+
+
 _FIRST_VIEWS = {
     "board": """
         select i.tracker, i.position, i.key, i.label, i.path, i.listed, i.checked,

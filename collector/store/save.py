@@ -1,6 +1,7 @@
-"""Writes one refresh, in one transaction."""
+"""Writes to the database, each change in one transaction."""
 
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -55,9 +56,8 @@ def save_board(
     rules: int,
     asked_as: Ref | None = None,
     definition_file: Path | None = None,
-    findings: Mapping[str, Finding] | None = None,
 ) -> None:
-    """Replace all that is stored of the tracker, so deleted comments go too. `findings` are new ones."""
+    """Replace all that is stored of the tracker, so deleted comments go too."""
     tracker, thread, code = board.tracker, board.tracker.thread, board.tracker.code
     name = str(thread.issue.ref)
     former = str(asked_as or name)
@@ -70,30 +70,61 @@ def save_board(
         "definition": to_cell(tracker.definition),
         "definition_file": definition_file and to_cell(str(definition_file)),
         "rules": rules,
+        "saved_ns": time.time_ns(),
     }
+    with _transaction(path) as db, _dropping_unused_findings(db):
+        _delete(db, name, former)
+        db.table("trackers").insert(head, alter=True)
+        for table, rows in tables.items():
+            db.table(table).insert_all(
+                ({"tracker": name, "position": at, **row} for at, row in enumerate(rows)), alter=True
+            )
+        db.table("aliases").delete_where("name = ?", [name])
+        if former != name:
+            db.execute("update aliases set tracker = ? where tracker = ?", [name, former])
+            db.table("aliases").insert({"name": former, "tracker": name}, replace=True)
+
+
+def save_findings(path: Path, check_id: str, findings: Mapping[str, Finding]) -> None:
+    """Add to what the check has said, by blob id."""
+    rows = ({"check_id": check_id, "blob": blob, "finding": to_cell(one)} for blob, one in findings.items())
+    with _transaction(path) as db:
+        db.table("findings").insert_all(rows, replace=True)
+
+
+def delete_tracker(path: Path, ref: Ref) -> None:
+    """Remove all that is stored of it, and shrink the file."""
+    with _transaction(path) as db, _dropping_unused_findings(db):
+        _delete(db, str(ref))
+        db.table("aliases").delete_where("tracker = ?", [str(ref)])
+    with connect(path) as connection:
+        connection.execute("vacuum")
+
+
+@contextmanager
+def _transaction(path: Path) -> Iterator[Database]:
     with connect(path, create=True) as connection:
         db = Database(connection, execute_plugins=False)
         with db.atomic():
             _migrate(db)
-            for table in (*tables, "trackers"):
-                db.table(table).delete_where("tracker in (?, ?)", [name, former])
-            db.table("trackers").insert(head, alter=True)
-            for table, rows in tables.items():
-                db.table(table).insert_all(
-                    ({"tracker": name, "position": at, **row} for at, row in enumerate(rows)), alter=True
-                )
-            db.table("aliases").delete_where("name = ?", [name])
-            if former != name:
-                db.execute("update aliases set tracker = ? where tracker = ?", [name, former])
-                db.table("aliases").insert({"name": former, "tracker": name}, replace=True)
-            if code and findings:
-                cached = (
-                    {"check_id": code.check, "blob": b, "finding": to_cell(f)} for b, f in findings.items()
-                )
-                db.table("findings").insert_all(cached, replace=True)
-            db.table("findings").delete_where(
-                'check_id not in (select "check" from code where "check" not null)'
-            )
+            yield db
+
+
+def _delete(db: Database, *names: str) -> None:
+    for table in db.tables:
+        if table.name != "aliases" and "tracker" in table.columns_dict:
+            for name in names:
+                table.delete_where("tracker = ?", [name])
+
+
+@contextmanager
+def _dropping_unused_findings(db: Database) -> Iterator[None]:
+    """Only those that fall out of use here: an interrupted first run's belong to no tracker yet."""
+    in_use = 'select "check" from code'
+    before = set(db.execute(in_use))
+    yield
+    for check_id in before - set(db.execute(in_use)):
+        db.table("findings").delete_where("check_id = ?", check_id)
 
 
 @contextmanager

@@ -60,6 +60,12 @@ def load_board(db: Path, issue: str | None, *, as_of: datetime | None = None) ->
     return build_board(tracker, as_of or datetime.now(UTC))
 
 
+def load_boards(db: Path, *, as_of: datetime | None = None) -> list[Board]:
+    """Every tracker in the database, in order of name."""
+    now = as_of or datetime.now(UTC)
+    return [load_board(db, str(entry.ref), as_of=now) for entry in load_entries(db)]
+
+
 def snapshot_ref() -> Ref:
     return default_ref()
 

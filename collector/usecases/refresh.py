@@ -1,5 +1,6 @@
-"""One refresh: GitHub and git in, one transaction out."""
+"""One refresh: GitHub and git in, a saved tracker out."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from collector.board import build_board
 from collector.checks import build_check
 from collector.definition import Target, load_definition
 from collector.definition.addresses import parse_address
-from collector.errors import GitError
+from collector.errors import GitError, NoSuchFile
 from collector.github import fetch_thread
 from collector.github.access import find_token, resolve_api_url
 from collector.locations import cache_dir
@@ -19,11 +20,14 @@ from collector.progress import Progress, silent
 from collector.reading import linked_refs, read_thread
 from collector.reading.version import RULES_VERSION
 from collector.records.board import Tracker
-from collector.records.code import Code, Finding
+from collector.records.code import Code
 from collector.records.definition import Definition
 from collector.records.thread import Ref, Thread
-from collector.store import Stored, load_findings, load_tracker
+from collector.store import Stored, load_entries, load_tracker
+from collector.store.findings import kept_findings
 from collector.store.save import save_board, sole_writer
+
+_USING_STORED = "Using the definition stored at the last refresh."
 
 
 def refresh(
@@ -37,9 +41,70 @@ def refresh(
     history: bool = True,
     progress: Progress = silent,
 ) -> Tracker:
-    """Nothing is written until everything has been read, so a failure leaves the last data whole."""
+    """Both stages, one after the other."""
+    tracker, finish = begin_refresh(
+        db, target, api_url=api_url, repo=repo, ref=ref, code=code, history=history, progress=progress
+    )
+    return finish() if finish else tracker
+
+
+def begin_refresh(
+    db: Path,
+    target: Target,
+    *,
+    api_url: str | None,
+    repo: str | None = None,
+    ref: str | None = None,
+    code: bool = True,
+    history: bool = True,
+    progress: Progress = silent,
+) -> tuple[Tracker, Callable[[], Tracker] | None]:
+    """Save the thread and today's verdicts. A first history takes long, so the function returned adds it.
+
+    A tracker is replaced in one transaction once everything has been read, so a failure leaves it whole.
+    """
     api_url = resolve_api_url(api_url, target.host)
     token = find_token(api_url)
+    said: set[str] = set()
+
+    def say_once(message: str) -> None:
+        """The second stage would repeat the warnings of the first."""
+        if message not in said:
+            said.add(message)
+            progress(message)
+
+    def survey(thread: Thread, definition: Definition, previous: Code | None, *, history: bool) -> Code:
+        from collector.survey import survey_code
+
+        with kept_findings(db, build_check(definition.check).id if definition.check else None) as findings:
+            return survey_code(
+                thread=thread,
+                definition=definition,
+                repo=repo,
+                ref=ref,
+                history=history,
+                previous=previous,
+                findings=findings,
+                cache_dir=cache_dir(),
+                token=token if _same_site(api_url, thread.clone_url) else None,
+                progress=silent if progress is silent else say_once,
+            )
+
+    def save(thread: Thread, surveyed: Code | None) -> Tracker:
+        reading = read_thread(thread, definition, surveyed)
+        tracker = Tracker(
+            thread=thread, code=surveyed, definition=definition, reading=reading, refreshed_at=started
+        )
+        board = build_board(tracker, started)
+        save_board(db, board, rules=RULES_VERSION, asked_as=target.ref, definition_file=file)
+        return tracker
+
+    def finish() -> Tracker:
+        with sole_writer(db, progress):
+            if _saved_at(db, thread) != saved_at:  # Another refresh, or `forget`, came in between.
+                return tracker
+            return save(thread, survey(thread, definition, surveyed, history=True))
+
     with sole_writer(db, progress):
         stored = load_tracker(db, target.ref)
         definition, file = _definition(target, stored, progress)
@@ -55,45 +120,23 @@ def refresh(
             progress=progress,
         )
         surveyed = _still_true(stored.tracker, thread) if stored else None
-        known = load_findings(db, check.id) if check else {}
-        findings: dict[str, Finding] = dict(known)
+        pending = check is not None and history and not (surveyed and surveyed.history)
         if code:
-            from collector.survey import survey_code
-
             try:
-                surveyed = survey_code(
-                    thread=thread,
-                    definition=definition,
-                    repo=repo,
-                    ref=ref,
-                    history=history,
-                    previous=surveyed,
-                    findings=findings,
-                    cache_dir=cache_dir(),
-                    token=token if _same_site(api_url, thread.clone_url) else None,
-                    progress=progress,
-                )
+                surveyed = survey(thread, definition, surveyed, history=history and not pending)
+                surveyed = replace(surveyed, history_pending=pending)
             except GitError as error:
                 if check or repo or ref:
                     raise
                 # With no check, git only lends file names, and the tracker is worth showing without them.
                 progress(f"Warning: carrying on without the repository's file list. {error}")
-        tracker = Tracker(
-            thread=thread,
-            code=surveyed,
-            definition=definition,
-            reading=read_thread(thread, definition, surveyed),
-            refreshed_at=started,
-        )
-        save_board(
-            db,
-            build_board(tracker, started),
-            rules=RULES_VERSION,
-            asked_as=target.ref,
-            definition_file=file,
-            findings={blob: finding for blob, finding in findings.items() if blob not in known},
-        )
-    return tracker
+        tracker = save(thread, surveyed)
+        saved_at = _saved_at(db, thread)
+    return tracker, finish if pending else None
+
+
+def _saved_at(db: Path, thread: Thread) -> int | None:
+    return next((entry.saved_ns for entry in load_entries(db) if entry.ref == thread.issue.ref), None)
 
 
 def _definition(target: Target, stored: Stored | None, progress: Progress) -> tuple[Definition, Path | None]:
@@ -108,14 +151,18 @@ def _definition(target: Target, stored: Stored | None, progress: Progress) -> tu
     last = stored.tracker.definition
     if own is None:
         return last, None
-    if own.is_file():
+    if not own.is_file():
+        progress(f"{own} is gone. {_USING_STORED}")
+        return last, own
+    try:
         current = load_definition(str(own)) or Definition()
-        address = parse_address(current.issue or "")
-        if address is None or current.issue == last.issue or address[0] == stored.tracker.thread.issue.ref:
-            return current, own
-        progress(f"{own} now defines {address[0]}. Using the definition stored at the last refresh.")
-    else:
-        progress(f"{own} is gone. Using the definition stored at the last refresh.")
+    except NoSuchFile as error:
+        progress(f"{error} {_USING_STORED}")
+        return last, own
+    address = parse_address(current.issue or "")
+    if address is None or current.issue == last.issue or address[0] == stored.tracker.thread.issue.ref:
+        return current, own
+    progress(f"{own} now defines {address[0]}. {_USING_STORED}")
     return last, own
 
 

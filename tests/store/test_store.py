@@ -15,7 +15,6 @@ from collector.reading.version import RULES_VERSION
 from collector.records.code import Change, Finding, HeadCheck, HistoryPoint, Note, Run, Verdict
 from collector.records.thread import Ref
 from collector.store import connection, load_entries, load_findings, load_tracker, save
-from collector.store.migrations import migrations
 from collector.usecases.loading import load_board
 from tests.support.boards import board_of, code_of, write_db
 from tests.support.histories import ALPHA, BETA, comment, on, pull, review, tracker
@@ -75,7 +74,8 @@ def full_board():
 
 def test_every_record_comes_back_as_it_was_saved(db):
     board = full_board()
-    save.save_board(db, board, rules=RULES_VERSION, findings={"f" * 40: FINDING})
+    save.save_board(db, board, rules=RULES_VERSION)
+    save.save_findings(db, "test-1", {"f" * 40: FINDING})
     assert load_tracker(db, REF).tracker == board.tracker
     assert load_findings(db, "test-1") == {"f" * 40: FINDING}
     assert load_findings(db, "test-2") == {}
@@ -146,17 +146,14 @@ def test_a_database_of_every_released_format_opens_whole(db, dump):
     assert len(load_entries(db)) == 2
 
 
-def test_an_older_file_is_migrated_in_memory_for_reading_and_on_disk_by_a_refresh(db, monkeypatch):
-    board = write_db(db, tracker())
-    before = db.read_bytes()
-    monkeypatch.setattr(migrations, "_migrations", list(migrations._migrations))
-    migrations(name="later")(lambda later: later.execute("update trackers set title = 'Migrated'"))
-    for module in ("connection", "load", "save"):
-        monkeypatch.setattr(f"collector.store.{module}.FORMAT", len(migrations._migrations))
-    assert load_entries(db)[0].title == "Migrated"
+def test_an_older_file_is_migrated_in_memory_for_reading_and_on_disk_by_a_refresh(db):
+    with closing(sqlite3.connect(db)) as opened:
+        opened.executescript((ROOT / "tests/cases/databases/format-1.sql").read_text())
+    before, stored = db.read_bytes(), load_tracker(db, REF)
     assert db.read_bytes() == before
-    save.save_board(db, board, rules=RULES_VERSION)
+    write_db(db, tracker(repo="example/other"))
     assert sql(db, "pragma user_version") == [(connection.FORMAT,)]
+    assert load_tracker(db, REF) == stored
 
 
 def make_foreign(db):
