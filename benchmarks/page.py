@@ -10,7 +10,6 @@ import argparse
 import statistics
 import subprocess
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -90,12 +89,10 @@ def bare_page(script):
     """With the launcher's own options, so that only the script differs."""
     port = free_port()
     command = [str(script) if word == str(launcher.APP) else word for word in launcher.server_command(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
-            while not launcher.answers(port):
-                if server.poll() is not None:
-                    raise SystemExit("The bare page did not start.")
-                time.sleep(0.1)
+            if not launcher.greeted(server, port).wait(launcher.START_SECONDS):
+                raise SystemExit("The bare page did not start.")
             yield f"http://localhost:{port}"
         finally:
             server.terminate()

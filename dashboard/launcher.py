@@ -11,7 +11,6 @@ import time
 import webbrowser
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 from collector.errors import InputError, PartofError
@@ -37,7 +36,7 @@ _OPTIONS = {
     "server.fileWatcherType": "none",
     "browser.gatherUsageStats": "false",
     "client.toolbarMode": "viewer",
-    "logger.hideWelcomeMessage": "true",
+    "logger.hideWelcomeMessage": "false",  # `greeted` waits for it.
     "logger.level": "warning",
 }
 
@@ -72,7 +71,7 @@ def server_command(port: int) -> list[str]:
         for name, values in {**_OPTIONS, "server.port": str(port)}.items()
         for value in ((values,) if isinstance(values, str) else values)
     ]
-    return [sys.executable, "-P", "-m", "streamlit", "run", str(APP), *flags]
+    return [sys.executable, "-P", "-u", "-m", "streamlit", "run", str(APP), *flags]
 
 
 def has_desktop(environ: Mapping[str, str], platform: str) -> bool:
@@ -89,8 +88,8 @@ def has_desktop(environ: Mapping[str, str], platform: str) -> bool:
 def serve(settings: Settings, *, port: int, browser: bool, progress: Progress) -> None:
     """Run the page until Ctrl-C or a termination signal. Its address goes to standard output."""
     with _stop_requests() as stop, _server(settings, port) as server:
-        deadline = time.monotonic() + START_SECONDS
-        while not answers(port):
+        deadline, listening = time.monotonic() + START_SECONDS, greeted(server, port)
+        while not listening.is_set():
             if stop.wait(0.05):
                 return
             if server.poll() is not None or time.monotonic() > deadline:
@@ -132,7 +131,7 @@ def _server(settings: Settings, port: int) -> Iterator[subprocess.Popen[bytes]]:
         cwd=APP.parent,  # The .streamlit/ of the user's folder belongs to some other app.
         env={**os.environ, **settings.as_environment()},
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,  # Only greetings; its errors go to standard error.
+        stdout=subprocess.PIPE,  # Only greetings; its errors go to standard error.
         preexec_fn=_end_with_parent if sys.platform == "linux" else None,
     )
     try:
@@ -151,13 +150,16 @@ def _end_with_parent() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
 
 
-def answers(port: int) -> bool:
-    """Whether a Streamlit server is ready there."""
-    connection = HTTPConnection(HOST, port, timeout=1)  # Unlike urllib, this never goes through a proxy.
-    try:
-        connection.request("GET", "/_stcore/health")
-        return connection.getresponse().status == 200
-    except (OSError, HTTPException):
-        return False
-    finally:
-        connection.close()
+def greeted(server: subprocess.Popen[bytes], port: int) -> threading.Event:
+    """Set once this server prints its address. An answer on the port could come from another process."""
+    listening = threading.Event()
+
+    def read() -> None:
+        assert server.stdout
+        with server.stdout as lines:
+            for line in lines:
+                if f":{port}".encode() in line:
+                    listening.set()
+
+    threading.Thread(target=read, daemon=True).start()
+    return listening

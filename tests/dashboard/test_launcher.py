@@ -11,9 +11,11 @@ import pytest
 from click.testing import CliRunner
 
 from collector.cli import cli
+from collector.errors import PartofError
 from collector.usecases.loading import stored_trackers
 from dashboard import launcher
 from dashboard.refresher import Refresher, refresh_arguments
+from dashboard.settings import Settings
 from tests.support.boards import write_db
 from tests.support.browser import free_port, running_page
 from tests.support.pages import AS_OF, DIFFUSERS, tracker, write_diffusers
@@ -92,6 +94,14 @@ def test_without_a_port_a_taken_one_is_passed_over(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         monkeypatch.setattr(launcher, "USUAL_PORTS", [taken.getsockname()[1], spare := free_port()])
         assert launcher.choose_port(None) == spare
+
+
+def test_a_server_that_took_the_port_meanwhile_is_not_announced_as_the_page(capfd):
+    with serve(tracker(""), fault=lambda *_: (200, {}, "ok")) as other:
+        assert httpx.get(f"{other.url}/_stcore/health").status_code == 200
+        with pytest.raises(PartofError, match="did not start"):
+            launcher.serve(Settings(), port=httpx.URL(other.url).port, browser=False, progress=pytest.fail)
+    assert capfd.readouterr().out == ""
 
 
 def test_the_button_repeats_the_call_but_lends_no_repository_to_another_tracker(launch, tmp_path):
