@@ -57,7 +57,7 @@ def compare(before: bytes, after: bytes, wishes: Wishes) -> Comparison:
 def _has_fault_to_show(examination: Examination) -> bool:
     """A crash shows under any settings."""
     judgement = examination.judgement
-    return bool(examination.finding.fix and judgement and not judgement.deciding.world.crash)
+    return bool(examination.finding.fix and judgement and not judgement.deciding.seen.crash)
 
 
 def _explain(source: bytes, examination: Examination, wishes: Wishes) -> Explanation:

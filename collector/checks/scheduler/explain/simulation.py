@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 from collector.checks.scheduler import schedules
-from collector.checks.scheduler.models.accelerate import Scheduler
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.models.loaders import ceil_div
-from collector.checks.scheduler.models.values import NUMBERS, CannotFollow, Resumed
-from collector.checks.scheduler.models.world import World
+from collector.checks.scheduler.models.observations import Observations, Scheduler
+from collector.checks.scheduler.models.values import NUMBERS, Resumed
 from collector.checks.scheduler.slicing.factories import declared_peak
 from collector.checks.scheduler.verdict.examination import Examination
 from collector.checks.scheduler.verdict.roles import NoScheduler, Point, Script, primary
@@ -69,10 +69,10 @@ def plotted_runs(examination: Examination) -> tuple[Run, ...]:
     runs = []
     for point in dict.fromkeys(points):
         try:
-            world, scheduler = _run(script, point)
+            seen, scheduler = _run(script, point)
         except CannotFollow:
             continue
-        if not world.crash and type(scheduler.total) in NUMBERS and type(scheduler.warmup) in NUMBERS:
+        if not seen.crash and type(scheduler.total) in NUMBERS and type(scheduler.warmup) in NUMBERS:
             runs.append(
                 Run(
                     processes=point.processes,
@@ -93,7 +93,7 @@ def choose(examination: Examination, wishes: Wishes) -> Point:
     roles = script.roles
     shown = judgement.deciding
     by_steps = not roles.by_epochs
-    if shown.world.crash is None and shown.agrees and wishes.epochs is None:
+    if shown.seen.crash is None and shown.agrees and wishes.epochs is None:
         wrong = next((trial for trial in judgement.by_steps if not trial.agrees), None)
         shown, by_steps = wrong or shown, by_steps or wrong is not None
     processes = wishes.processes or max(2, shown.point.processes if not shown.even else 2)
@@ -102,7 +102,7 @@ def choose(examination: Examination, wishes: Wishes) -> Point:
     points = [
         _fill(script, wishes, processes, each, by_steps=by_steps, even=shown.even) for each in accumulations
     ]
-    searching = examination.finding.fix and not (shown.world.crash or wishes.accumulation)
+    searching = examination.finding.fix and not (shown.seen.crash or wishes.accumulation)
     for point in points if searching else ():
         outcome = simulate(script, point, wishes)
         if outcome.total != outcome.moves or not _alike(outcome.rates, outcome.intended):
@@ -137,12 +137,12 @@ def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
         return Outcome(_TOO_LONG)
     script.program.fuel = _FUEL
     try:
-        world, scheduler = _run(script, point)
+        seen, scheduler = _run(script, point)
     except CannotFollow as stop:
         if script.program.fuel < 0:
             return Outcome(_TOO_LONG)
         return Outcome(f"Cannot follow line {stop.line}: {stop.why}.")
-    if crash := world.crash:
+    if crash := seen.crash:
         return Outcome(f"It crashes on line {crash.line} with {crash.error}: {crash.why}.")
     total, warmup = scheduler.total, scheduler.warmup
     needed = [total] * (point.schedule not in schedules.WITHOUT_TOTAL)
@@ -173,18 +173,18 @@ def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
     )
 
 
-def _run(script: Script, point: Point) -> tuple[World, Scheduler]:
+def _run(script: Script, point: Point) -> tuple[Observations, Scheduler]:
     line = script.program.factories[0].statement.node.lineno
     try:
-        world = script.run(point)
-        if world.crash and not world.schedulers:
-            raise CannotFollow(world.crash.line, world.crash.why)
-        scheduler = primary(world)
+        seen = script.run(point)
+        if seen.crash and not seen.schedulers:
+            raise CannotFollow(seen.crash.line, seen.crash.why)
+        scheduler = primary(seen)
     except (Resumed, NoScheduler, RecursionError):
         raise CannotFollow(line, "the scheduler is not reached with these settings") from None
     if scheduler.lost:
         raise scheduler.lost.stop()
-    return world, scheduler
+    return seen, scheduler
 
 
 def _asked_warmup(script: Script, point: Point, scheduler: Scheduler) -> int:

@@ -2,16 +2,17 @@
 
 import ast
 
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter.expressions import IMPORTED, INLINE, Expressions
 from collector.checks.scheduler.models import loaders
-from collector.checks.scheduler.models.accelerate import Accelerator
+from collector.checks.scheduler.models.accelerate import AcceleratorModel
 from collector.checks.scheduler.models.functions import FUNCTIONS
-from collector.checks.scheduler.models.loaders import Loader, Sampler, ceil_div
+from collector.checks.scheduler.models.loaders import LoaderModel, ceil_div
+from collector.checks.scheduler.models.observations import Loader, Sampler
 from collector.checks.scheduler.models.values import (
     GAP_KEY,
     SCALARS,
     Arguments,
-    CannotFollow,
     Class,
     Cursor,
     External,
@@ -93,9 +94,9 @@ class Calls(Expressions):
 
         Such code is trusted to leave its arguments alone. If it sets an option, the grid covers that.
         """
-        if node is self.discarded or self.world.schedulers:
+        if node is self.discarded or self.world.seen.schedulers:
             return False
-        return all(isinstance(each, Accelerator) or _is_plain(each) for each in given.everything())
+        return all(isinstance(each, AcceleratorModel) or _is_plain(each) for each in given.everything())
 
     def _arguments(
         self, node: ast.Call, frame: Frame, *, named: bool = False, are_fields: bool = False
@@ -166,7 +167,7 @@ class Calls(Expressions):
     def _unknown_method(self, receiver: Value, name: str, given: Arguments, node: ast.Call) -> Value:
         if name == "step" and not isinstance(receiver, Model):
             if node in self.slice.optimizer_steps:
-                self.world.counts_updates = True
+                self.world.state.counts_updates = True
                 self.world.mark_update(node)
             return Unknown(given.line)
         if name == "with_epoch":
@@ -226,20 +227,22 @@ class Calls(Expressions):
         world = self.world
         if type(value) is Prepared:
             value.drawn()
-        if isinstance(value, Loader):
-            return value.lost.derived() if value.lost else value.length()
+        if isinstance(value, LoaderModel):
+            return value.seen.lost.derived() if value.seen.lost else value.length()
         if isinstance(value, Sampler):
             if value.batch_size is not None:
-                return Loader(world, line, value).length()
-            return world.length(ceil_div(Loader(world, line, value).samples(), value.replicas))
-        for loader in world.loaders:
+                return loaders.new_loader(world, Loader(line, value)).length()
+            return world.length(
+                ceil_div(loaders.new_loader(world, Loader(line, value)).samples(), value.replicas)
+            )
+        for loader in world.seen.loaders:
             if value is loader.batch_sampler:
-                return world.length(loader.unsharded())
+                return world.length(LoaderModel(world, loader).unsharded())
             if value is loader.sampler.dataset:
-                return world.length(loader.samples())
-        if line in self.slice.dataset_lengths and not (world.sized_by_script and type(value) is Span):
+                return world.length(LoaderModel(world, loader).samples())
+        if line in self.slice.dataset_lengths and not (world.inputs.sized_by_script and type(value) is Span):
             return world.length(world.size_of(value, line))
-        world.measured.append((line, value))
+        world.seen.measured.append((line, value))
         if type(value) is Span:
             return traced(len(value.items), value.sources)
         if type(value) in (list, tuple, dict):

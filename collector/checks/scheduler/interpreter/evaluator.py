@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import Any
 
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter.calls import Calls
 from collector.checks.scheduler.interpreter.expressions import INLINE
 from collector.checks.scheduler.interpreter.generators import generate, relays
-from collector.checks.scheduler.models.accelerate import Accumulating, Scheduler
+from collector.checks.scheduler.models.accelerate import Accumulating, SchedulerModel
 from collector.checks.scheduler.models.loaders import adopt
 from collector.checks.scheduler.models.operators import arithmetic, compare, iterate, truth
 from collector.checks.scheduler.models.values import (
     GAP_KEY,
     SCALARS,
     Broken,
-    CannotFollow,
     Class,
     Cursor,
     Frame,
@@ -81,8 +81,8 @@ class Evaluator(Calls):
             owner = frame.scope.owner(name)
             while frame.scope is not owner and frame.parent:
                 frame = frame.parent
-        if self.world.doubt and type(value) is not Function:
-            value = self.world.doubt.derived()
+        if self.world.state.doubt and type(value) is not Function:
+            value = self.world.state.doubt.derived()
         if frame.scope is INLINE:
             frame.variables[name] = value
             return
@@ -91,16 +91,16 @@ class Evaluator(Calls):
                 value = adopt(self.world, name, value)
             self.hold((None if frame.scope.is_class else frame.scope, name), value)
             former = frame.variables.get(name)
-            if type(former) is Scheduler and type(value) is Scheduler and former is not value:
-                former.replaced = True
+            if type(former) is SchedulerModel and type(value) is SchedulerModel and former is not value:
+                former.seen.replaced = True
         if name in frame.scope.needed:
             frame.variables[name] = value
 
     def store(self, holder: Value, key: Value, value: Value, line: int) -> None:
         """Assign to an attribute or an item."""
-        if self.world.doubt:
-            spoil([value], self.world.doubt)
-            value = self.world.doubt.derived()
+        if self.world.state.doubt:
+            spoil([value], self.world.state.doubt)
+            value = self.world.state.doubt.derived()
         if isinstance(key, str) and key and type(value) not in SCALARS:
             if type(value) is Unknown:
                 value = adopt(self.world, key, value)
@@ -141,7 +141,7 @@ class Evaluator(Calls):
             value = self._parts(targets[0], node.value, frame)
         else:
             value = self._value_for(targets[0], node.value, frame)
-        if self.world.tracing and sources_of(value):
+        if self.world.inputs.tracing and sources_of(value):
             computed = type(node.value) is not ast.Constant
             value = traced(value, sources_of(value) | {node.lineno}) if computed else value
         if value is not GAP_KEY:  # A dataclass field without a default.
@@ -164,7 +164,7 @@ class Evaluator(Calls):
         before, change = self.evaluate(node.target, frame), self.evaluate(node.value, frame)
         after = arithmetic(self.world, type(node.op), before, change, node.lineno)
         if type(before) in (list, dict):  # These change in place, under all their names.
-            if type(after) is not type(before) or self.world.doubt:
+            if type(after) is not type(before) or self.world.state.doubt:
                 spoil([before, change], Unknown(node.lineno))
                 return
             before.clear()
@@ -179,21 +179,21 @@ class Evaluator(Calls):
         value = self.evaluate(node.test, frame)
         if value is not True and value is not False:
             value = truth(value, node.lineno)
-        if world.doubt or (value is not True and value is not False):
+        if world.state.doubt or (value is not True and value is not False):
             return self._uncertain_if(node, value, frame)
         if value and node in self.slice.alarms:
             test: Any = node.test
-            world.alarms.append(
+            world.seen.alarms.append(
                 (node.lineno, self.evaluate(test.left, frame), self.evaluate(test.comparators[0], frame))
             )
         jump = self.run_block(node.body if value else node.orelse, frame)
         if jump is Jump.BREAK:
-            world.lines.add(node.lineno)
+            world.seen.lines.add(node.lineno)
         return jump
 
     def _uncertain_if(self, node: ast.If, value: bool | Unknown, frame: Frame) -> Jump | None:
         body, other = self.slice.block(node.body), self.slice.block(node.orelse)
-        if self.world.doubt:  # On another turn of the loop it may go the other way.
+        if self.world.state.doubt:  # On another turn of the loop it may go the other way.
             jumps = [self.run_block(block, frame) for block in (node.body, node.orelse)]
             return Jump.RETURN if Jump.RETURN in jumps else None
         taken = None
@@ -202,9 +202,9 @@ class Evaluator(Calls):
                 return None
             if node.orelse and type(node.orelse[0]) is ast.Raise:
                 taken = True
-            elif self.world.drawing:
+            elif self.world.state.drawing:
                 taken = self._usual_way(node, body, other, frame)
-            elif self.world.schedulers and resumes(body):
+            elif self.world.seen.schedulers and resumes(body):
                 taken = False
         if taken is None:
             taken = self.decide(value, node.test)
@@ -247,7 +247,7 @@ class Evaluator(Calls):
 
     def _for(self, node: ast.For, frame: Frame) -> Jump | None:
         value = self.evaluate(node.iter, frame)
-        items = self.world.doubt or iterate(value, node.lineno)
+        items = self.world.state.doubt or iterate(value, node.lineno)
         if isinstance(items, Unknown):
             self._uncertain_loop(node, items, frame)
             return None
@@ -257,15 +257,17 @@ class Evaluator(Calls):
                 self.assign(node.target, item, frame)
                 yield None
 
-        self.world.bounds.append(value.sources if type(value) is Span else frozenset())
+        self.world.state.bounds.append(value.sources if type(value) is Span else frozenset())
         try:
             return self._loop(node, turns(), frame)
         finally:
-            self.world.bounds.pop()
+            self.world.state.bounds.pop()
 
     def _while(self, node: ast.While, frame: Frame) -> Jump | None:
         def turns() -> Iterator[None]:
-            while (going := self.world.doubt or truth(self.evaluate(node.test, frame), node.lineno)) is True:
+            while (
+                going := self.world.state.doubt or truth(self.evaluate(node.test, frame), node.lineno)
+            ) is True:
                 yield None
             if isinstance(going, Unknown):
                 self._uncertain_loop(node, going, frame)
@@ -274,14 +276,14 @@ class Evaluator(Calls):
 
     def _loop(self, node: ast.For | ast.While, turns: Iterator[None], frame: Frame) -> Jump | None:
         world, jump = self.world, None
-        before = (world.optimizer_steps, len(world.marks))
+        before = (world.seen.optimizer_steps, len(world.state.marks))
         for _ in turns:
             self.spend(node.lineno)
             jump = self.run_block(node.body, frame)
             if jump is Jump.BREAK or jump is Jump.RETURN:
                 break
-        if before != (world.optimizer_steps, len(world.marks)):
-            world.lines.add(node.lineno)
+        if before != (world.seen.optimizer_steps, len(world.state.marks)):
+            world.seen.lines.add(node.lineno)
         if jump is Jump.BREAK:
             return None
         return jump if jump is Jump.RETURN else self.run_block(node.orelse, frame)
@@ -290,24 +292,23 @@ class Evaluator(Calls):
         """Whatever the loop may assign becomes unknown. If it may do more than that, the run stops."""
         if isinstance(cause, Broken):
             raise cause.stop()
-        before, self.world.doubt = self.world.doubt, cause
+        before, self.world.state.doubt = self.world.state.doubt, cause
         if isinstance(node, ast.For):
             self.assign(node.target, cause.derived(), frame)
         else:
             self.evaluate(node.test, frame)
         if Jump.RETURN in [self.run_block(block, frame) for block in (node.body, node.orelse)]:
             raise cause.stop()
-        self.world.doubt = before
+        self.world.state.doubt = before
 
     def _with(self, node: ast.With, frame: Frame) -> Jump | None:
-        entered = []
+        before = self.world.state.accumulating
         try:
             for item in node.items:
                 value = self.evaluate(item.context_expr, frame)
                 if type(value) is Accumulating:
                     value.accelerator.enter(value.line)
-                    entered.append(value.accelerator)
-                    self.world.unentered -= 1
+                    self.world.state.unentered -= 1
                 elif type(value) is Record and any(
                     scope.name in ("__enter__", "__exit__") for scope in self.slice.acting
                 ):
@@ -319,8 +320,7 @@ class Evaluator(Calls):
                     self.assign(item.optional_vars, value if passes_itself else Unknown(node.lineno), frame)
             return self.run_block(node.body, frame)
         finally:
-            for accelerator in entered:
-                accelerator.depth -= 1
+            self.world.state.accumulating = before
 
     def _try(self, node: ast.Try, frame: Frame) -> Jump | None:
         try:
@@ -331,14 +331,14 @@ class Evaluator(Calls):
         return self.run_block(node.finalbody, frame) or jump
 
     def _attempt(self, node: ast.Try, frame: Frame) -> Jump | None:
-        crashed = self.world.crash
+        crashed = self.world.seen.crash
         for handler in node.handlers:
             recovers = any(type(each) not in _LEAVING for each in self.slice.block(handler.body))
             if recovers and "StopIteration" not in _caught(handler) and not _for_unsized_data(node, handler):
                 cause = Unknown(handler.lineno, "it depends on whether an exception is raised")
-                if self.world.doubt:
+                if self.world.state.doubt:
                     self.run_block(handler.body, frame)
-                elif self.world.choices.choose(handler, cause):
+                elif self.world.inputs.choices.choose(handler, cause):
                     return self.run_block(handler.body, frame)
         try:
             jump = self.run_block(node.body, frame)
@@ -348,20 +348,24 @@ class Evaluator(Calls):
                 if _caught(handler) & {raised.name, *broad}:
                     return self.run_block(handler.body, frame)
             raise
-        if node.handlers and self.world.crash is not crashed and _caught_any(node, self.world.crash):
+        if (
+            node.handlers
+            and self.world.seen.crash is not crashed
+            and _caught_any(node, self.world.seen.crash)
+        ):
             raise CannotFollow(node.lineno, "it recovers from an error in its own arithmetic")
         return jump or self.run_block(node.orelse, frame)
 
     def _raise(self, node: ast.Raise, frame: Frame) -> None:
-        if not self.world.doubt:
+        if not self.world.state.doubt:
             raise Raised(_last_name(node.exc) if node.exc else "", node.lineno)
 
     def _return(self, node: ast.Return, frame: Frame) -> Jump:
         frame.result = self.evaluate(node.value, frame) if node.value else None
         if sources_of(frame.result):
             frame.result = traced(frame.result, sources_of(frame.result) | {node.lineno})
-        if self.world.doubt:
-            frame.result = self.world.doubt.derived()
+        if self.world.state.doubt:
+            frame.result = self.world.state.doubt.derived()
         return Jump.RETURN
 
     def _expression(self, node: ast.Expr, frame: Frame) -> None:

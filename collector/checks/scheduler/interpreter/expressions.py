@@ -4,7 +4,9 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.models.functions import call_method
+from collector.checks.scheduler.models.inputs import Origin
 from collector.checks.scheduler.models.operators import arithmetic, compare, iterate, truth
 from collector.checks.scheduler.models.values import (
     GAP_KEY,
@@ -12,7 +14,6 @@ from collector.checks.scheduler.models.values import (
     SCALARS,
     Arguments,
     Broken,
-    CannotFollow,
     Class,
     External,
     Frame,
@@ -27,7 +28,7 @@ from collector.checks.scheduler.models.values import (
     Value,
     gap_in,
 )
-from collector.checks.scheduler.models.world import Origin, World
+from collector.checks.scheduler.models.world import World
 from collector.checks.scheduler.slicing import library
 from collector.checks.scheduler.slicing.escapes import Holder
 from collector.checks.scheduler.slicing.index import Scope, unbound
@@ -49,7 +50,6 @@ class Expressions:
         self.slice = sliced
         self.world = world
         self.fuel = fuel
-        world.adopted = sliced.adopted
         self.held: dict[Holder, Value] = {}
         """Every object that was given a name, so that what else is done to it can be looked up."""
         self.imported: dict[str, Unknown] = {}
@@ -105,7 +105,7 @@ class Expressions:
             return known
         if isinstance(known, Broken):
             raise known.stop()
-        return self.world.choices.choose(known.key if known.settable else node, known)
+        return self.world.inputs.choices.choose(known.key if known.settable else node, known)
 
     def attribute(self, holder: Value, name: str, line: int) -> Value:
         if isinstance(holder, Model):
@@ -116,7 +116,7 @@ class Expressions:
             if name not in self.slice.fields:
                 return Unknown(line)
             if name in holder.fields:
-                self.world.fields_read.add(name)
+                self.world.seen.fields_read.add(name)
                 return holder.fields[name]
             return self._inherited(holder, holder.kind.lineage() if holder.kind else [], name, line)
         if isinstance(holder, Unknown):
@@ -145,7 +145,7 @@ class Expressions:
             if instance and instance.key:
                 return self.world.outside((*instance.key, name), line)
             return Unknown(line)
-        self.world.fields_read.add(name)
+        self.world.seen.fields_read.add(name)
         if type(value) is not Function or "staticmethod" in value.decorators:
             return value
         if "classmethod" in value.decorators:
@@ -174,7 +174,7 @@ class Expressions:
         if type(key) not in SCALARS:
             return key.derived() if isinstance(key, Unknown) else Unknown(line)
         if type(holder) is dict:
-            self.world.fields_read.add(key)
+            self.world.seen.fields_read.add(key)
             return holder[key] if key in holder else (gap_in(holder) or Unknown(line)).derived()
         if type(holder) in (list, tuple):
             if gap := gap_in(holder):
@@ -185,7 +185,7 @@ class Expressions:
         if isinstance(holder, Unknown):
             return self._child(holder, key, line)
         if holder == External("os.environ") and key == "WORLD_SIZE":
-            return self.world.processes
+            return self.world.inputs.processes
         if type(holder) is Record and isinstance(key, str) and not _defines(holder, "__getitem__"):
             return self.attribute(holder, key, line)
         return Unknown(line)
@@ -214,7 +214,7 @@ class Expressions:
     def _dotted(self, node: ast.Attribute, frame: Frame) -> Value:
         holder, name = self.evaluate(node.value, frame), node.attr
         if type(holder) is Record and name in holder.fields and name in self.slice.fields:  # `args.epochs`
-            self.world.fields_read.add(name)
+            self.world.seen.fields_read.add(name)
             return holder.fields[name]
         return self.attribute(holder, name, node.lineno)
 
@@ -315,9 +315,9 @@ class Expressions:
         for unknown in self._turns(node.generators, inner):
             if unknown or len(items) >= MAX_ITEMS:
                 cause = unknown or Unknown(node.lineno)
-                before, self.world.doubt = self.world.doubt, cause
+                before, self.world.state.doubt = self.world.state.doubt, cause
                 self.sequence(parts, inner)  # Stops the run if it has an effect.
-                self.world.doubt = before
+                self.world.state.doubt = before
                 return cause.derived()
             items.append([self.evaluate(part, inner) for part in parts])
         if not isinstance(node, ast.DictComp):

@@ -1,13 +1,15 @@
 """A parsed script, sliced from its scheduler, that can be followed under any conditions."""
 
 import ast
-from collections.abc import Callable
 
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter.evaluator import Evaluator
 from collector.checks.scheduler.interpreter.expressions import INLINE
+from collector.checks.scheduler.models.functions import FUNCTIONS
+from collector.checks.scheduler.models.inputs import Inputs
+from collector.checks.scheduler.models.observations import Observations
 from collector.checks.scheduler.models.values import (
     Arguments,
-    CannotFollow,
     Class,
     Cursor,
     External,
@@ -41,10 +43,12 @@ _LIBRARY_STATE = (
 class Program:
     def __init__(self, tree: ast.Module, text: str) -> None:
         self.index = Index(tree, text)
-        self.slice = Slice(self.index)
+        self.slice = Slice(self.index, FUNCTIONS)
         self.watcher = Watcher(self.slice)
         self.fuel = FUEL
         self.factories = find_factories(self.index)
+        self.latest = Observations()
+        """Of the latest run, even if it could not be followed to its end."""
 
     def cut(self) -> None:
         """Slice from the schedulers, their steps and the accumulation."""
@@ -85,10 +89,11 @@ class Program:
         self._seed_alarms()
         self.watcher.settle()
 
-    def run(self, conditions: Callable[[], World]) -> World:
+    def run(self, inputs: Inputs) -> Observations:
         """Follow the script once. If that shows the slice to be too small, grow it and try again."""
         for _ in range(_MAX_ATTEMPTS):
-            size, world = self.slice.size(), conditions()
+            size, world = self.slice.size(), World(inputs, self.slice.adopted)
+            self.latest = world.seen
             evaluator = Evaluator(self.slice, world, self.fuel)
             failure = None
             try:
@@ -102,27 +107,26 @@ class Program:
             if self.slice.size() == size or self.fuel < 0:
                 if failure:
                     raise failure
-                return world
+                return world.seen
         raise CannotFollow(None, "too much of the file bears on the schedule")
 
     def _follow(self, evaluator: Evaluator) -> None:
         world, frame = evaluator.world, Frame(self.index.module, None)
         try:
             evaluator.run_block(self.index.tree.body, frame)
-            if not world.schedulers:
+            if not world.seen.schedulers:
                 evaluator.handed_over.clear()
                 self._enter_from_outside(evaluator, frame)
         except Raised as raised:
-            if raised.name != "SystemExit" and not world.optimizer_steps:
+            if raised.name != "SystemExit" and not world.seen.optimizer_steps:
                 raise CannotFollow(raised.line, "it raises an exception") from None
         for line, function in evaluator.handed_over:
             if function.scope is not INLINE or _steps(function):
                 raise CannotFollow(line, "a function that bears on the schedule is called from elsewhere")
-        if world.unentered:
+        if world.state.unentered:
             raise CannotFollow(None, "accumulation is entered in a way that is not followed")
-        world.step_limit = None
+        world.seen.finished = True
         world.end_update()
-        world.finished = True
 
     def _enter_from_outside(self, evaluator: Evaluator, frame: Frame) -> None:
         """The module built no scheduler by itself, so call what another file or a launcher would."""
@@ -166,10 +170,12 @@ class Program:
                     self.watcher.watch(holder, nested=nested)
             elif isinstance(value, (Model, Record, Cursor, Partial, Native)) or _holds_state(value, world):
                 self.watcher.watch(holder)
-        for drawn in world.drawn:
-            self.slice.adopted.update((name, value.line) for name, value in world.named if value is drawn)
-        for line, value in world.measured:
-            if any(value is loader.sampler.dataset for loader in world.loaders):
+        for drawn in world.seen.drawn:
+            self.slice.adopted.update(
+                (name, value.line) for name, value in world.seen.named if value is drawn
+            )
+        for line, value in world.seen.measured:
+            if any(value is loader.sampler.dataset for loader in world.seen.loaders):
                 self.slice.dataset_lengths.add(line)
         self.watcher.settle()
 
@@ -230,4 +236,4 @@ def _holds_state(value: Value, world: World) -> bool:
         isinstance(each, Model) for each in (value.children or {}).values()
     ):
         return True
-    return key is not None and any(each[: len(key)] == key for each in world.values)
+    return key is not None and any(each[: len(key)] == key for each in world.inputs.values)

@@ -6,7 +6,9 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.models import accelerate, loaders
+from collector.checks.scheduler.models.inputs import Origin
 from collector.checks.scheduler.models.operators import arithmetic, iterate, not_numbers, truth
 from collector.checks.scheduler.models.options import Parser
 from collector.checks.scheduler.models.values import (
@@ -16,7 +18,6 @@ from collector.checks.scheduler.models.values import (
     NUMBERS,
     SCALARS,
     Arguments,
-    CannotFollow,
     Cursor,
     External,
     Partial,
@@ -31,7 +32,7 @@ from collector.checks.scheduler.models.values import (
     spoil,
     traced,
 )
-from collector.checks.scheduler.models.world import Origin, World
+from collector.checks.scheduler.models.world import World
 from collector.checks.scheduler.schedules import ONE_CYCLE
 from collector.checks.scheduler.slicing import library
 
@@ -234,7 +235,7 @@ _BY_SIGNATURE: dict[str, Callable[[World, dict[str, Value], int], Value]] = {
     **{path: partial(_scheduler, schedule) for path, schedule in library.SCHEDULE_OF.items()},
     "torch.CosineAnnealingLR": _cosine_annealing,
     "torch.OneCycleLR": _one_cycle,
-    "accelerate.Accelerator": accelerate.Accelerator,
+    "accelerate.Accelerator": accelerate.AcceleratorModel,
     "accelerate.DataLoaderConfiguration": lambda world, given, line: Record(given),
     "accelerate.GradientAccumulationPlugin": lambda world, given, line: Record(given),
     "argparse.ArgumentParser": Parser,
@@ -278,11 +279,11 @@ FUNCTIONS: dict[str, Modelled | None] = {
     "functools.partial": lambda world, given: Partial(
         _first(world, given), given.positional[1:], given.keywords
     ),
-    "accelerate.PartialState": lambda world, given: accelerate.State(world),
-    "accelerate.AcceleratorState": lambda world, given: accelerate.State(world),
+    "accelerate.PartialState": lambda world, given: accelerate.ProcessState(world),
+    "accelerate.AcceleratorState": lambda world, given: accelerate.ProcessState(world),
     "accelerate.skip_first_batches": lambda world, given: accelerate.skip_first_batches(given),
     "torch.get_world_size": lambda world, given: accelerate.processes(world),
-    "torch.is_initialized": lambda world, given: world.processes > 1,
+    "torch.is_initialized": lambda world, given: world.inputs.processes > 1,
     "contextlib.nullcontext": lambda world, given: None,
     # These need the evaluator, which has them.
     **dict.fromkeys(f"builtins.{name}" for name in ("len", "getattr", "hasattr", "setattr", "super")),
@@ -306,7 +307,7 @@ def call_method(world: World, receiver: Value, name: str, given: Arguments) -> V
     default = values[1] if values[1:] else None
     if keyed and name == "get":
         return receiver[values[0]] if values[0] in receiver else gap_in(receiver) or default
-    if not (world.doubt or given.gap or gap_in(receiver)) and len(receiver) < MAX_ITEMS:
+    if not (world.state.doubt or given.gap or gap_in(receiver)) and len(receiver) < MAX_ITEMS:
         if keyed and name in ("pop", "setdefault"):
             return getattr(receiver, name)(values[0], default)
         other = values[0] if values else {}

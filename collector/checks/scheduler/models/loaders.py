@@ -1,19 +1,17 @@
 """Models of torch's and webdataset's loaders, and of how accelerate shards them."""
 
 from collections.abc import Iterator
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from collector.checks.scheduler.errors import CannotFollow
+from collector.checks.scheduler.models.observations import Loader, Sampler
 from collector.checks.scheduler.models.values import (
     LARGEST,
-    NO_SOURCES,
     NUMBERS,
     Arguments,
-    CannotFollow,
     Model,
     Native,
     Record,
-    Sources,
     Span,
     Unknown,
     Value,
@@ -40,123 +38,81 @@ def whole(world: World, value: Value, line: int, *, least: int = 1) -> int:
 
 def flag(world: World, value: Value, line: int, name: str) -> bool:
     if isinstance(value, Unknown):
-        return world.choices.choose(value.key or (line, name), value)
+        return world.inputs.choices.choose(value.key or (line, name), value)
     return bool(value)
 
 
-@dataclass(eq=False)
-class Sampler(Model):
-    """Which samples a loader draws, and for a batch sampler how it groups them."""
-
-    dataset: Value
-    replicas: int = 1
-    batch_size: Value = None
-    drop_last: Value = False
-    distributed: bool = False
-
-    def get(self, name: str, line: int) -> Value:
-        return Unknown(line)
-
-
-class Loader(Model):
-    def __init__(self, world: World, line: int, sampler: Sampler) -> None:
+class LoaderModel(Model):
+    def __init__(self, world: World, seen: Loader) -> None:
         self.world = world
-        self.line = line
-        self.sampler = sampler
-        self.batch_sampler: Value = None
-        self.stream: int | None = None
-        """For webdataset: the batches that each process gets."""
-        self.workers: Value = 0
-        self.shards = 1
-        self.even_batches = True
-        self.prepared = False
-        self.at_end = False
-        self.measured = False
-        self.foreign = False
-        """Whether it is built in a way that cannot be seen, so that only its length means anything."""
-        self.bounds: tuple[Sources, ...] = ()
+        self.seen = seen
         self.attributes: dict[str, Value] = {}
-        world.loaders.append(self)
-
-    @property
-    def size_sources(self) -> Sources:
-        """The settings from which the script itself computes how much data there is."""
-        if self.stream is not None:
-            return sources_of(self.stream)
-        return self.sampler.dataset.sources if isinstance(self.sampler.dataset, Span) else NO_SOURCES
-
-    @property
-    def own_size(self) -> int:
-        """That amount: batches of a stream, or samples."""
-        return self.stream or (len(self.sampler.dataset.items) if self.size_sources else 0)
 
     def samples(self) -> int:
-        dataset = self.sampler.dataset
-        if self.world.sized_by_script and isinstance(dataset, Span):
+        dataset = self.seen.sampler.dataset
+        if self.world.inputs.sized_by_script and isinstance(dataset, Span):
             return len(dataset.items)
-        return self.world.size_of(dataset, self.line)
+        return self.world.size_of(dataset, self.seen.line)
 
     def unsharded(self) -> int:
-        if self.lost:
-            raise self.lost.stop()
-        if self.stream is not None:
-            return self.stream * max(1, whole(self.world, self.workers, self.line, least=0))
-        given = self.sampler.batch_size
-        size = 1 if given is None else whole(self.world, given, self.line)
-        if self.world.batches and not self.world.sized_by_script:
-            return self.world.batches
-        samples = ceil_div(self.samples(), self.sampler.replicas)
+        if self.seen.lost:
+            raise self.seen.lost.stop()
+        if self.seen.stream is not None:
+            return self.seen.stream * max(1, whole(self.world, self.seen.workers, self.seen.line, least=0))
+        given = self.seen.sampler.batch_size
+        size = 1 if given is None else whole(self.world, given, self.seen.line)
+        if self.world.inputs.batches and not self.world.inputs.sized_by_script:
+            return self.world.inputs.batches
+        samples = ceil_div(self.samples(), self.seen.sampler.replicas)
         return samples // size if self._drops() else ceil_div(samples, size)
 
     def _drops(self) -> bool:
-        return flag(self.world, self.sampler.drop_last, self.line, "drop_last")
+        return flag(self.world, self.seen.sampler.drop_last, self.seen.line, "drop_last")
 
     def count(self) -> int:
         """The batches of one pass, on this process: `BatchSamplerShard.__len__`."""
         batches = self.unsharded()
-        if batches % self.shards == 0:
-            return batches // self.shards
-        short = self._drops() or not (self.even_batches or self.world.is_main_process(self.line))
-        return batches // self.shards + (not short)
+        if batches % self.seen.shards == 0:
+            return batches // self.seen.shards
+        short = self._drops() or not (self.seen.even_batches or self.world.is_main_process(self.seen.line))
+        return batches // self.seen.shards + (not short)
 
     def length(self) -> Value:
-        self.measured = True
+        self.seen.measured = True
         return self.attributes.get("__len__") or self.world.length(self.count())
 
-    def sharded(self, shards: int, *, even_batches: bool) -> "Loader":
+    def sharded(self, shards: int, *, even_batches: bool) -> "LoaderModel":
         """What `accelerator.prepare` returns. The loader that it was given stays as it is."""
-        if self.prepared or self.stream is not None:
+        if self.seen.prepared or self.seen.stream is not None:
             return self
-        twin = copy(self)
-        twin.shards, twin.even_batches, twin.prepared, twin.attributes = shards, even_batches, True, {}
-        self.world.loaders.append(twin)
-        return twin
+        twin = replace(self.seen, shards=shards, even_batches=even_batches, prepared=True)
+        return new_loader(self.world, twin)
 
     def batches(self) -> Iterator[Value]:
         world, count = self.world, self.count()
-        self.bounds = tuple(world.bounds)
-        self.at_end = False
-        # As in accelerate, a pass that is left early stays on this stack.
-        active = world.accelerator.active if self.prepared and world.accelerator else []
-        active.append(self)
+        self.seen.bounds = tuple(world.state.bounds)
+        self.seen.at_end = False
+        self.seen.batches = self.unsharded()
+        active = world.state.active if self.seen.prepared else []
+        active.append(self.seen)
         for number in range(1, count + 1):
             world.end_update()
-            world.drawing = self
-            world.fresh_pass = world.fresh_pass or number == 1
-            self.at_end = number == count
-            yield Unknown(self.line, "it depends on the data")
-        world.fresh_pass = False
-        active.remove(self)
+            world.state.drawing = self.seen
+            world.state.fresh_pass = world.state.fresh_pass or number == 1
+            self.seen.at_end = number == count
+            yield Unknown(self.seen.line, "it depends on the data")
+        world.state.fresh_pass = False
+        active.remove(self.seen)
 
     def get(self, name: str, line: int) -> Value:
         if name in self.attributes:
             return self.attributes[name]
-        if self.foreign and name in ("dataset", "batch_size"):
+        if self.seen.foreign and name in ("dataset", "batch_size"):
             return Unknown(line, f"the loader's {name} comes from outside the file")
         if name == "dataset":
-            return self.sampler.dataset
-        if name == "batch_size" and not self.prepared and self.batch_sampler is None:
-            return self.sampler.batch_size
+            return self.seen.sampler.dataset
+        if name == "batch_size" and not self.seen.prepared and self.seen.batch_sampler is None:
+            return self.seen.sampler.batch_size
         if name == "__len__":
             return Native(lambda _: self.length())
         if name == "with_epoch":
@@ -171,19 +127,23 @@ class Loader(Model):
         self.attributes[name] = value
 
     def lose(self, cause: Unknown) -> None:
-        super().lose(cause)
+        self.seen.lost = self.seen.lost or cause
         self.attributes = {}
 
-    def _with_length(self, given: Arguments) -> "Loader":
+    def _with_length(self, given: Arguments) -> "LoaderModel":
         self.attributes["__len__"] = given.named(("n",)).get("n")
         return self
 
 
-def stream(world: World, given: Arguments) -> Loader:
+def new_loader(world: World, loader: Loader) -> LoaderModel:
+    world.seen.loaders.append(loader)
+    return LoaderModel(world, loader)
+
+
+def stream(world: World, given: Arguments) -> LoaderModel:
     """`pipeline.with_epoch(n)`: every worker of every process yields `n` items."""
-    loader = Loader(world, given.line, Sampler(None))
-    loader.stream = whole(world, next(iter(given.everything()), None), given.line)
-    return loader
+    count = whole(world, next(iter(given.everything()), None), given.line)
+    return new_loader(world, Loader(given.line, Sampler(None), stream=count))
 
 
 def adopt(world: World, name: str, value: Unknown) -> Value:
@@ -191,20 +151,18 @@ def adopt(world: World, name: str, value: Unknown) -> Value:
     if value.why in (UNFOLLOWED, OUTSIDE):
         if (name, value.line) in world.adopted:
             return foreign_loader(world, value.line)
-        world.named.append((name, value))
+        world.seen.named.append((name, value))
     return value
 
 
-def foreign_loader(world: World, line: int) -> Loader:
+def foreign_loader(world: World, line: int) -> LoaderModel:
     drops = Unknown(line, "it is not known whether the loader there drops its last batch")
-    loader = Loader(world, line, Sampler(Unknown(line), drop_last=drops))
-    loader.foreign = True
-    return loader
+    return new_loader(world, Loader(line, Sampler(Unknown(line), drop_last=drops), foreign=True))
 
 
 def data_loader(world: World, given: dict[str, Value], line: int) -> Value:
     dataset, grouping, sampler = given.get("dataset"), given.get("batch_sampler"), given.get("sampler")
-    if isinstance(dataset, Loader):
+    if isinstance(dataset, LoaderModel):
         return Unknown(line, "the length of a loader around a stream is not known")
     if isinstance(grouping, Sampler):
         chosen = grouping
@@ -219,8 +177,7 @@ def data_loader(world: World, given: dict[str, Value], line: int) -> Value:
     else:
         drawn = sampler if isinstance(sampler, Sampler) else Sampler(dataset if sampler is None else sampler)
         chosen = replace(drawn, batch_size=given.get("batch_size", 1), drop_last=given.get("drop_last"))
-    loader = Loader(world, line, chosen)
-    loader.batch_sampler = grouping
+    loader = new_loader(world, Loader(line, chosen, batch_sampler=grouping))
     if chosen.dataset is not dataset:
         loader.attributes["dataset"] = dataset
     return loader
@@ -228,11 +185,14 @@ def data_loader(world: World, given: dict[str, Value], line: int) -> Value:
 
 def web_loader(world: World, given: dict[str, Value], line: int) -> Value:
     source = given.get("dataset")
-    if not isinstance(source, Loader) or source.stream is None or given.get("batch_size", 1) is not None:
+    if (
+        not isinstance(source, LoaderModel)
+        or not source.seen.stream
+        or given.get("batch_size", 1) is not None
+    ):
         return Unknown(line, "the length of this stream is not known")
-    loader = Loader(world, line, Sampler(None))
-    loader.stream, loader.workers = source.stream, given.get("num_workers", 0)
-    return loader
+    workers = given.get("num_workers", 0)
+    return new_loader(world, Loader(line, Sampler(None), stream=source.seen.stream, workers=workers))
 
 
 def batch_sampler(world: World, given: dict[str, Value], line: int) -> Value:
@@ -245,7 +205,7 @@ def distributed_sampler(world: World, given: dict[str, Value], line: int) -> Val
     if given.get("drop_last"):
         return Unknown(line)
     replicas = given.get("num_replicas")
-    count = world.processes if replicas is None else whole(world, replicas, line)
+    count = world.inputs.processes if replicas is None else whole(world, replicas, line)
     return Sampler(given.get("dataset"), count, distributed=True)
 
 

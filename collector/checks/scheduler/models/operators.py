@@ -4,7 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Iterator
 
-from collector.checks.scheduler.models.loaders import Loader
+from collector.checks.scheduler.models.loaders import LoaderModel
 from collector.checks.scheduler.models.values import (
     GAP_KEY,
     LARGEST,
@@ -75,10 +75,10 @@ def arithmetic(world: World, kind: type, left: Value, right: Value, line: int) -
         return Unknown(line)
     if type(result) is complex or not abs(result) <= LARGEST:
         return Unknown(line, "a number there is too large")
-    if not world.tracing:
+    if not world.inputs.tracing:
         return result
-    if kind is ast.Mod and sources_of(right) not in world.moduli:
-        world.moduli.append(sources_of(right))
+    if kind is ast.Mod and sources_of(right) not in world.seen.moduli:
+        world.seen.moduli.append(sources_of(right))
     return traced(result, sources_of(left) | sources_of(right))
 
 
@@ -131,10 +131,10 @@ def truth(value: Value, line: int) -> bool | Unknown:
 
 
 def iterate(value: Value, line: int) -> Iterator[Value] | Unknown:
-    if isinstance(value, Loader):
-        return value.lost or value.batches()
+    if isinstance(value, LoaderModel):
+        return value.seen.lost or value.batches()
     if isinstance(value, Cursor):
-        lost = (each.lost for each in value.over if isinstance(each, Loader) and each.lost)
+        lost = (each.seen.lost for each in value.over if isinstance(each, LoaderModel) and each.seen.lost)
         return next(lost, None) or value.items
     if isinstance(value, Span):
         return iter(value.items)

@@ -1,5 +1,6 @@
 """A model of argparse. Options keep their defaults, unless the run sets them."""
 
+from collector.checks.scheduler.models.inputs import Origin
 from collector.checks.scheduler.models.values import (
     Arguments,
     External,
@@ -9,7 +10,7 @@ from collector.checks.scheduler.models.values import (
     Unknown,
     Value,
 )
-from collector.checks.scheduler.models.world import Origin, World
+from collector.checks.scheduler.models.world import World
 from collector.checks.scheduler.slicing.index import destination, longest_form
 
 _INT = External("builtins.int")
@@ -45,13 +46,13 @@ class Parser(Model):
 
     def _add(self, given: Arguments) -> None:
         flags = [flag for flag in given.positional if isinstance(flag, str)]
-        if flags and not given.gap and not self.world.doubt:
+        if flags and not given.gap and not self.world.state.doubt:
             name = given.keywords.get("dest")
             name = name if isinstance(name, str) else destination(*flags)
             self.options.setdefault(name, (longest_form(*flags), given.keywords))
 
     def _set_defaults(self, given: Arguments) -> None:
-        if cause := given.gap or self.world.doubt:
+        if cause := given.gap or self.world.state.doubt:
             self.lose(cause)
         self.defaults |= given.keywords
 

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from collector.checks.scheduler.slicing.index import Scope
+from collector.checks.scheduler.errors import CannotFollow
+from collector.checks.scheduler.slicing.index import Scope
 
 Value = Any
 SettingKey = tuple[Hashable, ...]
@@ -17,15 +17,6 @@ LENGTH = "length"
 NO_SOURCES: Sources = frozenset()
 MAX_ITEMS = 1_000
 LARGEST = 2**64
-
-
-class CannotFollow(Exception):
-    """The script does something that the check does not model. It ends in the verdict `unknown`."""
-
-    def __init__(self, line: int | None, why: str) -> None:
-        super().__init__(why)
-        self.line = line
-        self.why = why
 
 
 class Halt(Exception):
@@ -174,7 +165,7 @@ class External(NamedTuple):
 class Frame:
     """The variables of one call."""
 
-    scope: "Scope"
+    scope: Scope
     parent: "Frame | None"
     variables: dict[str, Value] = field(default_factory=dict)
     result: Value = None
@@ -183,7 +174,7 @@ class Frame:
 @dataclass(slots=True, eq=False)
 class Function:
     node: ast.FunctionDef | ast.Lambda
-    scope: "Scope"
+    scope: Scope
     closure: Frame
     decorators: frozenset[str] = frozenset()
     owner: "Class | None" = None
@@ -191,7 +182,7 @@ class Function:
 
 @dataclass(slots=True, eq=False)
 class Class:
-    scope: "Scope"
+    scope: Scope
     bases: list["Class"]
     fields: dict[str, Value]
 

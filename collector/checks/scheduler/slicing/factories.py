@@ -1,9 +1,9 @@
 """Finds where a file builds learning-rate schedulers. Noise schedulers are something else."""
 
 import ast
+from collections.abc import Hashable
 from typing import NamedTuple
 
-from collector.checks.scheduler.models.values import SettingKey
 from collector.checks.scheduler.slicing import library
 from collector.checks.scheduler.slicing.index import Chain, Index, Scope, Statement, field_name, find, unbound
 
@@ -85,7 +85,7 @@ def runs_backward_itself(index: Index) -> bool:
     return any(any(find(each, lambda node: field_name(node) == "backward")) for each in statements)
 
 
-def reads_a_file(index: Index, key: SettingKey) -> bool:
+def reads_a_file(index: Index, key: tuple[Hashable, ...]) -> bool:
     """Whether a setting is part of what a call such as `OmegaConf.load(path)` returns."""
 
     def is_that_call(node: ast.AST) -> bool:

@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
-from collector.checks.scheduler.models.values import CannotFollow
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.slicing.library import UNIMPORTED, exported_by
 
 MAX_SEARCHES = 400

@@ -6,10 +6,10 @@ fields, which are told apart by name alone. So leaving something out can give `u
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from typing import Any
 
-from collector.checks.scheduler.models.functions import FUNCTIONS
-from collector.checks.scheduler.models.values import Arguments, CannotFollow
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.slicing import library
 from collector.checks.scheduler.slicing.guards import Guard
 from collector.checks.scheduler.slicing.index import (
@@ -27,8 +27,10 @@ MAX_STATEMENTS = 1_500
 
 
 class Slice:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, modelled: Container[str]) -> None:
         self.index = index
+        self.modelled = modelled
+        """The library functions whose results can be computed."""
         self.statements: set[ast.AST] = set()
         self.live: set[ast.AST] = set()
         """The calls to make and the arguments to evaluate."""
@@ -39,7 +41,7 @@ class Slice:
         """The expressions whose values are needed."""
         self.optimizer_steps: set[ast.AST] = set()
         """In a script that never accumulates through accelerate: the calls that may step an optimizer."""
-        self.constant_calls: dict[ast.AST, Arguments] = {}
+        self.constant_calls: dict[ast.AST, Any] = {}
         """The evaluator's cache of arguments that are the same on every run."""
         self.alarms: set[ast.AST] = set()
         """Warnings about the total, whose conditions are recorded."""
@@ -219,7 +221,7 @@ class Slice:
         function = call.func
         signature = None
         if path := scope.external(function):
-            if path not in FUNCTIONS:
+            if path not in self.modelled:
                 return
             self._refuse_if_replaced(path)
             signature = library.SIGNATURES.get(path)

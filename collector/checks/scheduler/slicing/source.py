@@ -5,7 +5,7 @@ import re
 import unicodedata
 import warnings
 
-from collector.checks.scheduler.models.values import CannotFollow
+from collector.checks.scheduler.errors import CannotFollow
 
 MAX_BYTES = 500_000
 

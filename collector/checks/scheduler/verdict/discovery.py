@@ -6,11 +6,13 @@ are recognised by trial: on a loader of two batches, 3 epochs make six optimizer
 
 from collections.abc import Mapping
 
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter.program import Program
+from collector.checks.scheduler.models.inputs import Choices, Inputs, Origin, Setting
+from collector.checks.scheduler.models.observations import Observations
 from collector.checks.scheduler.models.values import (
     LENGTH,
     NO_SOURCES,
-    CannotFollow,
     Resumed,
     SettingKey,
     Sources,
@@ -18,7 +20,6 @@ from collector.checks.scheduler.models.values import (
     Value,
     sources_of,
 )
-from collector.checks.scheduler.models.world import Choices, Origin, Setting, World
 from collector.checks.scheduler.verdict.roles import Roles, Script, primary
 
 _MAX_CANDIDATES = 12
@@ -40,16 +41,14 @@ class _Search:
         self.assumed: set[SettingKey] = set()
         """Settings from outside the file, which have a value only while roles are being looked for."""
         self.trial = 3
-        self.latest: World
-        """The latest run, even if it could not be followed to its end."""
         self.failure: CannotFollow | None = None
 
     def roles_found(self) -> Roles:
         roles = self.roles
-        world = self._runnable()
-        roles.without_total = primary(world).ignores_total and primary(world).total is None
-        world = self._by_arrival(world)
-        self._by_trial(world)
+        seen = self._runnable()
+        roles.without_total = primary(seen).ignores_total and primary(seen).total is None
+        seen = self._by_arrival(seen)
+        self._by_trial(seen)
         taken = roles.taken()
         roles.pinned = {
             key: value
@@ -60,35 +59,29 @@ class _Search:
 
     def _trace(
         self, changes: Mapping[SettingKey, Value] | None = None, limit: int = 8, per_epoch: int = 2
-    ) -> World:
+    ) -> Observations:
         """A short run on one process, which ends after `limit` optimizer steps at the latest."""
         roles, values = self.roles, {**self.values, **(changes or {})}
         batches = per_epoch * roles.own_accumulation
-        worlds = []
-
-        def conditions() -> World:
-            worlds.append(
-                World(
-                    processes=1,
-                    samples=batches * roles.own_batch_size,
-                    batches=batches,
-                    values=values,
-                    choices=self.choices,
-                    sized_by_script=roles.samples is not None,
-                    tracing=True,
-                    step_limit=limit,
-                )
-            )
-            return worlds[-1]
-
+        inputs = Inputs(
+            processes=1,
+            samples=batches * roles.own_batch_size,
+            batches=batches,
+            values=values,
+            choices=self.choices,
+            sized_by_script=roles.samples is not None,
+            tracing=True,
+            step_limit=limit,
+        )
         try:
-            return self.program.run(conditions)
+            return self.program.run(inputs)
         finally:
-            self.latest = worlds[-1]
-            roles.settings = self.latest.settings | roles.settings
-            roles.fields_read |= self.latest.fields_read
+            roles.settings = self.program.latest.settings | roles.settings
+            roles.fields_read |= self.program.latest.fields_read
 
-    def _try(self, changes: Mapping[SettingKey, Value], limit: int = 8, per_epoch: int = 2) -> World | None:
+    def _try(
+        self, changes: Mapping[SettingKey, Value], limit: int = 8, per_epoch: int = 2
+    ) -> Observations | None:
         """A run with values that the script may not accept."""
         try:
             return self._trace(changes, limit, per_epoch)
@@ -100,7 +93,7 @@ class _Search:
             self.failure = None
         return None
 
-    def _runnable(self) -> World:
+    def _runnable(self) -> Observations:
         """A run under the defaults, with values for the settings that it cannot do without."""
         for _ in range(_MAX_CANDIDATES):
             met, failure = len(self.choices.met), None
@@ -108,26 +101,26 @@ class _Search:
                 self._trace()
             except CannotFollow as error:
                 failure = error
-            world = self.latest
-            wanted = {key: optional for key, optional in world.wanted.items() if key not in self.values}
+            seen = self.program.latest
+            wanted = {key: optional for key, optional in seen.wanted.items() if key not in self.values}
             if wanted:
                 self.values |= {key: None if optional else _ASSUMED for key, optional in wanted.items()}
                 self.assumed |= set(wanted)
                 self.choices.forget_after(met)
-            elif not (world.crash and self._repair(world)):
+            elif not (seen.crash and self._repair(seen)):
                 if failure:
                     raise failure
-                return world
+                return seen
         raise CannotFollow(None, "too many settings come from outside the file")
 
-    def _repair(self, world: World) -> bool:
+    def _repair(self, seen: Observations) -> bool:
         """Give a value to the setting whose None or 0 makes the script crash, if there is one."""
-        empty = [each for each in self._candidates(world) if not self._value(each)]
+        empty = [each for each in self._candidates(seen) if not self._value(each)]
         for setting in empty:
             self._try({setting.key: 1})
-            crash = self.latest.crash
+            crash = self.program.latest.crash
             if crash is None or (
-                world.crash and crash[:2] != world.crash[:2] and crash.line >= world.crash.line
+                seen.crash and crash[:2] != seen.crash[:2] and crash.line >= seen.crash.line
             ):
                 self.values[setting.key] = 1
                 return True
@@ -144,26 +137,26 @@ class _Search:
         """The one setting that arrives as this value, unchanged."""
         return _likeliest([each for each in self._among(sources_of(value)) if self._value(each) == value])
 
-    def _by_arrival(self, world: World) -> World:
-        roles, scheduler = self.roles, primary(world)
+    def _by_arrival(self, seen: Observations) -> Observations:
+        roles, scheduler = self.roles, primary(seen)
         before = dict(self.values)
         roles.schedule = self._only(scheduler.schedule)
         roles.own_schedule = str(scheduler.schedule) if isinstance(scheduler.schedule, str) else ""
         if roles.schedule:
             self.values[roles.schedule.key] = "linear"
-        if world.accelerator:
-            roles.accumulation = self._only(world.accelerator.accumulation)
-            roles.own_accumulation = 1 if roles.accumulation else int(world.accelerator.accumulation)
+        if seen.accelerator:
+            roles.accumulation = self._only(seen.accelerator.accumulation)
+            roles.own_accumulation = 1 if roles.accumulation else int(seen.accelerator.accumulation)
             if not roles.accumulation:
-                roles.accumulation_sources = sources_of(world.accelerator.accumulation)
+                roles.accumulation_sources = sources_of(seen.accelerator.accumulation)
         if not roles.accumulation:
-            roles.accumulation = self._by_hand(world)
+            roles.accumulation = self._by_hand(seen)
         if roles.accumulation:
             self.values[roles.accumulation.key] = 1
         rerun = roles.own_accumulation != 1 or bool(
             roles.accumulation and before.get(roles.accumulation.key, roles.accumulation.default) != 1
         )
-        loader = world.training or next((each for each in world.loaders if each.measured), None)
+        loader = seen.training or next((each for each in seen.loaders if each.measured), None)
         if loader:
             size = loader.sampler.batch_size
             roles.batch_size = self._only(size)
@@ -175,19 +168,19 @@ class _Search:
             if roles.workers:
                 self.values[roles.workers.key] = 1
             self._data_size(self._among(loader.size_sources))
-            rerun = rerun or roles.samples is not None or (size != 1 and bool(world.datasets))
+            rerun = rerun or roles.samples is not None or (size != 1 and bool(seen.datasets))
             roles.replicas = loader.sampler.distributed
         if rerun:
-            world = self._trace()
-        warmup = primary(world).warmup
-        found = [each for each in self._among(sources_of(warmup)) if each.key not in self._total(world)]
+            seen = self._trace()
+        warmup = primary(seen).warmup
+        found = [each for each in self._among(sources_of(warmup)) if each.key not in self._total(seen)]
         if LENGTH not in sources_of(warmup):  # Else it is a share of the run, and not a number of steps.
             roles.warmup = _likeliest([each for each in found if each.counts])
-        return world
+        return seen
 
-    def _by_hand(self, world: World) -> Setting | None:
+    def _by_hand(self, seen: Observations) -> Setting | None:
         """The setting in `if step % n == 0: optimizer.step()`."""
-        for sources in world.moduli:
+        for sources in seen.moduli:
             for setting in self._among(sources)[:1]:
                 runs = [self._try({setting.key: value}, limit=7, per_epoch=6) for value in (1, 3)]
                 if runs[0] and runs[1] and 0 < _per_pass(runs[1]) < _per_pass(runs[0]):
@@ -199,7 +192,11 @@ class _Search:
         roles, ones = self.roles, {setting.key: 1 for setting in settings}
         for setting in settings[:4]:
             self._try(ones | {setting.key: 4}, limit=1)
-            sizes = [loader.own_size for loader in self.latest.loaders if setting.key in loader.size_sources]
+            sizes = [
+                loader.own_size
+                for loader in self.program.latest.loaders
+                if setting.key in loader.size_sources
+            ]
             if 4 in sizes and not roles.samples:
                 roles.samples = setting
             elif not roles.batch_size and sizes == [1] * len(sizes):
@@ -209,12 +206,12 @@ class _Search:
         if roles.samples:
             self.values[roles.samples.key] = 2 * roles.own_accumulation * roles.own_batch_size
 
-    def _total(self, world: World) -> Sources:
-        return NO_SOURCES.union(*(sources_of(scheduler.total) for scheduler in world.schedulers))
+    def _total(self, seen: Observations) -> Sources:
+        return NO_SOURCES.union(*(sources_of(scheduler.total) for scheduler in seen.schedulers))
 
-    def _candidates(self, world: World) -> list[Setting]:
+    def _candidates(self, seen: Observations) -> list[Setting]:
         """Settings that may count epochs or steps, likeliest first."""
-        roles, total, taken = self.roles, self._total(world), self.roles.taken()
+        roles, total, taken = self.roles, self._total(seen), self.roles.taken()
         taken |= {key for key in roles.settings if key in roles.accumulation_sources}
         found = [
             setting
@@ -226,18 +223,18 @@ class _Search:
         found.sort(key=lambda each: (each.key not in total, each.is_constant))
         return found[:_MAX_CANDIDATES]
 
-    def _by_trial(self, world: World) -> None:
+    def _by_trial(self, seen: Observations) -> None:
         roles = self.roles
-        self.trial = 7 if 3 <= world.optimizer_steps <= 6 else 3  # So that no effect is not taken for a role.
-        by_epochs = self._find_epochs(world, {})
-        by_steps = self._find_steps(world)
+        self.trial = 7 if 3 <= seen.optimizer_steps <= 6 else 3  # So that no effect is not taken for a role.
+        by_epochs = self._find_epochs(seen, {})
+        by_steps = self._find_steps(seen)
         if roles.steps and by_steps:
             self._note_lines(by_steps)
-            by_epochs = self._with_steps_unset(roles.steps, by_epochs, world)
+            by_epochs = self._with_steps_unset(roles.steps, by_epochs, seen)
         elif not by_epochs:
-            by_epochs = world if self._find_bound(world) or world.training else None
+            by_epochs = seen if self._find_bound(seen) or seen.training else None
         roles.by_epochs = by_epochs is not None
-        shown = by_epochs or by_steps or world
+        shown = by_epochs or by_steps or seen
         roles.total_sources, roles.epoch_bounds = self._total(shown), shown.epoch_bounds
         self._note_lines(shown)
         # A constant that the total does not use may be repeated there as a number, or be 1: it stays.
@@ -246,16 +243,18 @@ class _Search:
         if roles.accumulation and self._stays(roles.accumulation, shown):
             roles.own_accumulation, roles.accumulation = roles.accumulation.default, None
 
-    def _stays(self, setting: Setting, world: World) -> bool:
-        stays = setting.is_variable and setting.key not in self._total(world) and not world.crash
+    def _stays(self, setting: Setting, seen: Observations) -> bool:
+        stays = setting.is_variable and setting.key not in self._total(seen) and not seen.crash
         if stays:
             self.values.pop(setting.key, None)
         return stays
 
-    def _probe(self, changes: Mapping[SettingKey, Value]) -> World | None:
+    def _probe(self, changes: Mapping[SettingKey, Value]) -> Observations | None:
         return self._try(changes, 2 * self.trial + 1)
 
-    def _with_steps_unset(self, steps: Setting, by_epochs: World | None, world: World) -> World | None:
+    def _with_steps_unset(
+        self, steps: Setting, by_epochs: Observations | None, seen: Observations
+    ) -> Observations | None:
         """Find the value of the steps that leaves the run to the epochs, and give that run."""
         roles = self.roles
         unset_by_default = steps.has_default and type(steps.default) is not str and (steps.default or 0) <= 0
@@ -269,7 +268,7 @@ class _Search:
             roles.steps_unset, changes = unset, {steps.key: unset}
             run = self._probe(changes)
             if run is None:
-                roles.unproven = roles.unproven or (None if self.latest.crash else self.failure)
+                roles.unproven = roles.unproven or (None if self.program.latest.crash else self.failure)
             elif roles.epochs:
                 if unset_by_default or run.optimizer_steps == 2 * self.trial:
                     return run
@@ -278,7 +277,7 @@ class _Search:
             elif LENGTH in self._total(run) and run.optimizer_steps:
                 self._find_bound(run)
                 return run
-            elif unset_by_default and run.crash and (self._find_bound(run) or self._find_bound(world)):
+            elif unset_by_default and run.crash and (self._find_bound(run) or self._find_bound(seen)):
                 return run
             elif cause := next((each.total for each in run.schedulers if type(each.total) is Unknown), None):
                 roles.unproven = CannotFollow(cause.line, cause.why)
@@ -286,8 +285,8 @@ class _Search:
                 roles.unproven = CannotFollow(primary(run).line, "another setting may give the run's length")
         return None
 
-    def _find_epochs(self, world: World, changes: dict[SettingKey, Value]) -> World | None:
-        for setting in self._candidates(world):
+    def _find_epochs(self, seen: Observations, changes: dict[SettingKey, Value]) -> Observations | None:
+        for setting in self._candidates(seen):
             run = self._probe(changes | {setting.key: self.trial})
             if not run or run.optimizer_steps != 2 * self.trial:
                 continue
@@ -299,17 +298,17 @@ class _Search:
                 return run
         return None
 
-    def _find_bound(self, world: World) -> bool:
+    def _find_bound(self, seen: Observations) -> bool:
         """Find epochs that the trial missed, because the loop is off by one or is left early."""
-        for sources in world.epoch_bounds:
+        for sources in seen.epoch_bounds:
             found = _likeliest([each for each in self._among(sources) if each.counts])
-            if found and (LENGTH not in sources or {found.key, LENGTH} <= self._total(world)):
+            if found and (LENGTH not in sources or {found.key, LENGTH} <= self._total(seen)):
                 self.roles.epochs = found
                 return True
         return False
 
-    def _find_steps(self, world: World) -> World | None:
-        for setting in self._candidates(world):
+    def _find_steps(self, seen: Observations) -> Observations | None:
+        for setting in self._candidates(seen):
             run = self._probe({setting.key: self.trial})
             if not (run and run.finished and 0 < run.optimizer_steps < 2 * self.trial):
                 continue
@@ -317,7 +316,7 @@ class _Search:
             as_asked = run.optimizer_steps >= self.trial
             if setting.key in total and LENGTH not in total:
                 # A loop that skips batches may end sooner. Then it must take the place of the length.
-                found = as_asked or (LENGTH in self._total(world) and self._shortens(setting, run))
+                found = as_asked or (LENGTH in self._total(seen) and self._shortens(setting, run))
             elif setting.key in total:  # As in `min(steps, epochs * length)`.
                 found = as_asked and primary(run).total == self.trial and self._shortens(setting, run)
             else:
@@ -327,14 +326,14 @@ class _Search:
                 return run
         return None
 
-    def _shortens(self, setting: Setting, run: World) -> bool:
+    def _shortens(self, setting: Setting, run: Observations) -> bool:
         shorter = self._probe({setting.key: 1})
         return shorter is not None and 0 < shorter.optimizer_steps < run.optimizer_steps
 
-    def _note_lines(self, world: World) -> None:
+    def _note_lines(self, seen: Observations) -> None:
         lines = self.roles.lines
-        lines |= world.lines
-        for scheduler in world.schedulers:
+        lines |= seen.lines
+        for scheduler in seen.schedulers:
             sources = sources_of(scheduler.total) | sources_of(scheduler.warmup)
             lines |= {scheduler.line, *(each for each in sources if isinstance(each, int))}
 
@@ -345,5 +344,5 @@ def _likeliest(settings: list[Setting]) -> Setting | None:
     return options[0] if len(options) == 1 else None
 
 
-def _per_pass(world: World) -> float:
-    return world.optimizer_steps / max(1, world.passes)
+def _per_pass(seen: Observations) -> float:
+    return seen.optimizer_steps / max(1, seen.passes)

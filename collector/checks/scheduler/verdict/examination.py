@@ -3,9 +3,10 @@
 import ast
 from typing import NamedTuple
 
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter.program import Program
-from collector.checks.scheduler.models.values import CannotFollow, Resumed, Unknown
-from collector.checks.scheduler.models.world import Choices
+from collector.checks.scheduler.models.inputs import Choices
+from collector.checks.scheduler.models.values import Resumed, Unknown
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL
 from collector.checks.scheduler.slicing import library, source
 from collector.checks.scheduler.slicing.factories import (

@@ -3,9 +3,10 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from collector.checks.scheduler.models.accelerate import Scheduler
-from collector.checks.scheduler.models.values import LENGTH, NUMBERS, Broken, CannotFollow, Unknown
-from collector.checks.scheduler.models.world import Origin, World
+from collector.checks.scheduler.errors import CannotFollow
+from collector.checks.scheduler.models.inputs import Origin
+from collector.checks.scheduler.models.observations import Observations, Scheduler
+from collector.checks.scheduler.models.values import LENGTH, NUMBERS, Broken, Unknown
 from collector.checks.scheduler.slicing.factories import reads_a_file, uses_accelerate
 from collector.checks.scheduler.verdict.roles import Point, Script, primary
 from collector.checks.scheduler.verdict.thresholds import largest_threshold
@@ -21,7 +22,7 @@ class Trial(NamedTuple):
     """One scheduler on one run."""
 
     point: Point
-    world: World
+    seen: Observations
     scheduler: Scheduler
     even: bool
 
@@ -33,8 +34,8 @@ class Trial(NamedTuple):
     @property
     def by_epoch(self) -> bool:
         """Whether the scheduler is stepped once an epoch, and not with the optimizer."""
-        scheduler, world = self.scheduler, self.world
-        return not scheduler.in_batch and 0 < scheduler.calls == world.passes < world.optimizer_steps
+        scheduler, seen = self.scheduler, self.seen
+        return not scheduler.in_batch and 0 < scheduler.calls == seen.passes < seen.optimizer_steps
 
     @property
     def spare(self) -> float:
@@ -44,7 +45,7 @@ class Trial(NamedTuple):
     @property
     def agrees(self) -> bool:
         """Exactly on even sizes. On others the plan may be long by one optimizer step an epoch."""
-        allowance = 0 if self.even else self.stride * max(self.world.passes, 1)
+        allowance = 0 if self.even else self.stride * max(self.seen.passes, 1)
         return 0 <= self.spare <= allowance
 
 
@@ -70,7 +71,7 @@ def judge(script: Script) -> Judgement:
         by_steps = trials_by_steps(script) if roles.steps else []
     except CannotFollow:
         by_steps = []  # The verdict is about epochs. Only a note is lost.
-    if last.world.crash:
+    if last.seen.crash:
         return Judgement(Verdict.OLD, last, trials, by_steps)
     if all(trial.agrees for trial in trials):
         trials += _trials_past_thresholds(script)
@@ -87,10 +88,10 @@ def trials_by_epochs(script: Script, *, before_accelerate_1: bool = False) -> li
         points.append((point._replace(samples=point.samples - (ragged and point.batch_size > 1)), False))
     trials: list[Trial] = []
     for point, even in points:
-        world = script.run(point, before_accelerate_1=before_accelerate_1)
-        if world.crash and not trials:
-            return [_crashed(script, point, world)]
-        trials += _trials(point, world, even=even)
+        seen = script.run(point, before_accelerate_1=before_accelerate_1)
+        if seen.crash and not trials:
+            return [_crashed(script, point, seen)]
+        trials += _trials(point, seen, even=even)
         seen_accumulating = script.roles.steps or point is not points[0][0]  # The notes need such a run.
         if seen_accumulating and not all(trial.agrees for trial in trials):
             break
@@ -127,13 +128,13 @@ def trials_by_steps(script: Script, *, before_accelerate_1: bool = False) -> lis
     return run(2, 1) + trials  # A plainer example, where it shows the same.
 
 
-def _trials(point: Point, world: World, *, even: bool) -> list[Trial]:
-    main = primary(world)
-    if world.crash:
-        raise CannotFollow(world.crash.line, world.crash.why)
-    world.schedulers[:] = [each for each in world.schedulers if each.moves or not each.replaced]
-    sized = [each for each in world.schedulers if each.total is not None]
-    for scheduler in world.schedulers:
+def _trials(point: Point, seen: Observations, *, even: bool) -> list[Trial]:
+    main = primary(seen)
+    if seen.crash:
+        raise CannotFollow(seen.crash.line, seen.crash.why)
+    seen.schedulers[:] = [each for each in seen.schedulers if each.moves or not each.replaced]
+    sized = [each for each in seen.schedulers if each.total is not None]
+    for scheduler in seen.schedulers:
         if scheduler.lost:
             raise scheduler.lost.stop()
     for scheduler in sized:
@@ -147,31 +148,31 @@ def _trials(point: Point, world: World, *, even: bool) -> list[Trial]:
             raise CannotFollow(
                 scheduler.line, "a second scheduler has another total, and is not seen to step"
             )
-    even = even and _divides_evenly(world)
-    return [Trial(point, world, each, even) for each in sized if each.moves]
+    even = even and _divides_evenly(seen)
+    return [Trial(point, seen, each, even) for each in sized if each.moves]
 
 
-def _divides_evenly(world: World) -> bool:
+def _divides_evenly(seen: Observations) -> bool:
     """The script may size its batches in a way that upsets the even sizes that it was given."""
-    loader = world.training
+    loader = seen.training
     if loader is None or loader.lost:
         return True
-    accumulation = world.accelerator.accumulation if world.accelerator else 1
-    return loader.unsharded() % (loader.shards * accumulation) == 0
+    accumulation = seen.accelerator.accumulation if seen.accelerator else 1
+    return loader.batches % (loader.shards * accumulation) == 0
 
 
-def _crashed(script: Script, point: Point, world: World) -> Trial:
+def _crashed(script: Script, point: Point, seen: Observations) -> Trial:
     """A crash is the script's own fault only if it keeps a schedule from being built."""
-    assert world.crash
+    assert seen.crash
     values = script.roles.values(point)
     for key, setting in script.roles.settings.items():
         if setting.origin is Origin.OUTSIDE and key in values and values[key] is None:
-            raise CannotFollow(world.crash.line, "a value there comes from outside the file")
-    for scheduler in world.schedulers:
-        failed = world.crash.line == scheduler.line or isinstance(scheduler.total, Broken)
-        if failed and world.crash.error != "ZeroDivisionError":
-            return Trial(point, world, scheduler, True)
-    raise CannotFollow(world.crash.line, world.crash.why)
+            raise CannotFollow(seen.crash.line, "a value there comes from outside the file")
+    for scheduler in seen.schedulers:
+        failed = seen.crash.line == scheduler.line or isinstance(scheduler.total, Broken)
+        if failed and seen.crash.error != "ZeroDivisionError":
+            return Trial(point, seen, scheduler, True)
+    raise CannotFollow(seen.crash.line, seen.crash.why)
 
 
 def _require_known_inputs(script: Script, scheduler: Scheduler, *, any_size: bool) -> None:
@@ -204,10 +205,10 @@ def _require_known_inputs(script: Script, scheduler: Scheduler, *, any_size: boo
 def _refuse_for_plainer_cause(script: Script, line: int) -> None:
     """Roles are often missed because of something else, which tells the user more."""
     point = script.point(*_EVEN[0])
-    world = script.run(point)
-    if world.accelerator is None and uses_accelerate(script.program.index):
+    seen = script.run(point)
+    if seen.accelerator is None and uses_accelerate(script.program.index):
         raise CannotFollow(line, "the accelerator is not built by an `Accelerator(...)` call in this file")
-    _trials(point, world, even=True)
+    _trials(point, seen, even=True)
 
 
 def _prove_steps_only(script: Script, trials: list[Trial]) -> None:

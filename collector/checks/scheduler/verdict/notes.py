@@ -3,7 +3,8 @@
 import ast
 from contextlib import suppress
 
-from collector.checks.scheduler.models.values import NUMBERS, CannotFollow, Resumed
+from collector.checks.scheduler.errors import CannotFollow
+from collector.checks.scheduler.models.values import NUMBERS, Resumed
 from collector.checks.scheduler.slicing.index import Chain, Statement, field_name, find
 from collector.checks.scheduler.verdict.judgement import Judgement, Trial, trials_by_epochs, trials_by_steps
 from collector.checks.scheduler.verdict.roles import NoScheduler, Script
@@ -35,12 +36,12 @@ def notes_on(script: Script, judgement: Judgement) -> tuple[Note, ...]:
 
 
 def _all(judgement: Judgement) -> list[Trial]:
-    return [trial for trial in judgement.trials + judgement.by_steps if not trial.world.crash]
+    return [trial for trial in judgement.trials + judgement.by_steps if not trial.seen.crash]
 
 
 def _stale_warning(script: Script, judgement: Judgement) -> list[Note]:
     for trial in _all(judgement):
-        for line, *sides in trial.world.alarms:
+        for line, *sides in trial.seen.alarms:
             if trial.even and trial.agrees and trial.scheduler.total in sides:
                 text = (
                     "The warning after `prepare` compares the scheduler's total with a count that is not "
@@ -70,7 +71,7 @@ def _steps(script: Script, judgement: Judgement) -> list[Note]:
         text = f"{given}, the schedule is wrong{when}. {comparison(wrong, roles)}"
         return [Note(code, text, wrong.scheduler.line)]
     for trial in judgement.by_steps:
-        for scheduler in trial.world.schedulers:
+        for scheduler in trial.seen.schedulers:
             if not scheduler.moves and scheduler.total is not None:
                 text = f"{given}, a second schedule is planned for every step, and does not take them all."
                 return [Note(code, text, scheduler.line)]
@@ -83,11 +84,11 @@ def _first_wrong(trials: list[Trial]) -> Trial | None:
 
 def _stops_short(trial: Trial) -> bool:
     asked = trial.point.steps or 0
-    return trial.world.optimizer_steps < asked and trial.scheduler.total == asked * trial.stride
+    return trial.seen.optimizer_steps < asked and trial.scheduler.total == asked * trial.stride
 
 
 def _split_keyword_line(judgement: Judgement) -> int | None:
-    accelerator = judgement.deciding.world.accelerator
+    accelerator = judgement.deciding.seen.accelerator
     return accelerator.split_keyword if accelerator else None
 
 
@@ -131,7 +132,7 @@ def _hidden_epochs(script: Script, judgement: Judgement) -> list[Note]:
 
 def _nested(script: Script, judgement: Judgement) -> list[Note]:
     for trial in _all(judgement):
-        if trial.world.accelerator and (line := trial.world.accelerator.nested_at):
+        if trial.seen.accelerator and (line := trial.seen.accelerator.nested_at):
             text = (
                 "`accumulate` is entered twice for each batch, so accelerate counts each batch twice and "
                 "syncs too early. Pass both models to one `accumulate`. The verdict counts it once."
@@ -142,7 +143,7 @@ def _nested(script: Script, judgement: Judgement) -> list[Note]:
 
 def _alternating(script: Script, judgement: Judgement) -> list[Note]:
     for trial in _all(judgement):
-        for scheduler in trial.world.schedulers:
+        for scheduler in trial.seen.schedulers:
             if not scheduler.moves or (scheduler.skips_updates and scheduler.in_batch):
                 text = "The scheduler moves on only some optimizer steps, as when two networks take turns."
                 return [Note("alternating", text, scheduler.line)]
@@ -153,7 +154,7 @@ def _spare(script: Script, judgement: Judgement) -> list[Note]:
     trials = judgement.trials
     if judgement.verdict is Verdict.OLD and _split_keyword_line(judgement):
         trials = trials_by_epochs(script, before_accelerate_1=True)
-    if any(trial.world.crash or not trial.agrees for trial in trials):
+    if any(trial.seen.crash or not trial.agrees for trial in trials):
         return []
     for trial in trials:
         if trial.spare:
@@ -167,7 +168,7 @@ def _spare(script: Script, judgement: Judgement) -> list[Note]:
 
 
 def _epoch_error(script: Script, judgement: Judgement) -> list[Note]:
-    crash = judgement.deciding.world.crash
+    crash = judgement.deciding.seen.crash
     steps = script.roles.steps
     if not crash and steps and script.roles.by_epochs and script.roles.steps_unset is None:
         early = _early_uses(script, str(steps.key[1]) if steps.key[0] == "option" else steps.name)

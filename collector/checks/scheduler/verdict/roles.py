@@ -3,16 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter.program import Program
-from collector.checks.scheduler.models.accelerate import Scheduler
-from collector.checks.scheduler.models.values import (
-    NO_SOURCES,
-    CannotFollow,
-    SettingKey,
-    Sources,
-    Value,
-)
-from collector.checks.scheduler.models.world import Choices, Setting, World
+from collector.checks.scheduler.models.inputs import Choices, Inputs, Setting
+from collector.checks.scheduler.models.observations import Observations, Scheduler
+from collector.checks.scheduler.models.values import NO_SOURCES, SettingKey, Sources, Value
 
 
 class NoScheduler(Exception):
@@ -103,10 +98,10 @@ class Script:
         batches = (per_epoch * processes * accumulation + extra) * (processes if roles.replicas else 1)
         return Point(processes, accumulation, batches * size, size, epochs)
 
-    def run(self, point: Point, *, before_accelerate_1: bool = False) -> World:
+    def run(self, point: Point, *, before_accelerate_1: bool = False) -> Observations:
         values = self.roles.values(point)
         return self.program.run(
-            lambda: World(
+            Inputs(
                 processes=point.processes,
                 samples=point.samples,
                 values=values,
@@ -117,8 +112,8 @@ class Script:
         )
 
 
-def primary(world: World) -> Scheduler:
+def primary(seen: Observations) -> Scheduler:
     """The scheduler that moved most; the first of them."""
-    if not world.schedulers:
+    if not seen.schedulers:
         raise NoScheduler
-    return max(world.schedulers, key=lambda scheduler: scheduler.moves)
+    return max(seen.schedulers, key=lambda scheduler: scheduler.moves)

@@ -2,7 +2,7 @@
 
 import ast
 
-from collector.checks.scheduler.models.values import CannotFollow
+from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.slicing.index import field_name
 from collector.checks.scheduler.slicing.slice import Slice
 from collector.checks.scheduler.verdict.roles import Roles

@@ -1,7 +1,7 @@
 """The sentences of a finding: its reason, how bad it is, and the fix."""
 
+from collector.checks.scheduler.models.inputs import Setting
 from collector.checks.scheduler.models.values import NUMBERS
-from collector.checks.scheduler.models.world import Setting
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL, rate
 from collector.checks.scheduler.verdict.judgement import Judgement, Trial
 from collector.checks.scheduler.verdict.roles import Roles
@@ -19,7 +19,7 @@ def number(value: float) -> str:
 
 def comparison(trial: Trial, roles: Roles) -> str:
     """`2 processes, 4 batches, 3 epochs: planned for 24 steps, takes 12.`"""
-    point, loader = trial.point, trial.world.training
+    point, loader = trial.point, trial.seen.training
     parts = [count(point.processes, "process", "processes")]
     if point.accumulation > 1:
         parts.append(f"accumulation {point.accumulation}")
@@ -35,7 +35,7 @@ def comparison(trial: Trial, roles: Roles) -> str:
 
 def reason(judgement: Judgement, roles: Roles) -> str:
     trial = judgement.deciding
-    if crash := trial.world.crash:
+    if crash := trial.seen.crash:
         return f"Given epochs, the schedule cannot be built: {crash.why} ({crash.error})."
     if judgement.verdict is Verdict.NOT_APPLICABLE:
         lead = f"The run's length can only be given in steps ({name_of(roles.steps, 'a constant')})"
@@ -48,14 +48,14 @@ def reason(judgement: Judgement, roles: Roles) -> str:
     sentences = [comparison(trial, roles)]
     if judgement.verdict is Verdict.FIXED:
         sentences.append("The other sizes tried agree too.")
-    if (loader := trial.world.training) and loader.foreign:
+    if (loader := trial.seen.training) and loader.foreign:
         sentences.append(f"The loader from line {loader.line} is taken to be a plain DataLoader.")
     return " ".join(sentences)
 
 
 def severity(judgement: Judgement, roles: Roles) -> str:
     trial = judgement.deciding
-    scheduler, crash = trial.scheduler, trial.world.crash
+    scheduler, crash = trial.scheduler, trial.seen.crash
     default = roles.schedule.default if roles.schedule else scheduler.schedule
     hidden = isinstance(default, str) and default in WITHOUT_TOTAL
     if crash:
@@ -90,10 +90,10 @@ def severity(judgement: Judgement, roles: Roles) -> str:
 
 def fix(judgement: Judgement, roles: Roles) -> str:
     """What the total and the warm-up should be, for the way that this script steps its scheduler."""
-    trial = next((each for each in judgement.by_steps + judgement.trials if not each.world.crash), None)
+    trial = next((each for each in judgement.by_steps + judgement.trials if not each.seen.crash), None)
     trial = trial or judgement.deciding
-    world, scheduler = trial.world, trial.scheduler
-    accelerator, loader = world.accelerator, world.training
+    seen, scheduler = trial.seen, trial.scheduler
+    accelerator, loader = seen.accelerator, seen.training
     if roles.by_epochs and judgement.deciding.by_epoch:
         return _once_an_epoch(judgement.deciding, roles)
     if scheduler.wrapped and accelerator and not accelerator.splits:
@@ -133,9 +133,9 @@ def fix(judgement: Judgement, roles: Roles) -> str:
 
 
 def _once_an_epoch(trial: Trial, roles: Roles) -> str:
-    world, scheduler = trial.world, trial.scheduler
+    seen, scheduler = trial.seen, trial.scheduler
     total = name_of(roles.epochs, "epochs")
-    if scheduler.wrapped and world.accelerator and not world.accelerator.splits:
+    if scheduler.wrapped and seen.accelerator and not seen.accelerator.splits:
         total += " × processes"
     return f"The scheduler is stepped once an epoch: plan {total} steps, or step it with the optimizer."
 
