@@ -3,8 +3,10 @@
 import ast
 
 from collector.checks.scheduler.errors import CannotFollow
-from collector.checks.scheduler.interpreter.evaluator import Evaluator
-from collector.checks.scheduler.interpreter.expressions import INLINE
+from collector.checks.scheduler.interpreter import expressions, statements
+from collector.checks.scheduler.interpreter.calls import call
+from collector.checks.scheduler.interpreter.evaluator import INLINE, Evaluator
+from collector.checks.scheduler.interpreter.members import attribute
 from collector.checks.scheduler.models.functions import FUNCTIONS
 from collector.checks.scheduler.models.inputs import Inputs
 from collector.checks.scheduler.models.observations import Observations
@@ -33,6 +35,7 @@ from collector.checks.scheduler.slicing.slice import Slice
 FUEL = 400_000
 """The statements and expressions that all runs of one file may take together."""
 _MAX_ATTEMPTS = 12
+_HANDLERS = {**expressions.HANDLERS, **statements.HANDLERS}
 _LIBRARY_STATE = (
     *("gradient_accumulation_steps", "sync_gradients", "step_scheduler_with_optimizer", "split_batches"),
     *("even_batches", "step_with_optimizer", "last_epoch"),
@@ -65,16 +68,16 @@ class Program:
             if type(statement.node) is not ast.With:
                 self.watcher.follow(statement, chain[:-1])
         for statement, chain in self._calls_of("step", r"\("):
-            call = chain[-2]
-            if not isinstance(call, ast.Call) or len(call.args) + len(call.keywords) > 1:
+            step = chain[-2]
+            if not isinstance(step, ast.Call) or len(step.args) + len(step.keywords) > 1:
                 continue  # A noise scheduler's.
-            if not call.args and not _on_assigned_variable(chain[-1], statement.scope):
+            if not step.args and not _on_assigned_variable(chain[-1], statement.scope):
                 sliced.touch(statement, chain[:-1])
             if not accumulations:
                 sliced.keep(statement)  # Without its receiver, which is only needed if it is a scheduler.
                 sliced.act(statement.scope)
-                sliced.live.add(call)
-                sliced.optimizer_steps.add(call)
+                sliced.live.add(step)
+                sliced.optimizer_steps.add(step)
         for name in _LIBRARY_STATE:
             if any(isinstance(each.node, (ast.Assign, ast.AugAssign)) for each in index.fields.get(name, ())):
                 sliced.need_field(name)
@@ -94,7 +97,7 @@ class Program:
         for _ in range(_MAX_ATTEMPTS):
             size, world = self.slice.size(), World(inputs, self.slice.adopted)
             self.latest = world.seen
-            evaluator = Evaluator(self.slice, world, self.fuel)
+            evaluator = Evaluator(self.slice, world, self.fuel, _HANDLERS)
             failure = None
             try:
                 self._follow(evaluator)
@@ -143,12 +146,12 @@ class Program:
             line = _first_line(scope)
             if isinstance(value, Class) and home.name not in called:
                 if home not in instances:
-                    instances[home] = evaluator.call(value, Arguments(line))
+                    instances[home] = call(evaluator, value, Arguments(line))
                 if scope.name not in ("__init__", "__post_init__"):
                     self.slice.need_field(scope.name)
-                    evaluator.call(evaluator.attribute(instances[home], scope.name, line), Arguments(line))
+                    call(evaluator, attribute(evaluator, instances[home], scope.name, line), Arguments(line))
             elif isinstance(value, Function):
-                evaluator.call(value, Arguments(line))
+                call(evaluator, value, Arguments(line))
 
     def _is_top_level(self, node: ast.Call) -> bool:
         return all(each.scope is self.index.module for each in self.index.on_lines([node.lineno]))
