@@ -1,17 +1,21 @@
 """The scheduler check as the rest of the collector sees it."""
 
+from collector.checks.protocol import Check
 from collector.records.code import Finding, Run
 
 VERSION = 3
 """Raise it with any change that can alter a finding: stored findings are reused until it changes."""
 
 
-class SchedulerCheck:
-    """A `Check`. The interpreter is imported on first use, since a refresh often has nothing to judge."""
+class SchedulerCheck(Check):
+    """The interpreter is imported on first use, since a refresh often has nothing to judge."""
 
     @property
     def id(self) -> str:
         return f"scheduler/{VERSION}"
+
+    def reads(self, path: str) -> bool:
+        return path.endswith((".py", ".ipynb"))
 
     def judge(self, source: bytes) -> Finding:
         from collector.checks.scheduler.verdict.examination import examine
