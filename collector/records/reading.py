@@ -1,7 +1,7 @@
 """What the thread means. Nothing here depends on the current time."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -9,6 +9,11 @@ from collector.records.thread import Ref
 
 STATUS_MARKER = "<!-- partof:status -->"
 """Starts the comment that `partof apply` keeps, which is never read as a claim or a checklist."""
+
+
+How = Literal["files", "name", "line", "issue", "history", "comment"]
+Ending = Literal["withdrawn", "refused", "handed_over"]
+Effect = Literal["claimed", "acknowledged", "answered", "covers", "finishes", "hint", "none"] | Ending
 
 
 def is_status_comment(body: str) -> bool:
@@ -40,8 +45,12 @@ class Item(Struct, frozen=True, kw_only=True):
     struck: bool = False
     parent: bool = False
     """A checkbox that only groups other items."""
+    under: str | None = None
+    """The key of the checkbox that it stands under."""
     issue: Ref | None = None
     """The issue that the item is."""
+    issue_done: bool = False
+    """That issue was closed as completed, by someone who has the say."""
     symbol: str | None = None
     """The function or class of `path` that the line names, as in `CheckedFile.symbols`."""
     claim_name: str = ""
@@ -63,15 +72,14 @@ class Claim(Struct, frozen=True, kw_only=True):
 
 
 class Cover(Struct, frozen=True, kw_only=True):
-    """A pull request that does an item's work."""
+    """A pull request that surely does an item's work."""
 
     item: str
     pull: Ref
-    how: Literal["files", "name", "line", "issue", "history"]
-    """By the files it changes, the item it names, the item's line, the item's issue, or git history.
-
-    The pull request is missing from `Thread.pulls` if only git history or an unreadable link knows it.
-    """
+    how: How
+    """The pull request is missing from `Thread.pulls` if only git history or an unreadable link knows it."""
+    finishes: bool = True
+    """Its merge is proof that the item is done, and not just a step."""
 
 
 class Unplaced(Struct, frozen=True, kw_only=True):
@@ -101,6 +109,23 @@ class Caution(Struct, frozen=True, kw_only=True):
     comment_id: int | None = None
     pull: Ref | None = None
     rule: str = ""
+    fleeting: bool = False
+    """It rests on a name alone, and is forgotten after `claim_days`."""
+
+
+class Evidence(Struct, frozen=True, kw_only=True):
+    """One thing that was read about an item, and what came of it."""
+
+    item: str
+    how: Effect
+    login: str
+    """Whose claim or pull request it bears on."""
+    by: str
+    """Who wrote it."""
+    at: datetime
+    url: str
+    text: str
+    rule: str
 
 
 class Reading(Struct, frozen=True, kw_only=True):
@@ -110,3 +135,12 @@ class Reading(Struct, frozen=True, kw_only=True):
     covers: tuple[Cover, ...] = ()
     unplaced: tuple[Unplaced, ...] = ()
     cautions: tuple[Caution, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    """In the order in which it was read: comments oldest first, then pull requests."""
+
+    @property
+    def ended(self) -> tuple[Evidence, ...]:
+        """How each claim that no longer stands came to an end."""
+        endings = {(one.item, one.login.lower()): one for one in self.evidence if one.how in get_args(Ending)}
+        standing = {(claim.item, claim.login.lower()) for claim in self.claims}
+        return tuple(one for key, one in endings.items() if key not in standing)
