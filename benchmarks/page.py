@@ -89,10 +89,9 @@ def bare_page(script):
     """With the launcher's own options, so that only the script differs."""
     port = free_port()
     command = [str(script) if word == str(launcher.APP) else word for word in launcher.server_command(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+    with tempfile.TemporaryFile("a+b") as output, subprocess.Popen(command, stdout=output) as server:
         try:
-            if not launcher.greeted(server, port).wait(launcher.START_SECONDS):
-                raise SystemExit("The bare page did not start.")
+            launcher.wait_until_ready(server, output, port)
             yield f"http://localhost:{port}"
         finally:
             server.terminate()

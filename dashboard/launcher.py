@@ -9,9 +9,11 @@ import sys
 import threading
 import time
 import webbrowser
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from collector.errors import InputError, PartofError
 from collector.progress import Progress
@@ -36,7 +38,7 @@ _OPTIONS = {
     "server.fileWatcherType": "none",
     "browser.gatherUsageStats": "false",
     "client.toolbarMode": "viewer",
-    "logger.hideWelcomeMessage": "false",  # `greeted` waits for it.
+    "logger.hideWelcomeMessage": "false",
     "logger.level": "warning",
 }
 
@@ -71,7 +73,7 @@ def server_command(port: int) -> list[str]:
         for name, values in {**_OPTIONS, "server.port": str(port)}.items()
         for value in ((values,) if isinstance(values, str) else values)
     ]
-    return [sys.executable, "-P", "-u", "-m", "streamlit", "run", str(APP), *flags]
+    return [sys.executable, "-P", "-m", "streamlit", "run", str(APP), *flags]
 
 
 def has_desktop(environ: Mapping[str, str], platform: str) -> bool:
@@ -85,53 +87,79 @@ def has_desktop(environ: Mapping[str, str], platform: str) -> bool:
     return platform in ("darwin", "win32") or bool(environ.get("DISPLAY") or environ.get("WAYLAND_DISPLAY"))
 
 
-def serve(settings: Settings, *, port: int, browser: bool, progress: Progress) -> None:
-    """Run the page until Ctrl-C or a termination signal. Its address goes to standard output."""
-    with _stop_requests() as stop, _server(settings, port) as server:
-        deadline, listening = time.monotonic() + START_SECONDS, greeted(server, port)
-        while not listening.is_set():
-            if stop.wait(0.05):
-                return
-            if server.poll() is not None or time.monotonic() > deadline:
-                raise PartofError(
-                    f"The page's server did not start on port {port}. "
-                    "Its own message, if any, is above; another --port may help."
-                )
+def serve(
+    settings: Settings,
+    *,
+    port: int,
+    browser: bool,
+    progress: Progress,
+    behind: Callable[[], object] | None = None,
+) -> None:
+    """Run the page until Ctrl-C or a termination signal. Its address goes to standard output.
+
+    `behind` is the rest of a refresh, which is done once the page is open.
+    """
+    with (
+        suppress(KeyboardInterrupt),
+        _signals_interrupting(),
+        TemporaryFile("a+b") as output,  # A pipe would break under the server if this process were killed.
+        _server(settings, port, output) as server,
+    ):
+        wait_until_ready(server, output, port)
         url = f"http://localhost:{port}"
         print(url, flush=True)
         progress("The page is running at that address. Press Ctrl-C to stop it.")
         if browser and has_desktop(os.environ, sys.platform):
             # Some browsers return only when their window is closed.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        if behind:
+            try:
+                behind()
+                progress("The burn-down is on the page.")
+            except PartofError as error:
+                progress(f"The page has no burn-down, because the history could not be read. {error}")
         while server.poll() is None:
-            if stop.wait(0.2):
-                return
-        if server.returncode != 0 and not stop.is_set():
+            time.sleep(0.2)  # On Windows, Ctrl-C does not end a `wait`.
+        if server.returncode != 0:
             raise PartofError(f"The page's server stopped with status {server.returncode}. Start it again.")
 
 
+def wait_until_ready(server: subprocess.Popen[bytes], output: IO[bytes], port: int) -> None:
+    """The server prints its address once it holds the port. An answer there could be another program's."""
+    deadline = time.monotonic() + START_SECONDS
+    while server.poll() is None and time.monotonic() < deadline:
+        output.seek(0)
+        if b"URL: " in output.read():
+            return
+        time.sleep(0.05)
+    raise PartofError(
+        f"The page's server did not start on port {port}. "
+        "Its own message, if any, is above; another --port may help."
+    )
+
+
 @contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    stop = threading.Event()
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+def _signals_interrupting() -> Iterator[None]:
+    """Make a termination signal act as Ctrl-C does."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     # A signal that was ignored stays so: that is how nohup asks a program to outlive its terminal.
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in heeded}
+    before = {number: signal.signal(number, signal.default_int_handler) for number in heeded}
     try:
-        yield stop
+        yield
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
 
 
 @contextmanager
-def _server(settings: Settings, port: int) -> Iterator[subprocess.Popen[bytes]]:
+def _server(settings: Settings, port: int, output: IO[bytes]) -> Iterator[subprocess.Popen[bytes]]:
     server = subprocess.Popen(
         server_command(port),
         cwd=APP.parent,  # The .streamlit/ of the user's folder belongs to some other app.
         env={**os.environ, **settings.as_environment()},
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,  # Only greetings; its errors go to standard error.
+        stdout=output,  # Only greetings; its errors go to standard error.
         preexec_fn=_end_with_parent if sys.platform == "linux" else None,
     )
     try:
@@ -148,18 +176,3 @@ def _server(settings: Settings, port: int) -> Iterator[subprocess.Popen[bytes]]:
 def _end_with_parent() -> None:
     """Have Linux stop the server even if the launcher is killed outright."""
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
-
-
-def greeted(server: subprocess.Popen[bytes], port: int) -> threading.Event:
-    """Set once this server prints its address. An answer on the port could come from another process."""
-    listening = threading.Event()
-
-    def read() -> None:
-        assert server.stdout
-        with server.stdout as lines:
-            for line in lines:
-                if f":{port}".encode() in line:
-                    listening.set()
-
-    threading.Thread(target=read, daemon=True).start()
-    return listening

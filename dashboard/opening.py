@@ -1,6 +1,6 @@
 """Decides what the page opens on: fresh data, the last stored data, the snapshot, or a published database."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
 
@@ -29,13 +29,16 @@ class Call(Struct, frozen=True):
     as_of: datetime | None = None
 
 
-def after_refresh(call: Call, progress: Progress) -> Settings:
-    """A failure of GitHub or git ends the command only if there is nothing else to show."""
-    from collector.usecases.refresh import refresh
+def after_refresh(call: Call, progress: Progress) -> tuple[Settings, Callable[[], object] | None]:
+    """What to open on, and the rest of the refresh, if the page need not wait for it.
+
+    A failure of GitHub or git ends the command only if there is nothing else to show.
+    """
+    from collector.usecases.refresh import begin_refresh
 
     target = choose_target(call.db, call.issue)
     try:
-        tracker = refresh(
+        tracker, finish = begin_refresh(
             call.db,
             target,
             api_url=call.api_url,
@@ -58,8 +61,8 @@ def after_refresh(call: Call, progress: Progress) -> Settings:
             message=str(error),
             refreshed_at=stored.refreshed_at if stored else None,
         )
-        return replace(settings, failure=failure)
-    return _settings(call, target, tracker)
+        return replace(settings, failure=failure), None
+    return _settings(call, target, tracker), finish
 
 
 def on_stored_data(call: Call, progress: Progress) -> Settings:

@@ -94,5 +94,6 @@ def open_command(
 
     launcher.choose_port(port)  # A port that is taken should cost no refresh.
     call = opening.Call(issue, db, api_url, repo, ref, no_code, no_history, as_of)
-    settings = opening.after_refresh(call, say)
-    launcher.serve(settings, port=launcher.choose_port(port), browser=not no_browser, progress=say)
+    settings, finish = opening.after_refresh(call, say)
+    port = launcher.choose_port(port)
+    launcher.serve(settings, port=port, browser=not no_browser, progress=say, behind=finish)

@@ -90,18 +90,18 @@ def test_a_port_that_is_taken_is_refused_before_any_refresh(launch, command):
     assert f"Cannot listen on port {port}" in result.stderr
 
 
+def test_a_port_that_another_server_has_just_taken_is_not_announced(capsys):
+    with serve(tracker(""), fault=lambda *_: (200, {}, "ok")) as other:  # It passes any health check.
+        port = httpx.URL(other.url).port
+        with pytest.raises(PartofError, match=f"did not start on port {port}"):
+            launcher.serve(Settings(), port=port, browser=False, progress=print)
+    assert capsys.readouterr().out == ""
+
+
 def test_without_a_port_a_taken_one_is_passed_over(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         monkeypatch.setattr(launcher, "USUAL_PORTS", [taken.getsockname()[1], spare := free_port()])
         assert launcher.choose_port(None) == spare
-
-
-def test_a_server_that_took_the_port_meanwhile_is_not_announced_as_the_page(capfd):
-    with serve(tracker(""), fault=lambda *_: (200, {}, "ok")) as other:
-        assert httpx.get(f"{other.url}/_stcore/health").status_code == 200
-        with pytest.raises(PartofError, match="did not start"):
-            launcher.serve(Settings(), port=httpx.URL(other.url).port, browser=False, progress=pytest.fail)
-    assert capfd.readouterr().out == ""
 
 
 def test_the_button_repeats_the_call_but_lends_no_repository_to_another_tracker(launch, tmp_path):
