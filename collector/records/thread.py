@@ -89,7 +89,7 @@ class Pull(Struct, frozen=True, kw_only=True):
     closed_by: str | None = None
     """Who closed it without merging."""
     landed: bool = False
-    """GitHub shows it as closed, but a commit closed it: a bot may have landed the change."""
+    """It is closed, by a commit in its own repository that a maintainer or a bot pushed."""
     edited_at: datetime | None = None
     """When its description was last edited. Unknown without a token."""
     mentioned_at: datetime | None = None
@@ -105,20 +105,27 @@ class Pull(Struct, frozen=True, kw_only=True):
     closes: tuple[Ref, ...] = ()
     """The issues that merging it closes."""
     linked_by_hand: tuple[Ref, ...] = ()
-    """Those of `closes` that no keyword names: someone linked them in the Development sidebar."""
+    """Those of `closes` that someone linked in the Development sidebar. Unknown without a token."""
     closes_by_commit: tuple[Ref, ...] = ()
-    """Those of `closes` that a keyword in a commit message names."""
+    """Those of `closes` that a keyword in a commit message names. Empty once it has merged."""
+    closes_only_by_commit: tuple[Ref, ...] = ()
+    """Those of `closes_by_commit` that neither the description nor the sidebar names."""
     mentions: tuple[Ref, ...] = ()
-    """Those of the tracker and `Thread.issues` whose timeline shows it."""
+    """Those of the tracker and `Thread.issues` whose timeline or sidebar shows it."""
     comments: tuple[Comment, ...] = ()
     """Empty once it has merged, as are the reviews."""
     reviews: tuple[Review, ...] = ()
     complete: bool = True
-    """False while its files, comments or reviews wait for a later hour, or GitHub cannot list its files."""
+    """False if GitHub has not given all its files, comments and reviews. It then keeps those known before."""
 
     @property
     def ref(self) -> Ref:
         return Ref.of(self.repo, self.number)
+
+    @property
+    def linked_issues(self) -> tuple[Ref, ...]:
+        """What GitHub shows as linked, and so what an auto-close bot sees: a commit message makes no link."""
+        return tuple(ref for ref in self.closes if ref not in self.closes_only_by_commit)
 
 
 class Thread(Struct, frozen=True, kw_only=True):
@@ -135,7 +142,9 @@ class Thread(Struct, frozen=True, kw_only=True):
     pushers: tuple[str, ...] = ()
     """Logins that the API proves can push to the tracker's repository, whatever their association."""
     complete: bool = True
-    """False when the hour's allowance ran out; a later refresh carries on."""
+    """False when something that could change a status is unread; a later refresh asks for it again."""
+    gaps: tuple[str, ...] = ()
+    """A sentence for each thing that GitHub did not give. A complete thread can have some too."""
     resume: str = ""
     """The reader's own notes for the next refresh, as JSON. It never holds a token."""
 
