@@ -1,7 +1,7 @@
-"""Applies a function to many files' contents, on several cores where processes can be forked safely.
+"""Applies a function to many files' contents, on every core.
 
-Workers live for one batch and wait for nothing, so none outlives a parent that is killed. Those of
-`concurrent.futures` would, and would keep the clone's lock.
+Workers are spawned, not forked: that works on every system and from any thread, and they inherit no lock.
+The function must therefore be one that `pickle` can send. Whatever a worker cannot do is done here.
 """
 
 import contextlib
@@ -10,35 +10,40 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent import futures
+from types import ModuleType
+from typing import TypeVar
 
 K = TypeVar("K")
 T = TypeVar("T")
 
-_MOST_WORKERS = 8
-_SHARE_BYTES = 200_000
-"""Less than this is done sooner than a worker is started."""
-_BATCH_BYTES = 16_000_000
+ALONE_SECONDS = 0.15
+"""Work that ends sooner than this would end before a worker had started."""
+CHUNK_BYTES = 150_000
+
+_CHUNKS_PER_WORKER = 3
+_MOST_CORES = 61  # Windows can wait for no more processes.
 
 
 def cores() -> int:
-    """How many processes may work at once. Forking is safe only on Linux, and with no other thread."""
-    if sys.platform != "linux" or threading.active_count() > 1:
-        return 1
-    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+    """How many processes may work at once."""
+    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(allowed or 1, _MOST_CORES)
 
 
 def each(function: Callable[[bytes], T], sources: Iterable[tuple[K, bytes]]) -> Iterator[tuple[K, T]]:
-    """The function's result for each source, in order."""
-    for batch in _batches(sources):
-        contents = [content for _, content in batch]
-        workers = min(cores(), len(batch), sum(map(len, contents)) // _SHARE_BYTES)
-        results = _in_parallel(function, contents, workers) if workers > 1 else _in_turn(function, contents)
-        yield from zip((key for key, _ in batch), results, strict=True)
+    """The function's result for each source, in order, as soon as it is known."""
+    remaining, spent = iter(sources), 0.0
+    for key, content in remaining:
+        start = time.perf_counter()
+        (result,) = _apply(function, [content])
+        spent += time.perf_counter() - start
+        yield key, result
+        if spent >= ALONE_SECONDS and cores() > 1:
+            yield from _shared(function, remaining, cores() - 1)
 
 
 @contextlib.contextmanager
@@ -53,62 +58,80 @@ def gc_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _batches(sources: Iterable[tuple[K, bytes]]) -> Iterator[list[tuple[K, bytes]]]:
-    batch, size = [], 0
-    for source in sources:
-        batch.append(source)
-        size += len(source[1])
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    yield batch
+def _apply(function: Callable[[bytes], T], contents: Iterable[bytes]) -> list[T]:
+    return list(map(gc_paused()(function), contents))
 
 
-def _in_turn(function: Callable[[bytes], T], contents: Sequence[bytes]) -> Iterator[T]:
-    for content in contents:
-        with gc_paused():
-            result = function(content)
-        yield result
-
-
-def _in_parallel(function: Callable[[bytes], T], contents: Sequence[bytes], workers: int) -> list[T]:
-    """This process takes the first share, and that of any worker that cannot start or does not finish."""
+def _shared(
+    function: Callable[[bytes], T], sources: Iterable[tuple[K, bytes]], workers: int
+) -> Iterator[tuple[K, T]]:
+    """This process is one of the team: it takes the next chunk whenever the workers have enough."""
     import multiprocessing
 
-    context = multiprocessing.get_context("fork")
-    shares = [contents[first::workers] for first in range(workers)]
-    inboxes: dict[int, Connection] = {}
-    with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError):
-            for number in range(1, workers):
-                inbox, outbox = map(stack.enter_context, context.Pipe(duplex=False))
-                unused = [inbox, *inboxes.values()]
-                worker = context.Process(target=_work, args=(function, shares[number], outbox, unused))
-                worker.start()
-                stack.callback(worker.join)
-                stack.callback(worker.kill)
-                outbox.close()
-                inboxes[number] = inbox
-        done = [
-            _received(inboxes.get(number)) or list(_in_turn(function, share))
-            for number, share in enumerate(shares)
-        ]
-    return [done[at % workers][at // workers] for at in range(len(contents))]
-
-
-def _work(
-    function: Callable[[bytes], T], share: Sequence[bytes], outbox: "Connection", unused: "list[Connection]"
-) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl+C, once.
-    for inbox in unused:
-        inbox.close()  # Else sending would wait for ever on a parent that has died.
-    with contextlib.suppress(Exception):  # The parent meets the same error, and reports it.
-        outbox.send(list(_in_turn(function, share)))
-
-
-def _received(inbox: "Connection | None") -> list[T] | None:
     try:
-        results: list[T] | None = inbox.recv() if inbox else None
-    except (EOFError, OSError):
-        return None
-    return results
+        pool = futures.ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
+    except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
+        return
+    pending: deque[tuple[list[K], list[bytes], futures.Future[list[T]]]] = deque()
+
+    def start(contents: list[bytes]) -> futures.Future[list[T]]:
+        if sum(not future.done() for *_, future in pending) < workers * _CHUNKS_PER_WORKER:
+            with contextlib.suppress(OSError, futures.BrokenExecutor), _spawning():
+                return pool.submit(_apply, function, contents)
+        done_here: futures.Future[list[T]] = futures.Future()
+        done_here.set_result(_apply(function, contents))
+        return done_here
+
+    def oldest() -> Iterator[tuple[K, T]]:
+        keys, contents, future = pending.popleft()
+        return zip(keys, _apply(function, contents) if future.exception() else future.result(), strict=True)
+
+    try:
+        for keys, contents in _chunks(sources):
+            pending.append((keys, contents, start(contents)))
+            while pending and pending[0][-1].done():
+                yield from oldest()
+        while pending:
+            yield from oldest()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _chunks(sources: Iterable[tuple[K, bytes]]) -> Iterator[tuple[list[K], list[bytes]]]:
+    keys, contents, size = [], [], 0
+    for key, content in sources:
+        keys.append(key)
+        contents.append(content)
+        size += len(content)
+        if size >= CHUNK_BYTES:
+            yield keys, contents
+            keys, contents, size = [], [], 0
+    if keys:
+        yield keys, contents
+
+
+@contextlib.contextmanager
+def _spawning() -> Iterator[None]:
+    """A worker that starts now does not run the main script again, and holds back Ctrl-C until prepared."""
+    with contextlib.ExitStack() as undo:
+        undo.callback(sys.modules.update, __main__=sys.modules["__main__"])
+        sys.modules["__main__"] = ModuleType("__main__")
+        if sys.platform != "win32":
+            blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, blocked)
+        yield
+
+
+def _prepare_worker() -> None:
+    """End without a word at Ctrl-C, which the parent reports, and when the parent dies, however it dies."""
+    import multiprocessing
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])

@@ -1,93 +1,100 @@
-"""Work that is spread over cores. Each case runs in a process of its own, which has no other thread."""
+"""Work that is spread over cores."""
 
+import errno
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
-import textwrap
+from concurrent import futures
+from functools import partial
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux only")
+from collector import workers
+from tests.support import jobs
 
-PREAMBLE = """
-import os, sys, threading, time
-from collector.workers import each
-os.sched_getaffinity = lambda _: range(3)
-parent = os.getpid()
-sources = [(number, b"x" * (100_000 + number)) for number in range(10)]
-expected = [(number, len(content)) for number, content in sources]
+SOURCES = [(number, b"x" * (80_000 + number)) for number in range(21)]
+SIZES = [(number, len(content)) for number, content in SOURCES]
+SCRIPT = """
+import signal, sys
+from filelock import FileLock
+from collector import workers
+from tests.support.jobs import stall_in_a_worker
+
+print("main", flush=True)  # There is no `if __name__` here, as in many a user's script.
+workers.ALONE_SECONDS, workers.cores = 0, lambda: 2
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
+try:
+    with FileLock(sys.argv[1]):
+        list(workers.each(stall_in_a_worker, [(1, b""), (2, b"")]))
+except KeyboardInterrupt:
+    print("stopped")
 """
 
 
-def start(script):
-    command = [sys.executable, "-c", PREAMBLE + textwrap.dedent(script)]
-    return subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
-    )
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(workers, "ALONE_SECONDS", 0)
 
 
-def printed(script):
-    output, errors = start(script).communicate(timeout=60)
-    assert errors == ""
-    return output.split()
+def test_results_come_in_order_from_several_processes_even_for_a_thread():
+    with futures.ThreadPoolExecutor() as pool:
+        results = pool.submit(list, workers.each(jobs.size_and_process, SOURCES)).result()
+    assert [(key, size) for key, (size, _) in results] == SIZES
+    assert len({process for _, (_, process) in results}) == 2
+    assert multiprocessing.active_children() == []
 
 
-def test_results_come_in_order_from_several_processes():
-    assert printed("""
-        print(list(each(len, sources)) == expected)
-        print(len({pid for _, pid in each(lambda _: os.getpid(), sources)}))
-    """) == ["True", "3"]
+def test_little_work_starts_no_process(monkeypatch):
+    monkeypatch.setattr(workers, "ALONE_SECONDS", 60)
+    assert {process for _, (_, process) in workers.each(jobs.size_and_process, SOURCES)} == {os.getpid()}
 
 
-def test_little_work_or_another_thread_keeps_it_in_one_process():
-    assert printed("""
-        processes = lambda some: len({pid for _, pid in each(lambda _: os.getpid(), some)})
-        print(processes([]), processes(sources[:3]))
-        threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
-        print(processes(sources))
-    """) == ["0", "1", "1"]
-
-
-@pytest.mark.parametrize("fault", ["os._exit(9)", "1 / 0"])
+@pytest.mark.parametrize("fault", ["dies", "raises"])
 def test_the_share_of_a_worker_that_fails_is_done_again(fault):
-    assert printed(f"""
-        fails_in_a_worker = lambda content: len(content) if os.getpid() == parent else {fault}
-        print(list(each(fails_in_a_worker, sources)) == expected)
-    """) == ["True"]
+    assert list(workers.each(partial(jobs.size_unless_in_a_worker, fault), SOURCES)) == SIZES
 
 
-def test_the_work_is_done_when_no_process_can_be_started():
-    assert printed("""
-        def refuse():
-            raise BlockingIOError
-        os.fork = refuse
-        print(list(each(len, sources)) == expected)
-    """) == ["True"]
+@pytest.mark.parametrize("step", ["Lock", "Process"])
+def test_the_work_is_done_where_no_worker_can_be_started(step, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EAGAIN, "Resource temporarily unavailable")
+
+    monkeypatch.setattr(multiprocessing.get_context("spawn"), step, refuse)
+    assert list(workers.each(len, SOURCES)) == SIZES
 
 
-def test_workers_end_when_their_parent_is_killed():
-    process = start("""
-        def more_than_a_pipe_holds(content):
-            return os.kill(parent, 9) if os.getpid() == parent else content
-        list(each(more_than_a_pipe_holds, sources))
-    """)
-    assert process.communicate(timeout=60) == ("", "")  # It returns once no worker holds the output open.
-    assert process.returncode == -signal.SIGKILL
-
-
-def test_ctrl_c_is_reported_once_and_stops_the_workers():
-    process = start("""
-        import signal
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
-        def slow(content):
-            os.write(1, b"started\\n")
-            time.sleep(600)
+@pytest.fixture
+def stalled(tmp_path):
+    """A script that holds a lock, and whose worker is busy."""
+    (tmp_path / "script.py").write_text(SCRIPT)
+    with subprocess.Popen(
+        [sys.executable, tmp_path / "script.py", tmp_path / "lock"],
+        env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
         try:
-            list(each(slow, sources))
-        except KeyboardInterrupt:
-            print("stopped")
-    """)
-    assert [process.stdout.readline() for _ in range(3)] == ["started\n"] * 3
-    os.killpg(process.pid, signal.SIGINT)
-    assert process.communicate(timeout=60) == ("stopped\n", "")
+            assert [process.stdout.readline() for _ in range(2)] == ["main\n", "started\n"]
+            yield process
+        finally:
+            process.kill()
+
+
+def test_no_worker_outlives_a_killed_parent_or_keeps_its_lock(stalled, tmp_path):
+    stalled.kill()
+    stalled.wait()
+    with FileLock(tmp_path / "lock", timeout=0):
+        assert stalled.communicate(timeout=60)[0] == ""  # It returns once no worker holds the output open.
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
+def test_ctrl_c_is_reported_once_and_stops_the_workers(stalled):
+    os.killpg(stalled.pid, signal.SIGINT)
+    assert stalled.communicate(timeout=60) == ("stopped\n", "")
