@@ -1,7 +1,7 @@
 """Keeps text from GitHub as text wherever it is shown, and words counts and dates."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 # Control characters drive terminals; the bidirectional ones reorder what a reader sees.
@@ -30,10 +30,10 @@ def shorten(text: str, limit: int) -> str:
 
 def suggestion(written: str, names: Iterable[str]) -> str:
     """A sentence to append that offers the nearest name, or nothing if none is near."""
-    from difflib import get_close_matches
+    from rapidfuzz import fuzz, process
 
-    close = get_close_matches(written, names, n=1)
-    return f" Did you mean {close[0]!r}?" if close else ""
+    nearest = process.extractOne(written, list(names), scorer=fuzz.ratio, score_cutoff=60)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""
 
 
 def markdown(text: str) -> str:
@@ -63,6 +63,12 @@ def csv_cell(text: str) -> str:
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """`1 file`, `2 files`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(names: Sequence[str], limit: int = 3) -> str:
+    """`a, b and c`, or past the limit `a, b, c and 2 others`."""
+    shown = [*names[:limit], count(len(names) - limit, "other")] if len(names) > limit else names
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
 def timestamp(moment: datetime) -> str:

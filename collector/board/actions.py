@@ -2,43 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import groupby
 
-from collector.board.pull_actions import pull_actions
-from collector.records.board import Action, ActionKind, Board, Row, Status, Tracker
+from collector.board.closing import tracker_actions
+from collector.board.groups import urgency
+from collector.board.pull_actions import followed, pull_actions
+from collector.records.board import Action, ActionKind, PullReview, Row, Status, Tracker
 from collector.records.code import Verdict
 from collector.text import ago, day
 
-_TITLES = {
-    ActionKind.CLOSES_TRACKER: "Would close the whole tracker",
-    ActionKind.AUTO_CLOSE: "The bot is about to close",
-    ActionKind.BOT_CLOSED: "Closed by the bot",
-    ActionKind.DUPLICATE_WORK: "Duplicate work",
-    ActionKind.PULL_NOT_FIXING: "Does not fix it",
-    ActionKind.REVIEW: "Waiting for review",
-    ActionKind.ANSWER_CLAIM: "Claims waiting for an answer",
-    ActionKind.CONFIRM: "Hints to confirm",
-    ActionKind.STALE_CLAIM: "Claims gone quiet",
-    ActionKind.TICK_BOX: "Done, but not ticked",
-    ActionKind.UNTICK_BOX: "Ticked, but still old",
-    ActionKind.ADD_ITEM: "Old, and missing from the checklist",
-    ActionKind.FIX_ITEM: "Lines to correct",
-}
-_URGENCY = {kind: rank for rank, kind in enumerate(ActionKind)}
 
-
-def list_actions(tracker: Tracker, rows: Sequence[Row], as_of: datetime) -> tuple[Action, ...]:
-    actions = list(pull_actions(tracker, rows, as_of))
+def list_actions(
+    tracker: Tracker, rows: Sequence[Row], reviews: Sequence[PullReview], as_of: datetime
+) -> tuple[Action, ...]:
+    left = sum(row.is_left for row in rows)
+    actions = list(tracker_actions(tracker, left))
+    for review in followed(tracker, reviews):
+        actions += pull_actions(tracker, review, left, as_of)
     for row in rows:
         actions += _checklist_actions(row)
         if row.status is not Status.DONE:
             actions += _people_actions(row, as_of)
-    return tuple(sorted(actions, key=lambda action: (_URGENCY[action.kind], action.due or as_of)))
-
-
-def grouped_actions(board: Board) -> list[tuple[ActionKind, str, list[Action]]]:
-    """Each kind that occurs, with its heading and its actions."""
-    return [(kind, _TITLES[kind], list(group)) for kind, group in groupby(board.actions, lambda a: a.kind)]
+    return tuple(sorted(actions, key=urgency))
 
 
 def _action(kind: ActionKind, row: Row, evidence: str, advice: str, url: str) -> Action:

@@ -3,23 +3,51 @@
 import re
 from datetime import datetime, timedelta
 
+from collector.records.board import Tracker
 from collector.records.definition import AutoClose, Definition
-from collector.records.thread import Comment, Pull, Thread, is_bot
+from collector.records.people import maintainers
+from collector.records.thread import MAINTAINER_ASSOCIATIONS, Comment, Pull, Thread, is_bot
+from collector.text import day
 
 _TICKED = re.compile(r"^[ \t]*[-*+][ \t]*\[[ \t]*[xX][ \t]*\](.*)", re.MULTILINE)
 _SAME_RUN = timedelta(minutes=5)
 
 
-def due(pull: Pull, definition: Definition, as_of: datetime) -> datetime | None:
+def deadline(pull: Pull, tracker: Tracker, as_of: datetime) -> datetime | None:
     """The earliest moment at which the bot closes it; None if the clock is not running."""
-    policy = definition.auto_close
-    if policy is None or pull.state != "open" or pull.closes or (pull.draft and policy.exempt_drafts):
+    definition, thread, policy = tracker.definition, tracker.thread, tracker.definition.auto_close
+    if policy is None or pull.state != "open" or pull.ref.repo != thread.issue.ref.repo:
         return None
     notice = _notice(pull, policy)
-    if notice is None or _exempt(pull, policy, definition):
+    if notice is None or (pull.draft and policy.exempt_drafts) or pull.linked_issues:
+        return None
+    moment = notice.created_at + timedelta(days=policy.days)
+    return (
+        None
+        if _too_old(pull, policy, max(moment, as_of)) or _exempt(pull, policy, definition, thread)
+        else moment
+    )
+
+
+def due(pull: Pull, definition: Definition, as_of: datetime) -> datetime | None:
+    policy = definition.auto_close
+    if policy is None or pull.state != "open" or pull.linked_issues or (pull.draft and policy.exempt_drafts):
+        return None
+    notice = _notice(pull, policy)
+    if notice is None or _exempt(pull, policy, definition, None):
         return None
     moment = notice.created_at + timedelta(days=policy.days)
     return None if _too_old(pull, policy, max(moment, as_of)) else moment
+
+
+def when(due: datetime, as_of: datetime) -> str:
+    return f"on {day(due)} at the earliest" if due > as_of else f"on its next run (due {day(due)})"
+
+
+def advice(definition: Definition) -> str:
+    label = definition.auto_close and definition.auto_close.bypass_label
+    first = f"Add the {label} label." if label else "Review it before then."
+    return f"{first} A reply does not stop the clock."
 
 
 def closed_by_bot(pull: Pull, definition: Definition) -> bool:
@@ -44,9 +72,9 @@ def closed_by_bot(pull: Pull, definition: Definition) -> bool:
 def needs_label(pull: Pull, definition: Definition, thread: Thread, as_of: datetime) -> bool:
     """Whether the bot would close it: as it is, once it stops closing the tracker, or once reopened."""
     policy, tracker = definition.auto_close, thread.issue.ref
-    if policy is None or pull.ref.repo != tracker.repo or _exempt(pull, policy, definition):
+    if policy is None or pull.ref.repo != tracker.repo or pull.state == "merged":
         return False
-    if any(issue != tracker for issue in pull.closes):
+    if set(pull.linked_issues) - {tracker} or _exempt(pull, policy, definition, thread):
         return False
     # A spare label is harmless and a missing one is not, so the thread's own dates must bear the age out.
     if _too_old(pull, policy, as_of) and any(_too_old(pull, policy, one.updated_at) for one in thread.pulls):
@@ -70,12 +98,14 @@ def _notice(pull: Pull, policy: AutoClose) -> Comment | None:
     return next((c for c in pull.comments if _is_the_bot(c.author, policy) and policy.notice in c.body), None)
 
 
-def _exempt(pull: Pull, policy: AutoClose, definition: Definition) -> bool:
-    named_maintainer = definition.is_maintainer(pull.author, "NONE")
+def _exempt(pull: Pull, policy: AutoClose, definition: Definition, thread: Thread | None) -> bool:
+    may_be_private = (
+        "MEMBER" in policy.exempt_associations and pull.association not in MAINTAINER_ASSOCIATIONS
+    )
     return (
         (policy.bypass_label or "").lower() in (label.lower() for label in pull.labels)
         or (policy.exempt_bots and is_bot(pull.author))
         or pull.association in policy.exempt_associations
-        or (named_maintainer and "MEMBER" in policy.exempt_associations)
         or any(text in line for text in policy.exempt_checkboxes for line in _TICKED.findall(pull.body))
+        or (may_be_private and thread is not None and pull.author.lower() in maintainers(thread, definition))
     )

@@ -1,31 +1,42 @@
-"""What a contributor can take, and the steps and texts for taking it."""
+"""The steps for taking an item, from wherever a person is, and the texts to copy."""
 
 import re
 import shlex
+from collections.abc import Iterator
+from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from collector.board.status import merged_since_check
-from collector.records.board import Board, Row, Status
-from collector.records.code import Verdict
+from collector.board.people import Where, Work, claim_of, own_work
+from collector.board.standing import Standing, standing
+from collector.checks import kind_of
+from collector.records.board import Board, PointKind, PullReview, Row, Tracker
 from collector.records.definition import Definition
 from collector.records.reading import Claim
-from collector.text import count, day, plain
+from collector.text import count, plain
 
 _REFERENCE = re.compile(r"(?:#|\bGH-|https?://\S{1,300}/(?:issues|pull)/)(?=\d)", re.IGNORECASE)
 
 
-class Offer(Struct, frozen=True):
-    row: Row
-    ask_first: bool
-    why: str
+class Step(Struct, frozen=True):
+    kind: Literal["claim", "wait", "fix", "check", "open", "ask", "mend", "choose"]
+    text: str
+    copy: str | None = None
+    """A comment to post, for `claim` and `ask`; otherwise a command to run."""
+    url: str | None = None
+    """Where to do it."""
+    done: bool = False
 
 
 class Guide(Struct, frozen=True, kw_only=True):
-    """`steps` and the warning are plain text. The comment and the body are Markdown to paste into GitHub."""
+    """The comment and the body are Markdown to paste into GitHub. The rest is plain text."""
 
+    work: Work | None
+    """Where the person stands, if the item is theirs."""
+    todo: tuple[Step, ...]
+    """From there on. Empty if the item is done, or is neither theirs nor on offer."""
     steps: tuple[str, ...]
-    """Claim, wait, fix, check and open, in that order."""
     claim_comment: str
     pull_title: str
     pull_body: str
@@ -33,88 +44,138 @@ class Guide(Struct, frozen=True, kw_only=True):
     auto_close_warning: str | None
 
 
-def offers(board: Board) -> list[Offer]:
-    """Free listed items first, then those to ask about: listed, unlisted, and gone stale."""
-    found = []
-    for row in board.rows:
-        wanted = row.item.listed or row.verdict is Verdict.OLD
-        if row.status in (Status.FREE, Status.STALE) and wanted and not row.item.parent:
-            doubt = _doubt(board, row)
-            found.append(Offer(row, doubt is not None, doubt or row.reason))
-    return sorted(found, key=lambda o: (o.ask_first, o.row.status is Status.STALE, not o.row.item.listed))
-
-
-def _doubt(board: Board, row: Row) -> str | None:
-    if row.status is Status.STALE:
-        return row.reason
-    if row.cautions:
-        return (
-            f"{row.cautions[-1].login} wrote about it on {day(row.cautions[-1].at)}, and may have taken it."
-        )
-    if not row.item.listed:
-        return "The code is old, but the checklist omits it."
-    if row.item.checked or row.item.struck:
-        return "The checklist says that it is finished, but the code is still old."
-    if row.item.problem == "gone":
-        return "Its file is not in the repository."
-    if merged := merged_since_check(row, board.tracker.code):
-        return f"{merged.name} merged after the commit that was checked, and may have finished it."
-    return None if board.tracker.thread.complete else row.reason
-
-
 def guide(board: Board, row: Row, login: str | None = None) -> Guide:
-    """With `login`, the description links that person's claim and its acknowledgement."""
+    """With `login`, the steps start from where that person is, and the description links their claim."""
     definition, issue = board.tracker.definition, board.tracker.thread.issue
-    wishes, policy = definition.contributors, definition.auto_close
-    claim = next(
-        (held.claim for held in row.claims if held.claim.login.lower() == (login or "").lower()), None
-    )
-    command = _check_command(board, row)
-    warning = None
-    if policy:
-        warning = (
-            f"A bot closes pull requests that have no closing keyword {count(policy.days, 'day')} after its "
-            "notice, and replying does not stop it. Do not add one, since that would close the whole tracker"
-        )
-        warning += f": ask a maintainer for the {policy.bypass_label} label." if policy.bypass_label else "."
+    work = next((one for one in own_work(board, login) if one.row.item == row.item), None) if login else None
+    held = claim_of(row, login or "")
+    claim = held.claim if held else None
     values = {"name": row.name.rpartition("/")[2], "path": row.name, "tracker": issue.title}
-    title = re.sub(r"\{(name|path|tracker)\}", lambda match: values[match[1]], wishes.title)
+    title = re.sub(r"\{(name|path|tracker)\}", lambda match: values[match[1]], definition.contributors.title)
+    command = _check_command(definition, row)
     return Guide(
-        steps=(
-            f"Claim it in a comment on #{issue.number}.",
-            "Wait for a maintainer to acknowledge your claim.",
-            _fix_step(definition, row),
-            _check_step(definition, command),
-            f'Open a pull request that says "Part of #{issue.number}". {wishes.text}'.strip(),
-        ),
-        claim_comment=f"I would like to take {_code(row.name)}. Could a maintainer confirm?",
+        work=work,
+        todo=tuple(_todo(board, row, work, claim)),
+        steps=(*(step.text for step in (*_claiming(board, row), *_working(board, row, login))), "")[:5],
+        claim_comment=_claim_comment(board, row),
         # A squashed commit takes the title, where a "fixes #1" from the tracker would close an issue.
         pull_title=_REFERENCE.sub("", plain(title)),
         pull_body=_description(board, row, claim, command),
         check_command=command,
-        auto_close_warning=warning,
+        auto_close_warning=auto_close_warning(definition),
     )
 
 
-def _fix_step(definition: Definition, row: Row) -> str:
+def closing_warning(tracker: Tracker) -> str:
+    number = tracker.thread.issue.number
+    return (
+        f'Never write "Fixes #{number}", in the description or in a commit message: '
+        "merging it would close the whole tracker."
+    )
+
+
+def auto_close_warning(definition: Definition) -> str | None:
+    policy = definition.auto_close
+    if policy is None:
+        return None
+    return (
+        f"A bot closes pull requests that have no closing keyword {count(policy.days, 'day')} after its "
+        "notice, and replying does not stop it. Do not add one"
+    ) + (f": ask a maintainer for the {policy.bypass_label} label." if policy.bypass_label else ".")
+
+
+def _todo(board: Board, row: Row, work: Work | None, claim: Claim | None) -> Iterator[Step]:
+    tracker = board.tracker
+    if work is None:
+        if standing(board, row) in (Standing.FREE, Standing.ASK_FIRST):
+            yield from (*_claiming(board, row), *_working(board, row, None))
+    elif work.review:
+        yield from _finishing(tracker, work.review)
+    elif work.where is Where.BOT_CLOSED:
+        yield _asking(tracker, work.url, reopen=True)
+    elif work.where is Where.REFUSED:
+        yield Step("choose", "Read the answer, and take another item instead.", url=work.url)
+    elif work.where is not Where.DONE and claim:
+        if not tracker.takes_claims:
+            yield Step("wait", "Wait for the tracker to take claims again, or ask a maintainer elsewhere.")
+        elif work.where is Where.STALE:
+            comment = f"I am still working on {_code(row.name)}."
+            yield Step("claim", "Say that you are still on it.", comment, tracker.thread.issue.url)
+        else:
+            first, *wait = _claiming(board, row)
+            yield replace(first, copy=None, url=claim.url, done=True)
+            yield from (
+                replace(s, url=claim.acknowledged_url, done=bool(claim.acknowledged_by)) for s in wait
+            )
+        yield from _working(board, row, claim.login)
+
+
+def _claiming(board: Board, row: Row) -> Iterator[Step]:
+    issue = board.tracker.thread.issue
+    yield Step("claim", f"Claim it in a comment on #{issue.number}.", _claim_comment(board, row), issue.url)
+    if board.tracker.definition.claims_need_approval:
+        yield Step("wait", "Wait for a maintainer to acknowledge your claim.")
+
+
+def _claim_comment(board: Board, row: Row) -> str:
+    if board.tracker.definition.claims_need_approval:
+        return f"I would like to take {_code(row.name)}. Could a maintainer confirm?"
+    return f"I will take {_code(row.name)}."
+
+
+def _working(board: Board, row: Row, login: str | None) -> Iterator[Step]:
+    tracker, definition = board.tracker, board.tracker.definition
+    patchable = row.file and row.file.patch and row.file.path == row.item.path and not row.item.symbol
+    fix_command = _command(definition, "fix", row.item.path or "", "--write") if patchable else None
+    by_command = " This command makes the edit in your clone:" if fix_command else ""
+    yield Step("fix", _how_to_fix(definition, row) + by_command, fix_command, row.permalink)
+    if command := _check_command(definition, row):
+        needs = "" if _explains(definition) else ", with a copy of the tracker's definition file"
+        yield Step("check", f"Check your change, in your clone{needs}.", command)
+    else:
+        yield Step("check", "Test your change.")
+    opening = f'Open a pull request that says "Part of #{tracker.thread.issue.number}".'
+    text = " ".join(filter(None, (opening, closing_warning(tracker), definition.contributors.text)))
+    if row.file and _explains(definition):
+        words = ["partof", "describe", _argument(row.file.path), "--base", "main"]
+        command = shlex.join([*words, *(("--login", login) if login else ())])
+        yield Step("open", f"{text} This command writes its title and description:", command)
+    else:
+        yield Step("open", text)
+
+
+def _finishing(tracker: Tracker, review: PullReview) -> Iterator[Step]:
+    kinds = {point.kind for point in review.points}
+    if PointKind.AUTO_CLOSE in kinds:
+        yield _asking(tracker, review.pull.url, reopen=False)
+    yield from (Step("mend", point.text, url=point.url) for point in review.points if point.blocks)
+    wait = "merge it" if PointKind.APPROVED in kinds else "review it"
+    yield Step("wait", f"Wait for a maintainer to {wait}.", url=review.pull.url)
+
+
+def _asking(tracker: Tracker, url: str, *, reopen: bool) -> Step:
+    policy, number = tracker.definition.auto_close, tracker.thread.issue.number
+    label = policy and policy.bypass_label
+    wishes = [f"add the {label} label"] * bool(label) + ["reopen it"] * reopen
+    wish = " and ".join(wishes) or "review it before the bot closes it"
+    comment = f"This is one part of #{number}, so it must not close that issue. Could a maintainer {wish}?"
+    return Step("ask", f"Ask a maintainer to {wish}. Do not add a closing keyword.", comment, url)
+
+
+def _how_to_fix(definition: Definition, row: Row) -> str:
     reference, advice = definition.contributors.reference_pull, row.file and row.file.finding.fix
     if not reference:
         return advice or "Do the work."
-    if advice and _is_scheduler(definition):
-        # The right factor differs between scripts, so the reference's formula may be wrong for this one.
-        return f"Lay the fix out as #{reference} does, but use this script's own arithmetic. {advice}"
-    return f"Fix it the way #{reference} does. {advice or ''}".rstrip()
+    follow = (
+        kind_of(definition.check).follow
+        if definition.check and advice
+        else "Fix it the way #{reference} does."
+    )
+    return f"{follow.format(reference=reference)} {advice or ''}".rstrip()
 
 
-def _check_step(definition: Definition, command: str | None) -> str:
-    if command is None:
-        return "Test your change."
-    needs = "" if _is_scheduler(definition) else ", with a copy of the tracker's definition file"
-    return f"Check your change, in your clone{needs}."
-
-
-def _is_scheduler(definition: Definition) -> bool:
-    return definition.check is not None and definition.check.kind == "scheduler"
+def _explains(definition: Definition) -> bool:
+    return definition.check is not None and kind_of(definition.check).explains
 
 
 def _code(text: str) -> str:
@@ -123,13 +184,17 @@ def _code(text: str) -> str:
     return f"{fence}{padding}{plain(text)}{padding}{fence}"
 
 
-def _check_command(board: Board, row: Row) -> str | None:
-    definition = board.tracker.definition
+def _check_command(definition: Definition, row: Row) -> str | None:
     if definition.check is None or row.file is None:
         return None
-    if _is_scheduler(definition):
-        return shlex.join(["partof", "explain", _argument(row.file.path), "--base", "main"])
-    return shlex.join(["partof", "scan", _argument(row.item.path or "."), "--tracker", "DEFINITION.toml"])
+    if _explains(definition):
+        return _command(definition, "explain", row.file.path, "--base", "main")
+    return _command(definition, "scan", row.item.path or ".")
+
+
+def _command(definition: Definition, name: str, path: str, *options: str) -> str:
+    tracker = () if _explains(definition) else ("--tracker", "DEFINITION.toml")
+    return shlex.join(["partof", name, _argument(path), *options, *tracker])
 
 
 def _argument(path: str) -> str:
@@ -137,16 +202,18 @@ def _argument(path: str) -> str:
 
 
 def _description(board: Board, row: Row, claim: Claim | None, command: str | None) -> str:
-    wishes = board.tracker.definition.contributors
+    definition, wishes = board.tracker.definition, board.tracker.definition.contributors
     follows = f", modelled on #{wishes.reference_pull}" if wishes.reference_pull else ""
-    claim_url = claim.url if claim else "(link to your comment)"
-    answer_url = (claim and claim.acknowledged_url) or "(link to the maintainer's answer)"
+    links = f"- Claim: {claim.url if claim else '(link to your comment)'}"
+    if definition.claims_need_approval:
+        answer_url = (claim and claim.acknowledged_url) or "(link to the maintainer's answer)"
+        links += f"\n- Acknowledgement: {answer_url}"
     parts = [
         f"Part of #{board.tracker.thread.issue.number}. Covers {_code(row.name)}{follows}.",
-        f"- Claim: {claim_url}\n- Acknowledgement: {answer_url}",
+        links,
         *(f"### {request}\n\n(fill in)" for request in wishes.requests),
     ]
-    if command and _is_scheduler(board.tracker.definition):
+    if command and _explains(definition):
         parts.append(f"### Before and after\n\n(paste the output of {_code(command)})")
     if wishes.mention:
         parts.append("cc " + " ".join(f"@{login}" for login in wishes.mention))

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from collector.board.contributing import offers
+from collector.board.standing import offers
 from collector.records.board import Action, Board, CoveringPull, HeldClaim, Row
 from collector.records.code import Finding
 from collector.text import csv_cell, timestamp

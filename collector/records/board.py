@@ -26,6 +26,10 @@ class Tracker(Struct, frozen=True, kw_only=True):
     def repo_url(self) -> str:
         return self.thread.issue.url.rsplit("/", 2)[0]
 
+    @property
+    def takes_claims(self) -> bool:
+        return self.thread.issue.state == "open" and not self.thread.issue.locked
+
 
 class Status(StrEnum):
     DONE = "done"
@@ -38,6 +42,8 @@ class Status(StrEnum):
 class ActionKind(StrEnum):
     """Most urgent first."""
 
+    TRACKER_CLOSED = "tracker_closed"
+    TRACKER_LOCKED = "tracker_locked"
     CLOSES_TRACKER = "closes_tracker"
     AUTO_CLOSE = "auto_close"
     BOT_CLOSED = "bot_closed"
@@ -51,6 +57,54 @@ class ActionKind(StrEnum):
     UNTICK_BOX = "untick_box"
     ADD_ITEM = "add_item"
     FIX_ITEM = "fix_item"
+
+
+URGENT = frozenset(
+    {
+        ActionKind.TRACKER_CLOSED,
+        ActionKind.TRACKER_LOCKED,
+        ActionKind.CLOSES_TRACKER,
+        ActionKind.AUTO_CLOSE,
+        ActionKind.BOT_CLOSED,
+    }
+)
+
+
+class PointKind(StrEnum):
+    """What a review can find. Those that block come first, up to `DRAFT`."""
+
+    STILL_OLD = "still_old"
+    FIXES_IN_PART = "fixes_in_part"
+    ADDS_OLD = "adds_old"
+    BREAKS_CODE = "breaks_code"
+    COULD_NOT_CHECK = "could_not_check"
+    CLOSES_TRACKER = "closes_tracker"
+    CHECKS_FAILING = "checks_failing"
+    CONFLICTS = "conflicts"
+    CHANGES_REQUESTED = "changes_requested"
+    DRAFT = "draft"
+    AUTO_CLOSE = "auto_close"
+    DUPLICATE_WORK = "duplicate_work"
+    NOTE = "note"
+    APPROVED = "approved"
+    CHECKS_PENDING = "checks_pending"
+    STATE_UNKNOWN = "state_unknown"
+
+    @property
+    def rank(self) -> int:
+        return list(PointKind).index(self)
+
+
+class Stage(StrEnum):
+    """Whose move it is on an open pull request."""
+
+    READY_TO_MERGE = "ready_to_merge"
+    NEEDS_REVIEW = "needs_review"
+    WAITING_FOR_AUTHOR = "waiting_for_author"
+
+    @property
+    def label(self) -> str:
+        return ("Ready to merge", "Needs a review", "Waiting for its author")[list(Stage).index(self)]
 
 
 class HeldClaim(Struct, frozen=True, kw_only=True):
@@ -114,6 +168,58 @@ class Row(Struct, frozen=True, kw_only=True):
         """What to call it where its group is not shown."""
         return self.item.claim_name or self.item.path or self.item.label
 
+    @property
+    def is_left(self) -> bool:
+        """It is work still to do. A checkbox that only groups others is none."""
+        return self.status is not Status.DONE and not self.item.parent
+
+    @property
+    def crashes(self) -> bool:
+        return self.file is not None and self.file.finding.crashes
+
+
+class Point(Struct, frozen=True):
+    """One finding of a review."""
+
+    kind: PointKind
+    text: str
+    url: str
+
+    @property
+    def blocks(self) -> bool:
+        return self.kind.rank <= PointKind.DRAFT.rank
+
+
+class PullReview(Struct, frozen=True, kw_only=True):
+    pull: Pull
+    name: str
+    """`#12`, or `owner/repo#12` in another repository."""
+    rows: tuple[Row, ...]
+    """The items that it covers."""
+    fixes: tuple[str, ...]
+    """The old files that it leaves wholly fixed."""
+    points: tuple[Point, ...]
+    """Those that block come first."""
+    stage: Stage | None
+    """None unless it is open."""
+    maintainers_turn: bool
+    """It is no draft, and no maintainer's request is waiting for the author's answer."""
+
+    @property
+    def ready(self) -> bool:
+        return not any(point.blocks for point in self.points)
+
+    @property
+    def answer(self) -> str:
+        """The answer to "can I merge this?", with what it could not take into account."""
+        kinds = {point.kind for point in self.points}
+        if not self.ready:
+            return "Not ready."
+        unknown = ", as far as is known" if PointKind.STATE_UNKNOWN in kinds else ""
+        pending = " once its checks pass" if PointKind.CHECKS_PENDING in kinds else ""
+        approval = "" if PointKind.APPROVED in kinds else " No maintainer has approved it yet."
+        return f"Ready{pending}{unknown}.{approval}"
+
 
 class Action(Struct, frozen=True, kw_only=True):
     kind: ActionKind
@@ -125,6 +231,8 @@ class Action(Struct, frozen=True, kw_only=True):
     due: datetime | None = None
     lines: str = ""
     """TOML to copy into the definition, which settles it."""
+    stage: Stage | None = None
+    """For the kind `review`."""
 
     @property
     def text(self) -> str:
@@ -137,6 +245,8 @@ class Board(Struct, frozen=True, kw_only=True):
     rows: tuple[Row, ...]
     actions: tuple[Action, ...]
     """Most urgent first."""
+    reviews: tuple[PullReview, ...] = ()
+    """One for each pull request of the thread."""
 
     @property
     def has_check(self) -> bool:

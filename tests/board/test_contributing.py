@@ -29,6 +29,7 @@ def test_free_listed_items_come_before_unlisted_ones_and_stale_claims():
     assert [(o.row.item.path, o.ask_first) for o in found] == [
         (BETA, False),
         ("src/delta.py", True),
+        ("src/odd.py", True),
         (ALPHA, True),
     ]
 

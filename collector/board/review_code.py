@@ -1,0 +1,135 @@
+"""What a pull request does to each checked file that it changes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from collector.records.board import Point, PointKind, Row, Tracker
+from collector.records.code import Finding, HeadCheck, Note, Verdict
+from collector.records.thread import Pull
+from collector.text import count, listing
+
+_BROKEN = frozenset({"syntax_error", "undefined_name"})
+_CLEAN = (Verdict.FIXED, Verdict.NOT_APPLICABLE)
+
+
+class CodeReviewer:
+    """The code indexed once, for all of a tracker's pull requests."""
+
+    def __init__(self, tracker: Tracker) -> None:
+        self.tracker, code = tracker, tracker.code
+        self.checked = code is not None and code.check is not None
+        self.today = {file.path: file.finding for file in code.files} if code else {}
+        self.heads: dict[int, list[HeadCheck]] = defaultdict(list)
+        for head in code.heads if code else ():
+            self.heads[head.pull].append(head)
+
+    def fixes(self, pull: Pull) -> tuple[str, ...]:
+        return tuple(
+            head.path
+            for head in self._heads_of(pull)
+            if (before := self.today.get(head.path)) and (before.verdict is Verdict.OLD or before.partial)
+            if head.finding.verdict in _CLEAN
+            and not (head.finding.partial or _breakage(before, head.finding))
+        )
+
+    def points(self, pull: Pull, rows: Sequence[Row]) -> Iterator[Point]:
+        if not self.checked:
+            if self.tracker.definition.check:
+                yield Point(PointKind.COULD_NOT_CHECK, "The code has not been checked yet.", pull.url)
+            else:
+                yield Point(PointKind.NOTE, "The tracker has no check, so its code was not read.", pull.url)
+        elif pull.ref.repo != self.tracker.thread.issue.ref.repo:
+            yield Point(PointKind.COULD_NOT_CHECK, "It is in a repository that is not checked.", pull.url)
+        else:
+            for head in self._heads_of(pull):
+                yield from self._file_points(head, [row for row in rows if row.item.path == head.path])
+            yield from self._gaps(pull, rows)
+
+    def _heads_of(self, pull: Pull) -> list[HeadCheck]:
+        at_home = pull.state == "open" and pull.ref.repo == self.tracker.thread.issue.ref.repo
+        heads = self.heads.get(pull.number, []) if at_home else []
+        return [head for head in heads if pull.head_sha in (None, head.commit)]
+
+    def _file_points(self, head: HeadCheck, rows: Sequence[Row]) -> Iterator[Point]:
+        path, before, after = head.path, self.today.get(head.path), head.finding
+
+        def point(kind: PointKind, text: str, line: int | None = after.line) -> Point:
+            url = f"{self.tracker.repo_url}/blob/{head.commit}/{quote(path, errors='replace')}"
+            return Point(kind, text, url + (f"#L{line}" if line else ""))
+
+        broken = _breakage(before, after)
+        for note in broken:
+            yield point(PointKind.BREAKS_CODE, f"It breaks {path}. {note.text}", note.line)
+        faults = [note for note in after.notes if note not in broken and not note.harmless]
+        if after.verdict is Verdict.OLD:
+            yield point(*_old_file(path, before, after, rows))
+        elif after.verdict is Verdict.UNKNOWN:
+            if not broken:
+                yield point(PointKind.COULD_NOT_CHECK, f"The check cannot judge {path}. {after.reason}")
+        elif after.partial:
+            missing = " ".join(note.text for note in faults)
+            yield point(PointKind.FIXES_IN_PART, f"It leaves {path} fixed only in part. {missing}".strip())
+        else:
+            if after.verdict is Verdict.NOT_APPLICABLE and before and before.verdict is not after.verdict:
+                yield point(PointKind.NOTE, f"The check no longer applies to {path}. {after.reason}")
+            yield from (point(PointKind.NOTE, f"{path}: {note.text}", note.line) for note in faults)
+
+    def _gaps(self, pull: Pull, rows: Sequence[Row]) -> Iterator[Point]:
+        """Files that it changes and that have no verdict, and old files of its items that it leaves alone."""
+        judged = {head.path for head in self._heads_of(pull)}
+        unjudged = [path for path in pull.files if path in self.today and path not in judged]
+        if not judged and not unjudged:
+            unjudged = self._maybe_checked(pull.files)
+        if unjudged or not (judged or pull.complete):
+            text = f"There is no verdict on {listing(unjudged) or 'its files'} at its latest commit."
+            yield Point(PointKind.COULD_NOT_CHECK, f"{text} Run `partof refresh`.", f"{pull.url}/files")
+            return
+        for row in rows:
+            inside = f"{row.item.path}/"
+            if row.verdict is not Verdict.OLD or row.item.path in judged:
+                continue
+            if not any(path.startswith(inside) for path in judged):
+                text = f"It is for {row.name}, which is old, but changes no checked file of it."
+                yield Point(PointKind.STILL_OLD, text, row.permalink or pull.url)
+            elif rest := sum(
+                path.startswith(inside) and path not in judged and finding.verdict is Verdict.OLD
+                for path, finding in self.today.items()
+            ):
+                text = f"{row.name} has {count(rest, 'more old file')}, which it does not change."
+                yield Point(PointKind.NOTE, text, pull.url)
+
+    def _maybe_checked(self, paths: Sequence[str]) -> list[str]:
+        """New files that are named like the checked ones."""
+        known = self.tracker.code.paths if self.tracker.code else ()
+        new = sorted(set(paths).difference(known))
+        suffixes = {PurePosixPath(path).suffix for path in self.today} if new else set()
+        return [path for path in new if PurePosixPath(path).suffix in suffixes]
+
+
+def _breakage(before: Finding | None, after: Finding) -> list[Note]:
+    had = {(note.code, note.text) for note in before.notes} if before else set()
+    broken = [note for note in after.notes if note.code in _BROKEN and (note.code, note.text) not in had]
+    if after.crashes and not broken and not (before and before.crashes):
+        return [Note("crashes", "It now crashes when it is run with its own defaults.", after.line)]
+    return broken
+
+
+def _old_file(
+    path: str, before: Finding | None, after: Finding, rows: Sequence[Row]
+) -> tuple[PointKind, str]:
+    if before is None:
+        return PointKind.ADDS_OLD, f"It adds {path}, which is old. {after.reason}"
+    if before.verdict in _CLEAN:
+        text = f"{path} is old on its branch, and not on the default branch. {after.reason}"
+        return PointKind.ADDS_OLD, f"{text} If the branch is only behind, update it."
+    had, has = len(before.matches), len(after.matches)
+    if before.verdict is Verdict.OLD and has > had:
+        return PointKind.ADDS_OLD, f"It takes {path} from {count(had, 'match', 'matches')} to {has:,}."
+    if has < had:
+        text = f"It takes {path} from {count(had, 'match', 'matches')} to {has:,}."
+        # Where its items are functions of the file, the other functions' matches are not its work.
+        owed = sum(row.matches or 0 for row in rows) if rows and all(row.item.symbol for row in rows) else had
+        return PointKind.NOTE if had - has >= owed else PointKind.FIXES_IN_PART, text
+    return PointKind.STILL_OLD, f"It leaves {path} old. {after.reason}"
