@@ -21,6 +21,8 @@ class Tracker(Struct, frozen=True, kw_only=True):
     refreshed_at: datetime
     snapshot: bool = False
     """True for the bundled snapshot, whose thread is reconstructed and whose checklist is partial."""
+    had_checklist: bool = False
+    """An earlier refresh saw a checklist, so `apply` must not put back one that has been removed."""
 
     @property
     def repo_url(self) -> str:
