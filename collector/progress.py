@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
 from collector.text import count
@@ -12,8 +13,8 @@ T = TypeVar("T")
 Progress = Callable[[str], None]
 """Receives one short sentence for each step, wait or warning."""
 
+SECONDS_BETWEEN_LINES = 5.0
 _WORTH_SHOWING = 50
-_SECONDS_BETWEEN_LINES = 5.0
 
 
 def silent(_message: str) -> None:
@@ -21,27 +22,46 @@ def silent(_message: str) -> None:
 
 
 def counted(items: Iterable[T], verb: str, total: int, noun: str, progress: Progress) -> Iterator[T]:
-    """Pass `items` on, and show how many have passed: as a bar in a terminal, and as lines elsewhere."""
-    if total < _WORTH_SHOWING or progress is silent:
-        return iter(items)
-    label = f"{verb} {count(total, noun)}"
-    if sys.stderr and sys.stderr.isatty():
-        return _with_bar(items, label, total)
-    return _with_lines(items, label, total, progress)
+    """Pass `items` on, and show how many have passed if they are many."""
+    with meter(f"{verb} {count(total, noun)}", progress if total >= _WORTH_SHOWING else silent) as advance:
+        for done, item in enumerate(items, 1):
+            advance(done / total)
+            yield item
 
 
-def _with_bar(items: Iterable[T], label: str, total: int) -> Iterator[T]:
-    from rich.console import Console
-    from rich.progress import track
+def meter(label: str, progress: Progress) -> AbstractContextManager[Callable[[float], None]]:
+    """Shows the share of a step that is done, from its first report: a bar in a terminal, else lines."""
+    drawn = progress is not silent and sys.stderr and sys.stderr.isatty()
+    return _bar(label) if drawn else _lines(label, progress)
 
-    yield from track(items, label, total, console=Console(stderr=True))
+
+@contextmanager
+def _bar(label: str) -> Iterator[Callable[[float], None]]:
+    import rich.console
+    import rich.progress
+
+    bars = rich.progress.Progress(console=rich.console.Console(stderr=True), redirect_stdout=False)
+    task = bars.add_task(label, total=1)
+
+    def advance(share: float) -> None:
+        bars.update(task, completed=share)
+        bars.start()
+
+    try:
+        yield advance
+    finally:
+        if bars.live.is_started:
+            bars.stop()
 
 
-def _with_lines(items: Iterable[T], label: str, total: int, progress: Progress) -> Iterator[T]:
-    progress(label)
-    reported = time.monotonic()
-    for done, item in enumerate(items, 1):
-        yield item
-        if time.monotonic() - reported > _SECONDS_BETWEEN_LINES:
-            progress(f"{label}: {done / total:.0%}")
-            reported = time.monotonic()
+@contextmanager
+def _lines(label: str, progress: Progress) -> Iterator[Callable[[float], None]]:
+    due = None
+
+    def advance(share: float) -> None:
+        nonlocal due
+        if due is None or time.monotonic() >= due:
+            progress(label if due is None else f"{label}: {share:.0%}")
+            due = time.monotonic() + SECONDS_BETWEEN_LINES
+
+    yield advance

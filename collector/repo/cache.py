@@ -55,16 +55,14 @@ def with_clone(
             except GitError:
                 progress(f"The cached clone could not be used; cloning {remote} again")
         else:
-            progress(f"Cloning {remote}, without its files' contents")
+            progress(f"Cloning {'the latest commit' if shallow else 'the history'} of {remote}")
 
         # A new name each time: the git of a killed run may still be writing under the last one.
         scratch = Path(tempfile.mkdtemp(prefix="scratch-", dir=home))
         try:
             fresh = scratch / "fresh.git"
-            fresh.mkdir()
             clone = Clone(fresh, remote, shallow=shallow, progress=progress)
-            clone.create()
-            commit = clone.resolve(revision)
+            commit = clone.create(revision)
             for superseded in {kept, home / "shallow.git"}:
                 with contextlib.suppress(FileNotFoundError):
                     superseded.rename(scratch / superseded.name)
@@ -120,7 +118,13 @@ def _remove_leftovers(clone: Path) -> None:
 
 
 def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)
+    """Git's packs are read-only, and Windows deletes no such file. What is still in use can wait."""
+    folder = path.is_dir() and not path.is_symlink()
+    with contextlib.suppress(OSError):
+        for file in path.rglob("*") if folder else [path]:
+            if file.is_file() and not file.is_symlink():
+                file.chmod(0o600)
+        if folder:
+            shutil.rmtree(path)
+        else:
+            path.unlink()

@@ -64,6 +64,11 @@ def open_local(folder: Path) -> Checkout:
                 f"git will not read {name}, which belongs to another user. "
                 "If you trust it, run `git config --global --add safe.directory` with its path."
             ) from failure
+        if "safe.bareRepository" in failure.errors:
+            raise GitError(
+                f"{name} is a bare repository, which your git is set to refuse (safe.bareRepository). "
+                "Give a checkout, or its file:// address, with --repo."
+            ) from failure
         raise
     return Checkout(_path(git_dir), _path(root) if root else None)
 

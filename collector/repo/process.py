@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -17,11 +17,13 @@ from collector.text import shorten
 
 LOCAL_PATIENCE = 300.0
 """Seconds for which a command that only reads the disk may print nothing."""
+_UNSHOWN_SECONDS = 0.5
+"""A download that ends sooner needs no bar."""
 
 # Inside a hook, git sets these to name the repository and index of the commit under way.
 _INHERITED = re.compile(
     r"GIT_(DIR|COMMON_DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|CONFIG|GRAFT_FILE"
-    r"|SHALLOW_FILE|QUARANTINE_PATH|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|DEFAULT_HASH"
+    r"|SHALLOW_FILE|QUARANTINE_PATH|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|DEFAULT_\w+"
     r"|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE)"
 )
 _ENVIRONMENT = {
@@ -37,6 +39,7 @@ _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "none",  # Stops lazy fetches in releases that lack the setting above.
 }
 _SETTINGS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
+_RECEIVED = re.compile(rb"Receiving objects: +(\d+)%")
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
@@ -76,8 +79,12 @@ def run_git(
     variables: Mapping[str, str] | None = None,
     settings: Sequence[tuple[str, str]] = (),
     patience: float | None = None,
+    advance: Callable[[float], None] | None = None,
 ) -> bytes:
-    """What git prints when run in `place`. It is stopped after `patience` seconds without any output."""
+    """What git prints when run in `place`. It is stopped after `patience` seconds without any output.
+
+    `advance` is told the share of a download that has arrived.
+    """
     patience = patience or LOCAL_PATIENCE
     try:
         process = subprocess.Popen(
@@ -93,7 +100,7 @@ def run_git(
             f"git could not be run ({error.strerror}). "
             "Install git 2.31 or later from https://git-scm.com, and put it on your PATH."
         ) from error
-    printed = _converse(process, stdin, patience)
+    printed = _converse(process, stdin, patience, advance)
     if printed is None:
         raise Stalled(f"git {arguments[0]} gave no sign of life for {patience:.0f} seconds. Try again.")
     output, errors = printed
@@ -114,11 +121,13 @@ def _environment(variables: Mapping[str, str], settings: Sequence[tuple[str, str
     return environment
 
 
-def _converse(process: subprocess.Popen[bytes], stdin: bytes, patience: float) -> tuple[bytes, bytes] | None:
+def _converse(
+    process: subprocess.Popen[bytes], stdin: bytes, patience: float, advance: Callable[[float], None] | None
+) -> tuple[bytes, bytes] | None:
     """Like `communicate`, but limits silence and not the whole time: a large clone may take long."""
     output: list[bytes] = []
     errors: list[bytes] = []
-    last_heard = time.monotonic()
+    started = last_heard = time.monotonic()
 
     def feed(pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:  # Git may stop reading; its exit status says why.
@@ -144,6 +153,9 @@ def _converse(process: subprocess.Popen[bytes], stdin: bytes, patience: float) -
             if time.monotonic() - last_heard > patience:
                 return None
             reader.join(0.1)
+            long_enough = time.monotonic() - started > _UNSHOWN_SECONDS
+            if advance and long_enough and (shares := _RECEIVED.findall(b"".join(errors))):
+                advance(int(shares[-1]) / 100)
         threads[1].join(1)  # A helper that outlives git, such as ssh's master, may keep this pipe open.
         process.wait(patience)
     except subprocess.TimeoutExpired:

@@ -2,21 +2,22 @@
 
 import contextlib
 import re
-import time
-from collections.abc import Collection, Iterable, Mapping
+import shutil
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from collector.errors import GitError, InputError
-from collector.progress import Progress
+from collector.progress import Progress, meter
 from collector.repo.process import Failed, Stalled, run_git, without_credentials
 from collector.repo.repository import OBJECT_ID, Repository, check_revision
 from collector.text import count, plain, shorten, timestamp
 
 NETWORK_PATIENCE = 45.0
 """Seconds for which a download may make no progress."""
-RETRY_PAUSES = (0.5, 2.0)
+RETRY_PAUSE = 0.5
+"""Seconds before the second of three attempts. The third waits four times as long."""
 
 _BLOBS_PER_FETCH = 5000
 _HEADS_BY_ID = 5
@@ -117,8 +118,22 @@ class Clone(Repository):
         self._depth = ["--depth=1"] if shallow else []
         self._source = "HEAD"
 
-    def create(self) -> None:
-        run_git(self.git_dir, ["init", "--quiet", "--bare", "--template=", "."])
+    def create(self, revision: str | None) -> str:
+        """Start the clone and resolve `revision`. The user's defaults for new repositories do not apply."""
+        try:
+            self._start("sha1")
+            return self.resolve(revision)
+        except Failed as failure:
+            if "mismatched algorithms" not in failure.errors:
+                raise
+        shutil.rmtree(self.git_dir)
+        self._start("sha256")
+        return self.resolve(revision)
+
+    def _start(self, object_format: str) -> None:
+        self.git_dir.mkdir()
+        command = ["init", "--quiet", "--bare", "--template=", f"--object-format={object_format}", "."]
+        run_git(self.git_dir, command, settings=[("init.defaultRefFormat", "files")])
         self.git("symbolic-ref", "HEAD", _DEFAULT)
 
     def resolve(self, revision: str | None) -> str:
@@ -144,10 +159,9 @@ class Clone(Repository):
 
     def obtain(self, blobs: Collection[str]) -> set[str]:
         missing = sorted(set(blobs) - self.held(blobs))
-        if len(missing) >= 100:
-            self._progress(f"Downloading {count(len(missing), 'file')}")
         for start in range(0, len(missing), _BLOBS_PER_FETCH):
-            self._fetch(missing[start : start + _BLOBS_PER_FETCH], negotiate=False)
+            batch = missing[start : start + _BLOBS_PER_FETCH]
+            self._fetch(batch, what=count(len(batch), "file"), negotiate=False)
         if len(self.held(missing)) < len(missing):
             raise GitError(f"{self._remote} did not send every file that was asked for. Try again.")
         return set(blobs)
@@ -199,29 +213,35 @@ class Clone(Repository):
             return not failure.errors.strip()  # A shallow fetch of no refs at all fails without a word.
         return True
 
-    def _fetch(self, wanted: Iterable[str], *options: str, negotiate: bool = True) -> None:
+    def _fetch(
+        self, wanted: Iterable[str], *options: str, what: str = "commits", negotiate: bool = True
+    ) -> None:
+        import stamina
+
         command = ["fetch", "partof", "--stdin", "--filter=blob:none", "--progress", *options]
         command += ["--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
         stdin = "".join(f"{line}\n" for line in wanted).encode()
         # A server that hears of our commits takes it that we have their blobs too.
         settings = [] if negotiate else [("fetch.negotiationAlgorithm", "noop")]
-        for pause in (*RETRY_PAUSES, None):
-            try:
-                self._with_remote(command, stdin, settings, NETWORK_PATIENCE)
-            except Stalled as stall:
-                raise NotTheClone(
-                    f"{self._remote} sent nothing for {NETWORK_PATIENCE:.0f} seconds. "
-                    "Check the connection and try again, or give a local clone with --repo."
-                ) from stall
-            except Failed as failure:
-                if pause is None or not _PASSING.search(failure.errors) or _DISK.search(failure.errors):
-                    if explained := self._explain(failure):
-                        raise explained from failure
-                    raise
-                self._progress(f"The download broke off ({failure.cause}); trying again")
-                time.sleep(pause)
-            else:
-                return
+        stamina.instrumentation.set_on_retry_hooks([])  # Its own would log to standard error.
+        attempts = stamina.retry_context(
+            on=_is_passing, attempts=3, timeout=None, wait_initial=RETRY_PAUSE, wait_exp_base=4, wait_jitter=0
+        )
+        try:
+            for attempt in attempts:
+                if attempt.num > 1:
+                    self._progress("The download broke off; trying again")
+                with attempt, meter(f"Downloading {what}", self._progress) as advance:
+                    self._with_remote(command, stdin, settings, NETWORK_PATIENCE, advance)
+        except Stalled as stall:
+            raise NotTheClone(
+                f"{self._remote} sent nothing for {NETWORK_PATIENCE:.0f} seconds. "
+                "Check the connection and try again, or give a local clone with --repo."
+            ) from stall
+        except Failed as failure:
+            if explained := self._explain(failure):
+                raise explained from failure
+            raise
 
     def _with_remote(
         self,
@@ -229,6 +249,7 @@ class Clone(Repository):
         stdin: bytes = b"",
         settings: Iterable[tuple[str, str]] = (),
         patience: float | None = None,
+        advance: Callable[[float], None] | None = None,
     ) -> None:
         variables = {
             "GIT_DIR": str(self.git_dir),
@@ -236,7 +257,15 @@ class Clone(Repository):
             "PARTOF_GIT_TOKEN": self._remote.token or "",
         }
         every = [*self._remote.settings(), *settings]
-        run_git(self.git_dir, arguments, stdin=stdin, variables=variables, settings=every, patience=patience)
+        run_git(
+            self.git_dir,
+            arguments,
+            stdin=stdin,
+            variables=variables,
+            settings=every,
+            patience=patience,
+            advance=advance,
+        )
 
     def _explain(self, failure: Failed) -> NotTheClone | None:
         start = f"Could not fetch {self._remote}: {failure.cause}."
@@ -254,3 +283,9 @@ class Clone(Repository):
                 f"{start} Check the connection and try again, or give a local clone with --repo."
             )
         return None
+
+
+def _is_passing(error: BaseException) -> bool:
+    return (
+        isinstance(error, Failed) and bool(_PASSING.search(error.errors)) and not _DISK.search(error.errors)
+    )

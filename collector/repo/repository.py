@@ -16,6 +16,7 @@ MAX_BLOB_BYTES = 8 << 20
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 
+_TREELESS = re.compile(rb"\.partialclonefilter=.*(tree|object):")
 _BATCH_BYTES = 16 << 20
 _MAX_PATHSPECS = 200  # More could pass the limit on a command line's length.
 _LAST_SECOND = 253402300799  # Of the year 9999.
@@ -62,10 +63,14 @@ class Repository:
 
     def git(self, *arguments: str, lines: Iterable[str] = ()) -> bytes:
         stdin = "".join(f"{line}\n" for line in lines).encode()
+        return run_git(self.git_dir, arguments, stdin=stdin, variables={"GIT_DIR": str(self.git_dir)})
+
+    def _git_on_trees(self, *arguments: str, lines: Iterable[str] = ()) -> bytes:
+        """Current git has the same words for a tree that is damaged and one that was never downloaded."""
         try:
-            return run_git(self.git_dir, arguments, stdin=stdin, variables={"GIT_DIR": str(self.git_dir)})
+            return self.git(*arguments, lines=lines)
         except Failed as failure:
-            if "promisor" not in failure.errors:
+            if not _TREELESS.search(self.git("config", "--local", "--list")):
                 raise
             raise TreeNotHeld(
                 f"{plain(str(self.git_dir))} is a partial clone that lacks that commit's folders, "
@@ -122,7 +127,7 @@ class Repository:
 
     def tree(self, commit: str, paths: Collection[str] = ()) -> dict[str, str | None]:
         """Each file's blob; None for a link or a submodule. With `paths`, other files may be left out."""
-        output = self.git("ls-tree", "-r", "-z", "--full-tree", commit, "--", *_pathspecs(paths))
+        output = self._git_on_trees("ls-tree", "-r", "-z", "--full-tree", commit, "--", *_pathspecs(paths))
         files: dict[str, str | None] = {}
         for row in output.split(b"\0")[:-1]:
             header, _, name = row.partition(b"\t")
@@ -136,7 +141,8 @@ class Repository:
             return {}
         options = ("--stdin", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules")
         lines = (f"{commit} {earlier}" for earlier, commit in pairs)
-        fields = iter(self.git("diff-tree", *options, "--", *_pathspecs(paths), lines=lines).split(b"\0"))
+        output = self._git_on_trees("diff-tree", *options, "--", *_pathspecs(paths), lines=lines)
+        fields = iter(output.split(b"\0"))
         changed: dict[str, list[Edit]] = {}
         current: list[Edit] = []
         for field in fields:

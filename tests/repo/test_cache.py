@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from collector.errors import GitError, InputError
 from collector.records.definition import Definition
-from collector.repo import cache, open_local, remote
+from collector.repo import cache, open_local, process, remote
 from tests.support.repos import Repo, fingerprint
 from tests.support.surveys import Surveyor, pull_of, script
 
@@ -72,7 +72,7 @@ def serve(repo, *, private=False, redirect=None):
 
 @pytest.fixture
 def repo(tmp_path, monkeypatch):
-    monkeypatch.setattr(remote, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(remote, "RETRY_PAUSE", 0)
     repo = Repo(tmp_path / "widgets")
     repo.commit(
         {**{f"src/{name}.py": script(name) for name in "abcdef"}, "large.txt": "text"}, on="2024-05-01"
@@ -162,6 +162,41 @@ def test_locks_left_by_a_killed_run_cost_no_new_clone(repo, survey):
     assert survey.messages == [f"Fetching {repo.url}"]
 
 
+def test_read_only_leftovers_are_removed_where_the_system_refuses_to_delete_them(survey, monkeypatch):
+    def unlink_as_on_windows(path, *, dir_fd=None, unlink=os.unlink):
+        if not os.stat(path, dir_fd=dir_fd).st_mode & 0o200:
+            raise PermissionError(13, "Access is denied")
+        unlink(path, dir_fd=dir_fd)
+
+    survey()
+    clone = clone_of(survey)
+    leftovers = [clone / "objects/pack/tmp_pack_x", shutil.copytree(clone, clone.with_name("scratch-1"))]
+    leftovers[0].touch(0o444)
+    monkeypatch.setattr(os, "unlink", unlink_as_on_windows)
+    survey()
+    assert [leftover for leftover in leftovers if leftover.exists()] == []
+
+
+@pytest.mark.parametrize(("theirs", "default"), [("sha1", "sha256"), ("sha256", "sha1")])
+def test_the_clone_takes_the_servers_hash_whatever_the_users_default(theirs, default, tmp_path, monkeypatch):
+    repo = Repo(tmp_path / "widgets", f"--object-format={theirs}")
+    head = repo.commit({"src/a.py": script("a")})
+    (tmp_path / "config").write_text(
+        f"[init]\ndefaultObjectFormat = {default}\ndefaultRefFormat = reftable\n"
+    )
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    code = Surveyor(repo.url, tmp_path / "cache")()
+    assert (code.commit, code.files[0].finding.verdict) == (head, "old")
+
+
+def test_a_slow_download_reports_how_far_it_has_come(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "_UNSHOWN_SECONDS", 0)
+    shares = []
+    alias = "alias.slow=!printf 'Receiving objects:  40%% (2/5)\\r' >&2; sleep 0.25"
+    process.run_git(tmp_path, ["-c", alias, "slow"], advance=shares.append)
+    assert set(shares) == {0.4}
+
+
 def test_many_refreshes_do_not_pile_up_packs(repo, survey, monkeypatch):
     monkeypatch.setattr(remote, "_MAX_PACKS", 3)
     survey()
@@ -182,7 +217,7 @@ def test_the_clone_outlives_a_network_that_is_down(repo, survey):
     assert fingerprint(clone_of(survey)) == before
 
 
-def test_server_errors_are_retried_a_bounded_number_of_times(repo, survey):
+def test_server_errors_are_retried_a_bounded_number_of_times(repo, survey, caplog):
     with serve(repo) as server:
         survey.url, server.faults = server.url, [503] * 10
         with pytest.raises(GitError, match="503"):
@@ -190,6 +225,7 @@ def test_server_errors_are_retried_a_bounded_number_of_times(repo, survey):
         assert len(server.logins) == 3
         server.faults = [502, None, 500]
         assert survey().commit == repo.git("rev-parse", "HEAD")
+    assert ("The download broke off; trying again" in survey.messages, caplog.text) == (True, "")
 
 
 def test_a_server_that_never_answers_is_given_up(survey, monkeypatch):

@@ -115,6 +115,25 @@ def test_a_clone_without_the_past_gives_a_shorter_history_and_is_not_filled_in(
     assert survey(repo=repo.path) == Surveyor("", None)(repo=repo.path)
 
 
+def test_a_missing_tree_is_called_damage_only_where_the_clone_should_have_it(repo, tmp_path):
+    repo.git("clone", "--filter=tree:0", repo.url, str(tmp_path / "treeless"))
+    with pytest.raises(GitError, match="partial clone that lacks that commit's folders"):
+        read_file(tmp_path / "treeless", "main~2", "src/a.py")
+    tree = repo.git("rev-parse", "main~2:src")
+    (repo.path / ".git/objects" / tree[:2] / tree[2:]).rename(tmp_path / "lost")
+    with pytest.raises(GitError, match="git fsck"):
+        read_file(repo.path, "main~2", "src/a.py")
+
+
+def test_a_bare_repository_that_git_is_set_to_refuse_is_not_called_damaged(repo, tmp_path, monkeypatch):
+    repo.git("clone", "--bare", ".", str(tmp_path / "bare"))
+    (tmp_path / "config").write_text("[safe]\nbareRepository = explicit\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    with pytest.raises(GitError, match="file:// address"):
+        open_local(tmp_path / "bare")
+    assert len(Surveyor((tmp_path / "bare").as_uri(), tmp_path / "cache")().files) == 2
+
+
 def test_a_partial_clone_without_any_content_is_refused(repo, survey, tmp_path):
     repo.git("clone", "--bare", "--filter=blob:none", repo.url, str(tmp_path / "clone"))
     with pytest.raises(InputError, match="holds none of the files"):

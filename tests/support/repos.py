@@ -15,11 +15,11 @@ from pathlib import Path
 
 
 class Repo:
-    def __init__(self, path):
+    def __init__(self, path, *init_options):
         self.path = Path(path)
         self.path.mkdir(parents=True, exist_ok=True)
         self.now = datetime(2024, 1, 1, tzinfo=UTC)
-        self.git("init", "-q", "--template=", "-b", "main")
+        self.git("init", "-q", "--template=", "-b", "main", *init_options)
         with (self.path / ".git/config").open("a") as config:
             config.write("[uploadpack]\nallowFilter = true\nallowAnySHA1InWant = true\n")
 
