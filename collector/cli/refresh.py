@@ -7,12 +7,17 @@ from time import sleep
 import click
 
 from collector.cli.options import api_url_option, db_option, issue_argument, refresh_options, say
-from collector.errors import GitError, GitHubError, StoreError
+from collector.errors import GitError, GitHubError, PartofError, StoreError
 from collector.text import count
+
+
+class _SomeFailed(PartofError):
+    """Not every tracker could be refreshed."""
 
 
 @click.command("refresh")
 @issue_argument
+@click.option("--all", "every_tracker", is_flag=True, help="Refresh every tracker in the database.")
 @refresh_options
 @click.option("--watch", is_flag=True, help="Keep refreshing until interrupted.")
 @click.option(
@@ -25,6 +30,7 @@ from collector.text import count
 @api_url_option
 def command(
     issue: str | None,
+    every_tracker: bool,
     repo: str | None,
     ref: str | None,
     no_code: bool,
@@ -43,14 +49,16 @@ def command(
         raise click.UsageError("--every goes with --watch.")
     if every is not None and isnan(every):
         raise click.UsageError("--every takes a number of minutes.")
+    if every_tracker and (issue or repo or ref):
+        raise click.UsageError("--all takes no ISSUE, --repo or --ref: each of those is for one tracker.")
     from collector.board import build_board
     from collector.cli.notices import warnings
     from collector.cli.terminal import headline
-    from collector.usecases.loading import choose_target
+    from collector.definition import Target
+    from collector.usecases.loading import choose_target, stored_targets
     from collector.usecases.refresh import refresh
 
-    def once() -> None:
-        target = choose_target(db, issue)
+    def one(target: Target) -> None:
         tracker = refresh(
             db,
             target,
@@ -67,13 +75,31 @@ def command(
         for message in (f"Refreshed {thread.issue.ref}: {read}.", headline(board), *warnings(board)):
             say(message)
 
+    def once() -> None:
+        if not every_tracker:
+            return one(choose_target(db, issue))
+        targets, failed = stored_targets(db), []
+        for number, target in enumerate(targets, 1):
+            say(f"Tracker {number} of {len(targets)}: {target.ref}")
+            try:
+                one(target)
+            except PartofError as error:
+                say(f"Error: {error}")
+                failed.append(str(target.ref))
+        if failed:
+            raise _SomeFailed(
+                f"Could not refresh {len(failed)} of {count(len(targets), 'tracker')}: {', '.join(failed)}. "
+                "The causes are above, and what was stored is kept."
+            )
+        return None
+
     if not watch:
         return once()
     minutes = every or 15
     while True:
         try:
             once()
-        except (GitHubError, GitError, StoreError) as error:
+        except (GitHubError, GitError, StoreError, _SomeFailed) as error:
             say(f"Error: {error}")
         say(f"Next refresh in {minutes:g} min. Press Ctrl-C to stop.")
         sleep(minutes * 60)

@@ -26,6 +26,7 @@ class Entry(Struct, frozen=True):
     """Its names before it was renamed or transferred."""
     saved_ns: int = 0
     """Changes whenever this tracker is saved, and only then."""
+    definition_file: str | None = None
 
 
 class Stored(Struct, frozen=True, kw_only=True):
@@ -43,9 +44,10 @@ def load_entries(path: Path) -> list[Entry]:
         aliases: dict[str, list[Ref]] = defaultdict(list)
         for former, name in connection.execute("select name, tracker from aliases"):
             aliases[name].append(ref_from(former))
-        rows = connection.execute("select tracker, title, url, saved_ns from trackers order by tracker")
+        query = "select tracker, title, url, saved_ns, definition_file from trackers order by tracker"
         return [
-            Entry(ref_from(name), title, url, tuple(aliases[name]), saved) for name, title, url, saved in rows
+            Entry(ref_from(name), title, url, tuple(aliases[name]), *rest)
+            for name, title, url, *rest in connection.execute(query)
         ]
 
 
@@ -140,5 +142,6 @@ def _reading_of(connection: sqlite3.Connection, name: str) -> Row:
         "claims": rows("claims"),
         "covers": [{**row, "pull": ref_from(row["pull"])} for row in rows("coverage")],
         "unplaced": rows("unplaced"),
-        "cautions": [{**row, "pull": row.get("pull") and ref_from(row["pull"])} for row in rows("cautions")],
+        "cautions": [{**row, "pull": row["pull"] and ref_from(row["pull"])} for row in rows("cautions")],
+        "evidence": rows("evidence"),
     }

@@ -77,28 +77,34 @@ def evidence_and_patches(db: Database) -> None:
     issue = {"locked": zero, "closed_at": text, "closed_by": text, "state_reason": text}
     finding = {"crashes": zero, "matches": empty_list}
     added = {
-        "trackers": {**issue, "pushers": empty_list, "saved_ns": zero},
+        "trackers": {**issue, "pushers": empty_list, "gaps": empty_list, "saved_ns": zero},
         "issues": issue,
         "pulls": {
             **dict.fromkeys(("edited_at", "mentioned_at", "checks"), text),
-            **dict.fromkeys(("linked_by_hand", "closes_by_commit"), empty_list),
+            **dict.fromkeys(("linked_by_hand", "closes_by_commit", "closes_only_by_commit"), empty_list),
             "conflicts": number,
         },
         "code": {"counts_matches": zero, "history_pending": zero},
         "verdicts": {**finding, "symbols": empty_list, "patch": text, "no_patch": text},
         "head_verdicts": finding,
         "history": {"match_count": number},
-        "items": {"symbol": text},
+        "items": {"symbol": text, "under": text, "issue_done": zero, "verdict": text},
+        "coverage": {"finishes": "integer not null default 1"},
         "cautions": {
             "kind": "text not null default 'claim'",
             "comment_id": number,
             "pull": text,
             "rule": "text not null default ''",
+            "fleeting": zero,
         },
     }
     for table, columns in added.items():
         for column, kind in columns.items():
             db.execute(f'alter table {table} add column "{column}" {kind}')
+    _per_tracker(db, {"evidence": _columns("item how login by at url text rule")})
+    # An item that is one function has its own verdict, whatever the rest of its file holds.
+    verdict = "case when i.symbol is null then v.verdict else i.verdict end as verdict"
+    db.create_view("board", _FIRST_VIEWS["board"].replace("v.verdict", verdict), replace=True)
 
 
 _FIRST_VIEWS = {

@@ -169,13 +169,19 @@ def _code_tables(code: Code | None) -> dict[str, Iterable[Row]]:
 def _reading_tables(board: Board) -> dict[str, Iterable[Row]]:
     reading = board.tracker.reading
     return {
-        # The status serves the views alone: commands compute it afresh for the time that they are given.
+        # The verdict and the status serve the views alone: commands work them out afresh.
         "items": (
-            {**to_row(row.item), "status": row.status.value, "reason": to_cell(row.reason)}
+            {
+                **to_row(row.item),
+                "verdict": to_cell(row.verdict),
+                "status": row.status.value,
+                "reason": to_cell(row.reason),
+            }
             for row in board.rows
         ),
         "claims": map(to_row, reading.claims),
         "coverage": map(to_row, reading.covers),
         "unplaced": map(to_row, reading.unplaced),
         "cautions": map(to_row, reading.cautions),
+        "evidence": map(to_row, reading.evidence),
     }

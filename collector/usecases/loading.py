@@ -38,6 +38,14 @@ def choose_target(db: Path, issue: str | None) -> Target:
     return replace(target, host=target.host or hosts.get(target.ref))
 
 
+def stored_targets(db: Path) -> list[Target]:
+    """Every tracker in the database, each to be read with the definition that it had last time."""
+    targets = [replace(choose_target(db, str(entry.ref)), named=False) for entry in load_entries(db)]
+    if not targets:
+        raise NothingStored(f"{db} holds no tracker yet. Add one with `partof refresh ISSUE`.")
+    return targets
+
+
 def load_board(db: Path, issue: str | None, *, as_of: datetime | None = None) -> Board:
     target = choose_target(db, issue)
     stored = load_tracker(db, target.ref)
