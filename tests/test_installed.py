@@ -1,83 +1,115 @@
-"""The distribution works when it is installed outside the checkout."""
+"""The distribution declares what it imports, and works when it is installed outside the checkout."""
 
+import ast
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tomllib
+import venv
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.support.browser import chromium, running_page, visit
-from tests.support.needs import lacking
 from tests.support.repos import Repo
 
 ROOT = Path(__file__).parents[1]
+PACKAGES = {"collector", "dashboard"}
 
 
-def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+def run(*arguments):
+    done = subprocess.run([sys.executable, "-m", *map(str, arguments)], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+
+
+def contents(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """A git repository of the project as it is now, with a database lying in data/."""
     repo = Repo(tmp_path_factory.mktemp("source"))
-    for name in ("collector", "dashboard", "data", "tests"):
+    for name in (*PACKAGES, "data"):
         shutil.copytree(ROOT / name, repo.path / name, ignore=shutil.ignore_patterns("__pycache__"))
     repo.commit(
         {name: (ROOT / name).read_bytes() for name in ("pyproject.toml", "README.md")}
-        | {"data/partof.db": "x"}
+        | {"data/partof.db": "x", "tests/__init__.py": ""}
     )
     return repo
 
 
 @pytest.fixture(scope="module")
-def venv(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("venv")
-    run(sys.executable, "-m", "venv", folder)
-    probe = [folder / "bin/pip", "download", "--no-deps", "--retries=0", "--timeout=10", "hatchling"]
-    if subprocess.run(probe, cwd=folder, capture_output=True).returncode:
-        lacking("the package index cannot be reached")
-    yield folder
-    shutil.rmtree(folder)  # Hundreds of megabytes, which pytest would keep for three runs.
-
-
-@pytest.fixture(scope="module")
-def wheel(source, venv, tmp_path_factory):
+def wheel(source, tmp_path_factory):
+    """Built from the source distribution."""
     folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--outdir", folder, source.path)
+    run("build", "--no-isolation", "--outdir", folder, source.path)
     return next(folder.glob("*.whl"))
 
 
+def test_the_dependencies_are_exactly_what_the_code_imports():
+    modules = set()
+    for file in (file for package in PACKAGES for file in (ROOT / package).rglob("*.py")):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                modules.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                modules.add(node.module)
+    outside = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names - PACKAGES
+    providers = packages_distributions()
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    # One with a marker only steers the version of another's dependency.
+    direct = {canonicalize_name(one.name) for one in map(Requirement, declared) if not one.marker}
+    assert {canonicalize_name(providers[module][0]) for module in outside} == direct
+
+
 def test_the_wheel_holds_two_packages_and_no_database(wheel):
-    with zipfile.ZipFile(wheel) as archive:
-        names = archive.namelist()
-    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"collector", "dashboard"}
+    names = contents(wheel)
+    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == PACKAGES
     assert sorted(name for name in names if "/data/" in name) == [
         "collector/data/diffusers-8384.json",
         "collector/data/diffusers-8384.toml",
     ]
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git URL"])
-def test_an_installed_partof_opens_on_the_snapshot_when_github_is_unreachable(
-    origin, wheel, source, venv, tmp_path
-):
-    with chromium() as browser:
-        run(venv / "bin/pip", "uninstall", "-y", "partof")
-        run(venv / "bin/pip", "install", "--no-compile", wheel if origin == "wheel" else f"git+{source.url}")
-        site = next(venv.glob("lib/*/site-packages"))
-        assert not any((site / name).exists() for name in ("data", "tests"))
-        (tmp_path / "dashboard.py").write_text("raise SystemExit('a file in the current folder was run')")
-        db = tmp_path / "partof.db"
-        with (
-            running_page("--db", db, command=[venv / "bin/partof"], cwd=tmp_path) as server,
-            visit(browser, server.url) as page,
-        ):
-            text = page.inner_text("body")
+def test_a_git_url_gives_the_same_wheel(source, wheel, tmp_path):
+    run(
+        "pip",
+        "wheel",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-cache-dir",
+        "-w",
+        tmp_path,
+        f"git+{source.url}",
+    )
+    assert contents(tmp_path / wheel.name) == contents(wheel)
+
+
+def test_an_installed_partof_opens_on_the_snapshot_when_github_is_unreachable(wheel, tmp_path):
+    home = tmp_path / "venv"
+    venv.create(home, symlinks=sys.platform != "win32")
+    paths = {name: Path(path) for name, path in sysconfig.get_paths("venv", {"base": home}).items()}
+    python, partof = (
+        paths["scripts"] / (name + sysconfig.get_config_var("EXE")) for name in ("python", "partof")
+    )
+    run("pip", "--python", python, "install", "--no-deps", "--no-compile", "--no-index", wheel)
+    # It borrows the dependencies. A folder that is added this way does not bring the checkout with it.
+    (paths["purelib"] / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (tmp_path / "dashboard.py").write_text("raise SystemExit('a file in the current folder was run')")
+    db = tmp_path / "partof.db"
+    with (
+        chromium() as browser,
+        running_page("--db", db, command=[partof], cwd=tmp_path) as server,
+        visit(browser, server.url) as page,
+    ):
+        text = page.inner_text("body")
     for expected in ("2026-08-23", "reconstructed", "partial", "still"):
         assert expected in text
     assert not db.exists()

@@ -15,7 +15,7 @@ from collector.text import loggable, plain
 _Command = TypeVar("_Command", bound=Callable[..., object])
 
 
-def _moment(_context: click.Context, _parameter: click.Parameter, text: str | None) -> datetime | None:
+def read_time(_context: click.Context, _parameter: click.Parameter, text: str | None) -> datetime | None:
     if text is None:
         return None
     try:
@@ -46,7 +46,7 @@ api_url_option = click.option(
     "--api-url", envvar="GITHUB_API_URL", metavar="URL", help="GitHub's API. [env: GITHUB_API_URL]"
 )
 as_of_option = click.option(
-    "--as-of", callback=_moment, metavar="TIME", help="Measure ages and deadlines from this time (UTC)."
+    "--as-of", callback=read_time, metavar="TIME", help="Measure ages and deadlines from this time (UTC)."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

@@ -77,7 +77,13 @@ def evidence_and_patches(db: Database) -> None:
     issue = {"locked": zero, "closed_at": text, "closed_by": text, "state_reason": text}
     finding = {"crashes": zero, "matches": empty_list}
     added = {
-        "trackers": {**issue, "pushers": empty_list, "gaps": empty_list, "saved_ns": zero},
+        "trackers": {
+            **issue,
+            "pushers": empty_list,
+            "gaps": empty_list,
+            "had_checklist": zero,
+            "saved_ns": zero,
+        },
         "issues": issue,
         "pulls": {
             **dict.fromkeys(("edited_at", "mentioned_at", "checks"), text),

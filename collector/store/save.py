@@ -69,6 +69,7 @@ def save_board(
         "refreshed_at": to_cell(tracker.refreshed_at),
         "definition": to_cell(tracker.definition),
         "definition_file": definition_file and to_cell(str(definition_file)),
+        "had_checklist": tracker.had_checklist,
         "rules": rules,
         "saved_ns": time.time_ns(),
     }

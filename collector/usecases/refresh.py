@@ -93,7 +93,12 @@ def begin_refresh(
     def save(thread: Thread, surveyed: Code | None) -> Tracker:
         reading = read_thread(thread, definition, surveyed)
         tracker = Tracker(
-            thread=thread, code=surveyed, definition=definition, reading=reading, refreshed_at=started
+            thread=thread,
+            code=surveyed,
+            definition=definition,
+            reading=reading,
+            refreshed_at=started,
+            had_checklist=stored is not None and _has_had_checklist(stored.tracker),
         )
         board = build_board(tracker, started)
         save_board(db, board, rules=RULES_VERSION, asked_as=target.ref, definition_file=file)
@@ -133,6 +138,10 @@ def begin_refresh(
         tracker = save(thread, surveyed)
         saved_at = _saved_at(db, thread)
     return tracker, finish if pending else None
+
+
+def _has_had_checklist(tracker: Tracker) -> bool:
+    return tracker.had_checklist or any(item.listed for item in tracker.reading.items)
 
 
 def _saved_at(db: Path, thread: Thread) -> int | None:

@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import sysconfig
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -19,13 +20,22 @@ import pytest
 import yaml
 
 from tests.support.chores import WHEN, comment_of, pull_of, scenario_of, serve_with_viewer
-from tests.support.needs import lacking
 from tests.support.repos import Repo
 
 ROOT = Path(__file__).parents[2]
 TOKEN = "secret-job-token"
 BRANCH = "partof-data"
 FILES = [f"data/{name}" for name in ("badge.svg", "items.csv", "partof.db", "report.md", "status.json")]
+STUB_PARTOF = """
+case $1 in
+  refresh) echo data >"$PARTOF_DB" ;;
+  export) cd "$3" && touch badge.svg items.csv report.md status.json ;;
+esac
+"""
+MOVED_PYTHON = """#!/bin/sh
+case :$LD_LIBRARY_PATH: in *":{library}:"*) ;; *) echo "libpython: not found"; exit 127 ;; esac
+if [ "$2" = venv ]; then mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && cp "$0" "$3/bin/partof"; fi
+{partof}"""
 
 
 class Runner:
@@ -35,6 +45,7 @@ class Runner:
         self.folder, self.github, self.runs = folder, github, 0
         self.remote = folder / "server/someone/board.git"
         self.server_url = (folder / "server").as_uri()
+        self.programs = sysconfig.get_path("scripts")
         subprocess.run(["git", "init", "-q", "--bare", self.remote], check=True)
 
     def git(self, *words):
@@ -45,6 +56,12 @@ class Runner:
     @property
     def tip(self):
         return self.git("rev-parse", "-q", "--verify", BRANCH)
+
+    def stub_partof(self):
+        """For a test of the branch alone, which need not start Python several times."""
+        self.programs = str(self.folder)
+        (self.folder / "partof").write_text(f"#!/bin/sh{STUB_PARTOF}")
+        (self.folder / "partof").chmod(0o755)
 
     def put(self, *commits):
         """Make the data branch something that the steps did not publish."""
@@ -58,10 +75,12 @@ class Runner:
         job = yaml.safe_load((ROOT / ".github/workflows/refresh.yml").read_text())["jobs"]["refresh"]
         return self._run(job["steps"], job["env"], {"vars.PARTOF_ISSUE": "example/kit#7"}, **options)
 
-    def action(self, **given):
+    def action(self, python="", **given):
+        """The step that installs partof runs only if `python` is given."""
         action = yaml.safe_load((ROOT / "action.yml").read_text())
         inputs = {name: _filled(one.get("default", ""), {}) for name, one in action["inputs"].items()}
         context = {f"inputs.{name}": value for name, value in (inputs | given).items()}
+        context["steps.python.outputs.python-path"] = python
         return self._run(action["runs"]["steps"], {"GITHUB_ACTION_PATH": str(ROOT)}, context, checkout=False)
 
     def _run(self, steps, shared, context, *, checkout=True, keep_going=False, before_publish=None):
@@ -74,7 +93,7 @@ class Runner:
             shutil.copytree(ROOT / "action", self.workspace / "action")
         base = {name: value for name, value in os.environ.items() if not name.startswith("PARTOF_")}
         base |= self.github.env | {
-            "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
+            "PATH": self.programs + os.pathsep + os.environ["PATH"],
             "PARTOF_CACHE": str(self.machine / "cache"),
             "GITHUB_SERVER_URL": self.server_url,
             "GITHUB_REPOSITORY": "someone/board",
@@ -82,8 +101,9 @@ class Runner:
             "RUNNER_TEMP": str(self.machine / "temp"),
         }
         self.log, failed = "", []
+        left_out = None if context.get("steps.python.outputs.python-path") else "Install partof"
         for step in steps:
-            if "uses" in step or step["name"] == "Install partof" or not _holds(step.get("if"), context):
+            if "uses" in step or step["name"] == left_out or not _holds(step.get("if"), context):
                 continue
             if before_publish and step["name"] == "Publish":
                 before_publish()
@@ -112,8 +132,8 @@ def _holds(condition, context):
 
 @pytest.fixture
 def runner(tmp_path):
-    if os.name != "posix" or not shutil.which("bash"):
-        lacking("the Action's steps need bash")
+    if sys.platform != "linux":
+        pytest.skip("the Action is for Linux runners")
     code = Repo(tmp_path / "kit")
     code.commit({"one.py": "", "two.py": ""})
     merged = pull_of(20, "one.py", state="merged", closed_at=WHEN)
@@ -150,6 +170,40 @@ def test_a_first_a_second_and_a_failed_run(runner):
     assert restored.stdout.decode().strip() == runner.git("rev-parse", f"{BRANCH}:data/partof.db")
 
 
+def test_patches_are_published_and_go_when_they_are_outdated(runner):
+    def export_patches():
+        (folder := runner.workspace / "data/patches").mkdir(exist_ok=True)
+        for name in (".a b.py.partof.patch", "é.py.partof.patch", "mine.txt"):
+            (folder / name).write_text("x")
+
+    runner.stub_partof()
+    assert runner.workflow(before_publish=export_patches) == [], runner.log
+    assert runner.git("ls-tree", "-z", "--name-only", f"{BRANCH}:data/patches").split("\0")[:-1] == [
+        ".a b.py.partof.patch",
+        "é.py.partof.patch",
+    ]
+    assert runner.workflow() == [], runner.log
+    assert runner.git("ls-tree", "-r", "--name-only", BRANCH).splitlines() == FILES
+
+
+def test_a_runner_whose_git_defaults_to_sha256_can_publish_and_restore(runner, tmp_path, monkeypatch):
+    (tmp_path / "config").write_text("[init]\ndefaultObjectFormat = sha256\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")  # The same, for a git before 2.47.
+    runner.stub_partof()
+    assert (runner.workflow(), runner.workflow()) == ([], []), runner.log
+    assert "Restored" in runner.log
+
+
+def test_a_python_that_was_moved_finds_its_library_in_every_step(runner):
+    python = runner.folder / "tool cache/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(MOVED_PYTHON.format(library=python.parents[1] / "lib", partof=STUB_PARTOF))
+    python.chmod(0o755)
+    assert runner.action(issue="example/kit#7", python=str(python)) == [], runner.log
+    assert (runner.tip != "", runner.github.requests) == (True, [])
+
+
 def test_a_server_that_fails_is_not_taken_for_a_first_run(runner):
     logins = []
 
@@ -182,11 +236,12 @@ def test_a_branch_that_cannot_be_fetched_is_not_taken_for_a_first_run(runner):
         ([{"notes.txt": "mine"}], "Restore the database"),
         ([{"data/partof.db": "x", "README.md": "mine"}], "Restore the database"),
         ([{"data/partof.db": "x", "data/mine.csv": "mine"}], "Restore the database"),
+        ([{"data/partof.db": "x", "data/patches/mine.patch": "mine"}], "Restore the database"),
         ([{"data/partof.db": "x"}, {"data/partof.db": "y"}], "Restore the database"),
         ([{"data/partof.db": ""}], "Restore the database"),
         ([{"data/partof.db": "not a database" * 100}], "Refresh"),
     ],
-    ids=["no-database", "other-files", "other-data", "history", "empty-database", "damaged-database"],
+    ids=["no-database", "other-files", "other-data", "other-patch", "history", "empty", "damaged"],
 )
 def test_a_branch_that_is_not_good_data_is_left_alone(runner, commits, step):
     tip = runner.put(*commits)
@@ -194,6 +249,7 @@ def test_a_branch_that_is_not_good_data_is_left_alone(runner, commits, step):
 
 
 def test_a_push_made_during_the_run_is_not_overwritten(runner):
+    runner.stub_partof()
     assert runner.workflow(before_publish=lambda: runner.put({"notes.txt": "mine"})) == ["Publish"]
     assert runner.git("ls-tree", "--name-only", BRANCH) == "notes.txt"
 
@@ -226,5 +282,7 @@ def test_a_refused_write_publishes_nothing_and_its_diff_commands_nobody(runner):
     ids=["issue", "option", "no-issue", "branch", "apply"],
 )
 def test_a_bad_input_fails_and_is_never_run(runner, inputs, step):
+    if step == "Write back":
+        runner.stub_partof()
     assert runner.action(**inputs) == [step]
     assert (list(runner.workspace.iterdir()), runner.github.writes, runner.tip) == ([], [], "")
