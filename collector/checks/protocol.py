@@ -1,6 +1,6 @@
 """What every check offers, and what a kind of check says about itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple, Protocol
 
 from collector.records.code import Finding, Note, Repair, Run, Symbol
@@ -25,6 +25,14 @@ class Check(Protocol):
 
     def judge(self, source: bytes) -> Finding: ...
 
+    def asks_for(self, path: str) -> bool:
+        """Whether a part of the check names this file itself, whatever `check.files` says."""
+        return False
+
+    def idle(self, paths: Collection[str]) -> list[str]:
+        """A warning for each part of the check that applies to none of these files."""
+        return []
+
     def for_file(self, path: str) -> "Check | None":
         """The check as it applies at this path from the repository's root; None if no part of it does."""
         return self
@@ -38,7 +46,7 @@ class Check(Protocol):
         """What the page needs to plot this file; empty when there is nothing to plot."""
         return ()
 
-    def symbols(self, source: bytes) -> tuple[Symbol, ...]:
+    def symbols(self, path: str, source: bytes) -> tuple[Symbol, ...]:
         """The file's functions and classes, where a finding can be split among them."""
         return ()
 

@@ -7,7 +7,6 @@ import click
 
 from collector.cli.options import json_option, say
 from collector.errors import InputError
-from collector.records.definition import Definition
 
 
 @click.command("scan", short_help="Check files, or guard a change against a base.")
@@ -17,14 +16,26 @@ from collector.records.definition import Definition
 )
 @click.option("--ref", metavar="REV", help="Read the files in this commit, by their paths in the repository.")
 @click.option("--base", metavar="REV", help="Exit with 1 if a file is old now and was not at this revision.")
-@click.option("--tracker", metavar="ISSUE", help="Use this tracker's check. [default: the scheduler check]")
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="Also exit with 1 if a file got worse, and with 2 if the check selects no file.",
+)
+@click.option(
+    "--tracker",
+    "trackers",
+    multiple=True,
+    metavar="ISSUE",
+    help="Use this tracker's check. Repeat it to apply several. [default: the scheduler check]",
+)
 @json_option
 def command(
     paths: tuple[str, ...],
     repo: Path | None,
     ref: str | None,
     base: str | None,
-    tracker: str | None,
+    strict: bool,
+    trackers: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Check files or folders, with no GitHub and no database.
@@ -34,27 +45,34 @@ def command(
 
     \b
     Examples: partof scan examples/
-              partof scan --base main
+              partof scan --base main --strict --tracker partof.toml
     """
-    from collector.scan import annotations, scan, scan_json, scan_lines
+    from msgspec.structs import replace
 
-    definition = None if tracker is None else _definition(tracker)
-    result = scan(paths, repo=repo, ref=ref, base=base, definition=definition, progress=say)
-    click.echo(scan_json(result) if as_json else "\n".join(scan_lines(result)))
+    from collector.definition import load_check
+    from collector.scan import Scan, annotations, scan, scan_json, scan_lines
+
+    def scanned(tracker: str | None) -> Scan:
+        definition = None if tracker is None else load_check(tracker)
+        label = f"{tracker}: " if len(trackers) > 1 else ""
+        try:
+            found = scan(
+                paths,
+                repo=repo,
+                ref=ref,
+                base=base,
+                definition=definition,
+                progress=lambda message: say(label + message),
+                strict=strict,
+            )
+        except InputError as error:
+            raise InputError(f"{label}{error}") from None
+        return replace(found, tracker=tracker)
+
+    scans = [scanned(tracker) for tracker in dict.fromkeys(trackers)] or [scanned(None)]
+    click.echo(scan_json(scans) if as_json else "\n".join(scan_lines(scans)))
     if base is not None and os.environ.get("GITHUB_ACTIONS") == "true":
-        for annotation in annotations(result):
+        for annotation in (line for found in scans for line in annotations(found)):
             click.echo(annotation, err=as_json)  # The runner reads both streams.
-    if result.new:
+    if any(found.fails for found in scans):
         raise click.exceptions.Exit(1)
-
-
-def _definition(tracker: str) -> Definition:
-    from collector.definition import load_definition
-
-    definition = load_definition(tracker)
-    if definition is None or definition.check is None:
-        raise InputError(
-            f"{tracker} has no check. Give --tracker a definition file with a [check] table; "
-            "`partof init` writes one."
-        )
-    return definition

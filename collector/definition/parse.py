@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from pathlib import Path
 
 import msgspec
 from msgspec import inspect
@@ -10,13 +11,17 @@ from msgspec.structs import replace
 
 from collector.checks import kind_of
 from collector.definition.addresses import parse_address
-from collector.errors import InputError
-from collector.records.definition import CheckSettings, Definition, Ignore, Place
+from collector.errors import InputError, NoSuchFile
+from collector.records.definition import CheckSettings, Definition, Ignore, Place, Rule
+from collector.text import shorten, suggestion
+
+MAX_BYTES = 1_000_000
 
 _ASSOCIATIONS = ("OWNER", "MEMBER", "COLLABORATOR", "CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "NONE")
 
 
-def parse_definition(text: str) -> Definition:
+def parse_definition(text: str, folder: Path = Path()) -> Definition:
+    """`folder` is where the files that it names are."""
     try:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
@@ -24,7 +29,30 @@ def parse_definition(text: str) -> Definition:
     _check(table, inspect.type_info(Definition), "")
     definition = _tidy(msgspec.convert(table, Definition))
     _check_meaning(definition)
-    return definition
+    if (check := definition.check) is None:
+        return definition
+    check = kind_of(check).settle(check, lambda name: read_text(folder / name))
+    if definition.root and not check.files and any(rule.files for rule in check.rules):
+        check = replace(check, files=(definition.root,))  # Keeps the other rules to `root`.
+    return replace(definition, check=check)
+
+
+def read_text(file: Path) -> str:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
+        raise NoSuchFile(
+            f"there is no file {str(file)!r}. Its path starts at the definition's folder."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{file} is over {MAX_BYTES:,} bytes, too large for a definition.")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8. Save it as UTF-8.") from None
 
 
 def _toml_hint(text: str, message: str) -> str:
@@ -39,14 +67,9 @@ def _toml_hint(text: str, message: str) -> str:
     return " Text needs quotes, and a list needs [brackets]." if "Invalid value" in message else ""
 
 
-def _suggest(word: str, choices: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    options = sorted(choices)
-    close = get_close_matches(word.lower(), [option.lower() for option in options], n=1)
-    if close:
-        return f"Did you mean `{next(option for option in options if option.lower() == close[0])}`?"
-    return f"Choose from: {', '.join(options)}."
+def _suggest(word: str, choices: Collection[str]) -> str:
+    spelt = word.upper() if all(choice.isupper() for choice in choices) else word.lower()
+    return suggestion(spelt, choices).lstrip() or f"Choose from: {', '.join(sorted(choices))}."
 
 
 def _check(value: object, kind: inspect.Type, key: str) -> None:
@@ -58,18 +81,16 @@ def _check(value: object, kind: inspect.Type, key: str) -> None:
             _check_table(value, kind, key)
         case inspect.VarTupleType(), list():
             for index, element in enumerate(value, 1):
-                _check(element, kind.item_type, f"{key}[{index}]")
-        case inspect.LiteralType(), _:
-            if value not in kind.values:
-                hint = _suggest(str(value), map(str, kind.values))
-                raise InputError(f"`{key}` cannot be {value!r}. {hint}")
+                name = element.get("id") if isinstance(element, dict) else None
+                label = shorten(name, 80) if isinstance(name, str) else index
+                _check(element, kind.item_type, f"{key}[{label!r}]")
         case inspect.IntType(), int() if not isinstance(value, bool):
             if kind.ge is not None and kind.le is not None and not kind.ge <= value <= kind.le:
                 raise InputError(f"`{key}` is {value}. Use a whole number from {kind.ge} to {kind.le}.")
         case inspect.StrType(), str():
             if kind.min_length and not value.strip():
                 raise InputError(f"`{key}` is empty. Fill it in, or remove it.")
-        case inspect.BoolType(), bool():
+        case (inspect.BoolType(), bool()) | (inspect.DictType(), dict()):
             pass
         case _:
             raise InputError(f"`{key}` cannot be {value!r}. It must be {_expected(kind, key)}.")
@@ -90,7 +111,9 @@ def _check_table(table: dict[str, object], kind: inspect.StructType, key: str) -
 def _misplaced(name: str) -> str | None:
     if name in Definition.__struct_fields__:
         return f"Move `{name}` to the top of the file, above the first [table]."
-    return f"Move `{name}` under [check]." if name in CheckSettings.__struct_fields__ else None
+    if name in CheckSettings.__struct_fields__:
+        return f"Move `{name}` under [check]."
+    return f"Move `{name}` under [[check.rules]]." if name in Rule.__struct_fields__ else None
 
 
 def _expected(kind: inspect.Type, key: str) -> str:
@@ -101,6 +124,8 @@ def _expected(kind: inspect.Type, key: str) -> str:
             return f"tables, each under the heading [[{key}]]"
         case inspect.VarTupleType():
             return 'a list, such as ["one", "two"]'
+        case inspect.DictType():
+            return 'a table, such as { kind = "call" }'
         case inspect.IntType():
             return "a whole number without quotes"
         case inspect.BoolType():
@@ -147,14 +172,3 @@ def _check_meaning(definition: Definition) -> None:
     for name in re.findall(r"\{(\w+)\}", definition.contributors.title):
         if name not in (names := ("name", "path", "tracker")):
             raise InputError(f"`contributors.title` cannot fill in {{{name}}}. {_suggest(name, names)}")
-    if definition.check:
-        _check_settings(definition.check)
-
-
-def _check_settings(check: CheckSettings) -> None:
-    given = [name for name in ("pattern", "regex") if getattr(check, name) is not None]
-    kind_of(check).settle(check, str)
-    if check.kind == "pattern" and len(given) != 1:
-        raise InputError("`check` needs either `pattern` (ast-grep) or `regex`, and not both.")
-    if check.pattern is not None and check.language is None:
-        raise InputError('`check.language` is missing. An ast-grep pattern needs one, such as "python".')

@@ -6,13 +6,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from collector.definition.addresses import parse_address
-from collector.definition.parse import parse_definition
-from collector.errors import InputError
+from collector.definition.parse import parse_definition, read_text
+from collector.errors import InputError, NoSuchFile
 from collector.locations import bundled_data
 from collector.records.definition import Definition
 from collector.records.thread import Ref
-
-MAX_DEFINITION_BYTES = 1_000_000
 
 
 class Target(Struct, frozen=True, kw_only=True):
@@ -47,6 +45,16 @@ def load_definition(text: str) -> Definition | None:
     return bundled_definition(address[0]) if address else _read(Path(text))
 
 
+def load_check(text: str) -> Definition:
+    """The definition, for callers that need its check."""
+    definition = load_definition(text)
+    if definition is None or definition.check is None:
+        raise InputError(
+            f"{text} has no check. Name a definition file with a [check] table; `partof init` writes one."
+        )
+    return definition
+
+
 def bundled_definition(ref: Ref) -> Definition | None:
     return _bundled()[ref][1] if ref in _bundled() else None
 
@@ -70,20 +78,13 @@ def _bundled() -> dict[Ref, tuple[Path, Definition]]:
 
 def _read(file: Path) -> Definition:
     try:
-        with file.open("rb") as stream:
-            data = stream.read(MAX_DEFINITION_BYTES + 1)
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        text = read_text(file)
+    except NoSuchFile:
         raise InputError(
             f"{str(file)!r} is neither an issue nor a definition file. "
             "Give an issue's URL, owner/repo#123, or the path of a TOML file."
         ) from None
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
-    if len(data) > MAX_DEFINITION_BYTES:
-        raise InputError(f"{file} is over {MAX_DEFINITION_BYTES:,} bytes, too large for a definition.")
     try:
-        return parse_definition(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8, which TOML requires. Save it as UTF-8.") from None
+        return parse_definition(text, file.parent)
     except InputError as error:
-        raise InputError(f"{file}: {error}") from None
+        raise type(error)(f"{file}: {error}") from None

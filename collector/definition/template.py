@@ -1,23 +1,44 @@
 """The commented definition that `partof init` writes."""
 
-_KEYS = """
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+_TOP = """
 # The folder that the checklist's paths start from.
 # root = "src"
 
 # A claim goes stale after this many days without a sign of its owner.
 # claim_days = 21
 
+# False if nobody assigns work here: a claim then needs no answer from a maintainer.
+# claims_need_approval = true
+
 # Maintainers whom GitHub shows as contributors because their membership is private.
 # maintainers = ["a-login"]
 
 # Check the code itself. A file that matches is old.
+"""
+
+_CHECK = """\
 # [check]
 # kind = "pattern"
 # files = ["src/**/*.py"]
 # exclude = ["**/test_*.py"]
 # language = "python"
-# pattern = "old_call($$$ARGS)"  # ast-grep; or, in place of these two lines, regex = 'old_call\\('
+# pattern = "old_call($$$ARGS)"  # ast-grep; or, in its place, regex = 'old_call\\('
+# rewrite = "new_call($$$ARGS)"  # lets `partof fix` write the patch
 # fix = "Call new_call instead."
+"""
+
+_REST = """
+# More rules. Each has one of pattern, regex, rule and rule_file, and may have its own files and advice.
+# [[check.rules]]
+# id = "header"
+# regex = "SPDX-License-Identifier"  # or rule = { kind = "…" }, or rule_file = "rules/old-call.yml"
+# require = true  # a file is old while this is absent
+# files = ["src/**/*.py"]
+# fix = "Add the licence header."
 
 # A bot that closes pull requests which have no closing keyword.
 # [auto_close]
@@ -56,9 +77,18 @@ _KEYS = """
 """
 
 
-def template(issue: str) -> str:
-    """A definition for `issue` with every other key commented out."""
+def template(issue: str | None, check: Mapping[str, str | Sequence[str]] | None = None) -> str:
+    """A definition with this issue and these keys of `[check]`. Every other key is commented out."""
+    first = f'issue = "{issue}"' if issue else '# issue = "owner/repo#123"  # once the tracker exists'
+    keys = "".join(f"{key} = {_toml(value)}\n" for key, value in (check or {}).items())
     return (
         "# A partof tracker definition. Remove the # from the keys that you need.\n"
-        f'issue = "{issue}"\n{_KEYS}'
+        f"{first}\n{_TOP}" + (f"[check]\n{keys}" if keys else _CHECK) + _REST
     )
+
+
+def _toml(value: str | Sequence[str]) -> str:
+    """In single quotes if that spares a backslash. Otherwise JSON's spelling is TOML's too."""
+    if isinstance(value, str) and value.isprintable() and "'" not in value and {"\\", '"'} & set(value):
+        return f"'{value}'"
+    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()

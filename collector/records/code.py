@@ -114,6 +114,9 @@ class HeadCheck(Struct, frozen=True, kw_only=True):
     commit: str
     path: str
     finding: Finding
+    verdict_before: Verdict | None = None
+    """Where the branch began: `not_applicable` if the file was not there, and None if git cannot tell."""
+    matches_before: int = 0
 
 
 class HistoryPoint(Struct, frozen=True, kw_only=True):

@@ -18,9 +18,10 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     pattern: Text | None = None
     regex: Text | None = None
     rule: dict[str, Any] | None = None
-    """An ast-grep rule. `constraints` and `utils` are ast-grep's too."""
+    """An ast-grep rule. `constraints`, `utils` and `transform` are ast-grep's too."""
     constraints: dict[str, Any] | None = None
     utils: dict[str, Any] | None = None
+    transform: dict[str, Any] | None = None
     rule_file: Text | None = None
     """An ast-grep YAML file. Loading a definition replaces this rule with those in the file."""
     language: Text | None = None

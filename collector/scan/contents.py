@@ -1,14 +1,17 @@
 """Reads and judges selected files, whether they are on disk or in a commit."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from collector.checks import Check
 from collector.records.code import Finding, Verdict
 from collector.repo import MAX_BLOB_BYTES, Repository
-from collector.survey.judge import NOT_HELD, TOO_LARGE
+from collector.survey.judge import NOT_HELD, TOO_LARGE, UNCOVERED
 from collector.workers import each
+
+Content = Path | str
+"""A file on disk, or a blob's id."""
 
 
 def read_from_disk(file: Path) -> bytes | Finding:
@@ -21,7 +24,7 @@ def read_from_disk(file: Path) -> bytes | Finding:
     return content if len(content) <= MAX_BLOB_BYTES else TOO_LARGE
 
 
-def blob_ids(content: Path | str, *, like: str) -> set[str]:
+def blob_ids(content: Content, *, like: str) -> set[str]:
     """The ids that git may give this content, in the hash of `like`: a checkout may have CRLF endings."""
     if isinstance(content, str):
         return {content}
@@ -34,24 +37,30 @@ def blob_ids(content: Path | str, *, like: str) -> set[str]:
 
 
 def judge_all(
-    check: Check, contents: Sequence[Path | str], repository: Repository | None
-) -> dict[Path | str, Finding]:
-    findings: dict[Path | str, Finding] = dict.fromkeys(contents, NOT_HELD)
+    check: Check, versions: Iterable[tuple[str, Content]], repository: Repository | None
+) -> dict[tuple[str, Content], Finding]:
+    """Each version is a path from the repository's root, with its content."""
+    parts = {version: check.for_file(version[0]) for version in versions}
+    due: dict[Check, dict[Content, Finding]] = {}
+    for (_, content), part in parts.items():
+        if part:
+            due.setdefault(part, {})[content] = NOT_HELD
 
-    def readable() -> Iterator[tuple[Path | str, bytes]]:
-        for content, source in _read_all(findings.keys(), repository):
+    def readable(findings: dict[Content, Finding]) -> Iterator[tuple[Content, bytes]]:
+        for content, source in read_all(list(findings), repository):
             if isinstance(source, Finding):
                 findings[content] = source
             else:
                 yield content, source
 
-    findings.update(each(check.judge, readable()))
-    return findings
+    for part, findings in due.items():
+        findings.update(each(part.judge, readable(findings)))
+    return {version: due[part][version[1]] if part else UNCOVERED for version, part in parts.items()}
 
 
-def _read_all(
-    contents: Collection[Path | str], repository: Repository | None
-) -> Iterator[tuple[Path | str, bytes | Finding]]:
+def read_all(
+    contents: Collection[Content], repository: Repository | None
+) -> Iterator[tuple[Content, bytes | Finding]]:
     files = [content for content in contents if isinstance(content, Path)]
     blobs = [content for content in contents if isinstance(content, str)]
     yield from ((file, read_from_disk(file)) for file in files)

@@ -5,24 +5,20 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from collector.checks import Check
+from collector.checks import Check, Kind, Version
 from collector.errors import GitError
 from collector.progress import Progress
-from collector.records.code import Finding, Verdict
+from collector.records.code import Finding, Note, Verdict
 from collector.repo import Checkout, readable
-from collector.scan.contents import blob_ids, judge_all, read_from_disk
+from collector.scan.contents import blob_ids, judge_all, read_all, read_from_disk
 from collector.scan.results import Script, Standing
 from collector.scan.selection import Selected
-from collector.survey.judge import NOT_HELD
+from collector.survey.judge import NOT_HELD, UNCOVERED
 from collector.survey.renames import pair_renames
 from collector.survey.scope import Scope
 from collector.text import plain
 
 Tree = Mapping[str, str | None]
-
-_OUT_OF_SCOPE = Finding(
-    verdict=Verdict.NOT_APPLICABLE, reason="It is not among the files that the check covers.", relevant=False
-)
 
 
 class Base(NamedTuple):
@@ -66,6 +62,7 @@ def compare(
     present: Collection[str],
     repository: Checkout,
     check: Check,
+    kind: Kind,
     scope: Scope,
 ) -> list[Script]:
     """The relevant files that differ from the base, and those named outright.
@@ -74,27 +71,47 @@ def compare(
     """
     changed = {file for file in files if _differs(file, base.tree)}
     listed = [file for file in files if file in changed or file.named]
-    now = judge_all(check, [file.content for file in listed], repository)
+    now = judge_all(check, [file.version for file in listed], repository)
 
     removed = {path: blob for path, blob in base.tree.items() if blob and path not in present}
     added = [file for file in listed if not base.tree.get(file.repo_path)]
     former, unread = _former_paths(removed, added, repository)
 
-    def versions(file: Selected) -> list[str]:
-        origin = base.tree.get(former.get(file.repo_path, file.repo_path))
-        is_old = now[file.content].verdict is Verdict.OLD
-        elsewhere = [tree.get(file.repo_path) for tree in base.others] if is_old else []
-        return [blob for blob in (origin, *elsewhere) if blob]
+    def origin(file: Selected) -> str | None:
+        return base.tree.get(former.get(file.repo_path, file.repo_path))
 
-    before = judge_all(check, [blob for file in changed for blob in versions(file)], repository)
+    def versions(file: Selected) -> list[str]:
+        """Only a file with a fault needs the versions that may excuse it."""
+        finding = now[file.version]
+        faulty = finding.verdict is Verdict.OLD or finding.notes
+        elsewhere = [tree.get(file.repo_path) for tree in base.others] if faulty else []
+        return [blob for blob in (origin(file), *elsewhere) if blob]
+
+    before = judge_all(
+        check, [(file.repo_path, blob) for file in changed for blob in versions(file)], repository
+    )
+
+    def worsening(file: Selected) -> tuple[Note, ...]:
+        """It must be worse than each of its earlier versions."""
+        read = dict(read_all([file.content, *versions(file)], repository))
+        sources = {content: source for content, source in read.items() if isinstance(source, bytes)}
+        if not sources.keys() >= {file.content, *versions(file)}:
+            return ()
+        today = Version(sources[file.content], now[file.version])
+        earlier = [Version(sources[blob], before[file.repo_path, blob]) for blob in versions(file)]
+        ways = [kind.worse(version, today) for version in earlier or [Version(b"", UNCOVERED)]]
+        return min(ways, key=len)
+
     scripts = []
     for file in listed:
         moved_from = former.get(file.repo_path)
-        finding = scope.ruling(now[file.content], [file.repo_path, moved_from or file.repo_path])
+        finding = scope.ruling(now[file.version], [file.repo_path, moved_from or file.repo_path])
         if file.repo_path not in scope:
-            finding = _OUT_OF_SCOPE  # A hook names every changed file, also those that the tracker excludes.
-        earlier = [before[blob] for blob in versions(file)] if file in changed else None
+            finding = UNCOVERED  # A hook names every changed file, also those that the tracker excludes.
+        blobs = versions(file) if finding.verdict is Verdict.OLD else filter(None, [origin(file)])
+        earlier = [before[file.repo_path, blob] for blob in blobs] if file in changed else None
         standing = _standing(finding, earlier)
+        suspect = standing not in (Standing.NEW, Standing.UNCHANGED) and (finding.matches or finding.notes)
         unseen = NOT_HELD in (earlier or ()) or (unread and not moved_from and file in added)
         if finding is NOT_HELD or (standing is Standing.NEW and unseen):
             raise GitError(
@@ -110,6 +127,7 @@ def compare(
                     named=file.named,
                     standing=standing,
                     moved_from=moved_from,
+                    worse=worsening(file) if suspect else (),
                 )
             )
     return scripts

@@ -2,17 +2,18 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
 
-from collector.records.code import Verdict
+from collector.records.code import Note, Verdict
 from collector.scan.results import Scan, Script, Standing
 from collector.text import count, plain
 
 # In the order of listing.
 _COLOURS = {
     "newly old": "red",
+    "worse": "red",
     "old": "red",
     "still old": "yellow",
     "unknown": "magenta",
@@ -33,24 +34,33 @@ _IN_FULL_UP_TO = 5
 _OLD_COMMAND = "##["
 
 
-def scan_json(scan: Scan) -> str:
-    document: dict[str, object] = {"scripts": [_script_json(script) for script in scan.scripts]}
-    if scan.base is not None:
-        document["base"] = scan.base_commit
+def scan_json(scans: Sequence[Scan]) -> str:
+    document: dict[str, object] = {
+        "scripts": [_script_json(script, scan) for scan in scans for script in scan.scripts]
+    }
+    if scans[0].base is not None:
+        document["base"] = scans[0].base_commit
     return json.dumps(document, indent=2).replace(_OLD_COMMAND, "#\\u0023[")
 
 
-def scan_lines(scan: Scan) -> Iterator[str]:
+def scan_lines(scans: Sequence[Scan]) -> Iterator[str]:
+    for number, scan in enumerate(scans):
+        if len(scans) > 1:
+            yield "\n" * bool(number) + click.style(f"== {_text(scan.tracker or '')}", bold=True)
+        yield from _lines(scan)
+
+
+def _lines(scan: Scan) -> Iterator[str]:
     """What needs work comes first. A short list is explained in full, and a long one in a line for each."""
     scripts = sorted(scan.scripts, key=lambda script: list(_COLOURS).index(_label(script)))
     if scan.base is not None:  # A hook names every changed file, and most have nothing to do with the check.
         scripts = [script for script in scripts if script.finding.relevant or script.standing in _LABELS]
     for script in scripts:
-        label, line = _label(script), script.finding.line
+        label, line = _label(script), (script.worse[0] if script.worse else script.finding).line
         yield f"{click.style(label, fg=_COLOURS[label], bold=True)}  {_text(script.path)}" + (
             f":{line}" if line else ""
         )
-        in_full = len(scripts) <= _IN_FULL_UP_TO or script.standing is Standing.NEW
+        in_full = len(scripts) <= _IN_FULL_UP_TO or label in ("newly old", "worse")
         yield from (f"    {_text(detail)}" for detail in _details(script, in_full))
     if scripts:
         yield ""
@@ -61,14 +71,25 @@ def annotations(scan: Scan) -> Iterator[str]:
     """https://docs.github.com/actions/reference/workflow-commands-for-github-actions"""
     for script in scan.scripts:
         label, finding = _label(script), script.finding
-        if label in _LEVELS and script.standing is not Standing.UNCHANGED:
-            file = _escape(script.repo_path).replace(":", "%3A").replace(",", "%2C")
-            message = " ".join(part for part in (finding.reason, finding.severity, finding.fix) if part)
-            where = f"file={file},line={finding.line or 1},title={_TITLES[label]}"
-            yield f"::{_LEVELS[label]} {where}::{_escape(message)}"
+        if script.worse:
+            for note in script.worse:
+                level = "error" if scan.strict else "warning"
+                yield _annotation(level, script, note.line, "Worse than before", note.text, finding.fix)
+        elif label in _LEVELS and script.standing is not Standing.UNCHANGED:
+            texts = finding.reason, finding.severity, finding.fix
+            yield _annotation(_LEVELS[label], script, finding.line, _TITLES[label], *texts)
 
 
-def _script_json(script: Script) -> dict[str, object]:
+def _annotation(level: str, script: Script, line: int | None, title: str, *texts: str | None) -> str:
+    file = _escape(script.repo_path).replace(":", "%3A").replace(",", "%2C")
+    return f"::{level} file={file},line={line or 1},title={title}::{_escape(' '.join(filter(None, texts)))}"
+
+
+def _notes_json(notes: Sequence[Note]) -> list[dict[str, object]]:
+    return [{"code": note.code, "text": note.text, "line": note.line} for note in notes]
+
+
+def _script_json(script: Script, scan: Scan) -> dict[str, object]:
     finding = script.finding
     entry: dict[str, object] = {
         "path": script.path,
@@ -76,16 +97,25 @@ def _script_json(script: Script) -> dict[str, object]:
         "reason": finding.reason,
         "line": finding.line,
         "notes": list(dict.fromkeys(note.code for note in finding.notes)),
-        "note_details": [{"code": note.code, "text": note.text, "line": note.line} for note in finding.notes],
+        "note_details": _notes_json(finding.notes),
         "severity": finding.severity,
         "fix": finding.fix,
+        "matches": len(finding.matches) if scan.counts_matches else None,
+        "match_details": [{"rule": match.rule, "line": match.line or None} for match in finding.matches],
+        "tracker": scan.tracker,
     }
     if script.standing:
-        entry |= {"change": script.standing.value, "moved_from": script.moved_from}
+        entry |= {
+            "change": script.standing.value,
+            "moved_from": script.moved_from,
+            "worse": _notes_json(script.worse),
+        }
     return entry
 
 
 def _label(script: Script) -> str:
+    if script.worse:
+        return "worse"
     return _LABELS.get(script.standing or Standing.CHANGED) or script.finding.verdict.replace("_", " ")
 
 
@@ -93,7 +123,8 @@ def _details(script: Script, in_full: bool) -> Iterator[str]:
     finding = script.finding
     if script.moved_from:
         yield f"Moved from {script.moved_from}."
-    if in_full or finding.verdict in (Verdict.OLD, Verdict.UNKNOWN):
+    yield from (f"Line {note.line}: {note.text}" if note.line else note.text for note in script.worse)
+    if not script.worse and (in_full or finding.verdict in (Verdict.OLD, Verdict.UNKNOWN)):
         yield finding.reason
     if not in_full:
         if finding.notes:
@@ -103,7 +134,9 @@ def _details(script: Script, in_full: bool) -> Iterator[str]:
         yield finding.severity
     if finding.fix and (finding.verdict is Verdict.OLD or finding.partial):
         yield f"Fix: {finding.fix}"
-    yield from (f"Note{f' (line {note.line})' if note.line else ''}: {note.text}" for note in finding.notes)
+    for note in finding.notes:
+        if note not in script.worse:
+            yield f"Note{f' (line {note.line})' if note.line else ''}: {note.text}"
 
 
 def _summary(scan: Scan) -> str:
@@ -114,7 +147,9 @@ def _summary(scan: Scan) -> str:
                 "nothing in " + count(scan.read, "file") if scan.read else "no file of the kind that it reads"
             )
             return f"The check found {found}."
-        totals = ", ".join(f"{labels[label]:,} {label}" for label in _COLOURS if labels[label])
+        matches = sum(len(script.finding.matches) for script in scan.scripts)
+        sizes = {"old": f" ({count(matches, 'match', 'matches')})" if matches else ""}
+        totals = ", ".join(f"{labels[one]:,} {one}{sizes.get(one, '')}" for one in _COLOURS if labels[one])
         others = scan.read - len(scan.scripts)
         return f"{totals}." + (
             f" The check found nothing in {count(others, 'other file')}." if others else ""
@@ -125,6 +160,9 @@ def _summary(scan: Scan) -> str:
         sentences = [f"{files} not old at {scan.base}."]
     else:
         sentences = [f"No file has become old since {scan.base}."]
+    if worse := labels["worse"]:
+        advice = "" if scan.strict else ", which fails only with --strict"
+        sentences.append(f"{count(worse, 'file has', 'files have')} got worse{advice}.")
     if still := labels["still old"]:
         sentences.append(f"{count(still, 'changed file is', 'changed files are')} still old.")
     if fixed := labels["now fixed"]:

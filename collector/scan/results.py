@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from collector.records.code import Finding
+from collector.records.code import Finding, Note
 
 
 class Standing(StrEnum):
@@ -28,6 +28,8 @@ class Script(Struct, frozen=True, kw_only=True):
     """It was named outright, and not found in a folder."""
     standing: Standing | None = None
     moved_from: str | None = None
+    worse: tuple[Note, ...] = ()
+    """How it is worse than at the base, though it has not become old."""
 
 
 class Scan(Struct, frozen=True, kw_only=True):
@@ -37,7 +39,13 @@ class Scan(Struct, frozen=True, kw_only=True):
     base: str | None = None
     """The revision as the user gave it."""
     base_commit: str | None = None
+    tracker: str | None = None
+    """As the user gave it."""
+    strict: bool = False
+    counts_matches: bool = False
 
     @property
-    def new(self) -> tuple[Script, ...]:
-        return tuple(script for script in self.scripts if script.standing is Standing.NEW)
+    def fails(self) -> bool:
+        return any(
+            script.standing is Standing.NEW or (self.strict and script.worse) for script in self.scripts
+        )

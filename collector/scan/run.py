@@ -1,22 +1,21 @@
 """Decides what a call to `partof scan` means, and carries it out."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
-from collector.checks import build_check
+from collector.checks import DEFAULT_CHECK, build_check, kind_of
 from collector.errors import InputError
 from collector.progress import Progress
-from collector.records.definition import CheckSettings, Definition
+from collector.records.definition import Definition
 from collector.repo import Checkout, open_local
 from collector.scan.contents import judge_all
 from collector.scan.guard import compare, files_in_working_tree, find_base
 from collector.scan.results import Scan, Script
 from collector.scan.selection import Selected, in_commit, on_disk
-from collector.survey.scope import Scope
+from collector.survey.scope import NO_FILE, Scope
 from collector.text import shorten
-
-_SCHEDULER = CheckSettings(kind="scheduler")
 
 
 def scan(
@@ -27,10 +26,20 @@ def scan(
     base: str | None,
     definition: Definition | None,
     progress: Progress,
+    strict: bool = False,
 ) -> Scan:
     """Judge files on disk, or in the commit `ref`, by the definition's check; by default, the scheduler's."""
-    definition = definition or Definition(check=_SCHEDULER)
-    check, scope = build_check(definition.check or _SCHEDULER), Scope(definition)
+    definition = definition or Definition(check=DEFAULT_CHECK)
+    settings, scope = definition.check or DEFAULT_CHECK, Scope(definition)
+    check, kind = scope.check or build_check(settings), kind_of(settings)
+    result = partial(Scan, strict=strict, counts_matches=kind.counts_matches)
+
+    def warn_of_gaps(checked: Collection[str], *, whole: bool) -> None:
+        if strict and not checked:
+            raise InputError(NO_FILE)
+        for warning in scope.warnings(checked) if whole or not checked else ():
+            progress(f"Warning: {warning}")
+
     repository = None
     if repo is not None or ref is not None or base is not None:
         repository = open_local(repo or (Path() if ref is not None else _folder_of(paths)))
@@ -48,22 +57,26 @@ def scan(
     if repository and base is not None:
         start = find_base(repository, base, head, progress)
         present = tree.keys() if head else files_in_working_tree(repository)
+        warn_of_gaps([path for path in present if path in scope], whole=True)
         # `git diff --name-only` also names the files that a change removes.
         removed = start.tree.keys() - present
         remaining = [path for path in paths if path not in removed or (not head and os.path.lexists(path))]
         files = select(remaining) if remaining or not paths else []
         _require_inside(files, repository)
-        scripts = compare(files, start, present=present, repository=repository, check=check, scope=scope)
-        return Scan(scripts=tuple(scripts), read=len(files), base=base, base_commit=start.commit)
+        scripts = compare(
+            files, start, present=present, repository=repository, check=check, kind=kind, scope=scope
+        )
+        return result(scripts=tuple(scripts), read=len(files), base=base, base_commit=start.commit)
 
     files = select(paths)
-    findings = judge_all(check, [file.content for file in files], repository)
+    warn_of_gaps([file.repo_path for file in files], whole=not paths)
+    findings = judge_all(check, [file.version for file in files], repository)
     scripts = [
         Script(path=file.path, repo_path=file.repo_path, finding=finding, named=file.named)
         for file in files
-        if (finding := scope.ruling(findings[file.content], [file.repo_path])).relevant or file.named
+        if (finding := scope.ruling(findings[file.version], [file.repo_path])).relevant or file.named
     ]
-    return Scan(scripts=tuple(scripts), read=len(files))
+    return result(scripts=tuple(scripts), read=len(files))
 
 
 def _folder_of(paths: Sequence[str]) -> Path:

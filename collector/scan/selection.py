@@ -25,6 +25,10 @@ class Selected(NamedTuple):
     content: Path | str
     """A file on disk, or a blob's id."""
 
+    @property
+    def version(self) -> tuple[str, Path | str]:
+        return self.repo_path, self.content
+
 
 def in_commit(
     repository: Checkout, tree: Mapping[str, str | None], paths: Sequence[str], *, ref: str, scope: Scope
@@ -64,7 +68,7 @@ def on_disk(paths: Sequence[str], *, checkout: Checkout | None, scope: Scope) ->
         place = _place(given, checkout)
         is_folder = _is_folder(place, given)
         if checkout is None and (is_folder or around is None or around.locate(place) is None):
-            around = _checkout_of(place if is_folder else place.parent)
+            around = checkout_of(place if is_folder else place.parent)
         if is_folder:
             selected += _in_folder(place, "" if given in (".", "./") else given, around, scope)
         else:
@@ -95,7 +99,7 @@ def _is_folder(place: Path, given: str) -> bool:
     return stat.S_ISDIR(mode)
 
 
-def _checkout_of(folder: Path) -> Checkout | None:
+def checkout_of(folder: Path) -> Checkout | None:
     """Files on disk are scanned just as well without git, which only says what to ignore."""
     try:
         return open_local(folder)

@@ -56,6 +56,10 @@ class _File:
             return self.finding.verdict
         return None
 
+    @property
+    def matches(self) -> int:
+        return len(self.finding.matches) if self.finding else 0
+
 
 class _Touch(NamedTuple):
     file: _File
@@ -90,12 +94,12 @@ def replay(
     steps: Sequence[Step],
     *,
     earlier: Mapping[str, EarlierFix],
-    finding_of: Callable[[str], Finding],
+    finding_of: Callable[[str, str], Finding],
     scope: Scope,
     credits: Credits,
 ) -> Past:
     """The history from `start`, whose checked files are `blobs`, through `steps`."""
-    first = {path: _File([path], finding=finding_of(blob)) for path, blob in blobs.items()}
+    first = {path: _File([path], finding=finding_of(path, blob)) for path, blob in blobs.items()}
     living = dict(first)
     # Names are settled first, because a change is reported, and a file exempted, under its latest name.
     touches = [_follow(living, step) for step in steps]
@@ -119,23 +123,35 @@ def replay(
         first[path].was_old = fix.before is Verdict.OLD
         if scope.exemption(first[path].names) is None:
             changes.append(change(fix.commit, fix.path, first[path], fix.before))
-    counts = Counter(file.shown for file in first.values() if scope.exemption(file.names) is None)
-    points = [_point(start, counts)]
+    counting = [file for file in first.values() if scope.exemption(file.names) is None]
+    counts, matches = Counter(file.shown for file in counting), sum(file.matches for file in counting)
+
+    def point(commit: Commit) -> HistoryPoint:
+        return HistoryPoint(
+            date=commit.date,
+            commit=commit.id,
+            old=counts[Verdict.OLD],
+            fixed=counts[Verdict.FIXED],
+            match_count=matches if scope.counts_matches else None,
+        )
+
+    points = [point(start)]
 
     for step, touched in zip(steps, touches, strict=True):
         notable = False
         for file, path, blob in touched:
-            before, shown_before = file.finding, file.shown
+            before, shown_before, matches_before = file.finding, file.shown, file.matches
             file.was_old |= shown_before is Verdict.OLD
-            file.finding = finding_of(blob) if blob and path in scope else None
+            file.finding = finding_of(path, blob) if blob and path in scope else None
             if (shown_before or file.shown) and scope.exemption(file.names) is None:
                 notable = True
                 counts[shown_before] -= 1
                 counts[file.shown] += 1
+                matches += file.matches - matches_before
                 if (before and before.verdict) != (file.finding and file.finding.verdict):
                     changes.append(change(step.commit, path, file, before.verdict if before else None))
         if notable:
-            points.append(_point(step.commit, counts))
+            points.append(point(step.commit))
     mattered = frozenset(path for path, file in living.items() if file.shown is Verdict.FIXED)
     return Past(tuple(points), tuple(changes), _moves(living), mattered)
 
@@ -171,9 +187,3 @@ def _moves(living: Mapping[str, _File]) -> tuple[tuple[str, str], ...]:
             yield from ((name, path) for name in file.names if name not in living)
 
     return tuple(sorted(dict(pairs()).items()))
-
-
-def _point(commit: Commit, counts: Counter[Verdict | None]) -> HistoryPoint:
-    return HistoryPoint(
-        date=commit.date, commit=commit.id, old=counts[Verdict.OLD], fixed=counts[Verdict.FIXED]
-    )

@@ -3,14 +3,18 @@
 import contextlib
 from collections.abc import Mapping
 
-from collector.records.code import HeadCheck
+from msgspec.structs import replace
+
+from collector.records.code import Finding, HeadCheck, Verdict
 from collector.records.thread import Pull, Thread
-from collector.repo import Repository, TreeNotHeld
+from collector.repo import Edit, Repository, TreeNotHeld
 from collector.survey.burndown import names_of
-from collector.survey.judge import Judge
+from collector.survey.judge import NOT_HELD, UNCOVERED, Judge
 from collector.survey.renames import pair_renames
 from collector.survey.scope import Scope
 from collector.text import shorten
+
+_REMOVED = Finding(verdict=Verdict.NOT_APPLICABLE, reason="The pull request removes it.")
 
 
 def check_heads(
@@ -35,38 +39,52 @@ def check_heads(
         judge.progress(f"No verdict for {shorten(lacking, 120)}: the head commit is not available")
 
     latest, names = dict(moves), names_of(moves)
-    versions = {}
+    edits: dict[tuple[int, str], Edit] = {}
+    forked = set()
     for number, commit in commits.items():
         with contextlib.suppress(TreeNotHeld):
-            for path, blob in _changed(judge.repository, pulls[number], commit, head, tree).items():
-                if (today := latest.get(path, path)) in scope:
-                    versions[number, today] = blob
-    judge.learn(versions.values())
-    return tuple(
-        HeadCheck(
+            if fork := judge.repository.merge_base(head, commit):
+                forked.add(number)
+            for edit in _changed(judge.repository, pulls[number], fork, commit):
+                if (today := latest.get(edit.path, edit.path)) in scope and (edit.after or today in tree):
+                    edits[number, today] = edit
+    judge.learn((path, blob) for (_, path), edit in edits.items() for blob in (edit.before, edit.after))
+
+    def checked(number: int, path: str, edit: Edit) -> HeadCheck:
+        before = judge.finding(path, edit.before) if edit.before else UNCOVERED
+        known = number in forked and before is not NOT_HELD
+        return HeadCheck(
             pull=number,
             commit=commits[number],
             path=path,
-            finding=scope.ruling(judge.finding(blob), names(path)),
+            finding=scope.ruling(judge.finding(path, edit.after), names(path))
+            if edit.after
+            else replace(_REMOVED, relevant=before.relevant),
+            verdict_before=scope.ruling(before, names(path)).verdict if known else None,
+            matches_before=len(before.matches),
         )
-        for (number, path), blob in sorted(versions.items())
-        if judge.knows(blob)
+
+    return tuple(
+        checked(number, path, edit)
+        for (number, path), edit in sorted(edits.items())
+        if not edit.after or judge.knows(path, edit.after)
     )
 
 
-def _changed(
-    repository: Repository, pull: Pull, commit: str, head: str, tree: Mapping[str, str | None]
-) -> dict[str, str]:
-    """The blob of each file that `pull` changes. A file that it moves is also given under its former path."""
+def _changed(repository: Repository, pull: Pull, fork: str | None, commit: str) -> list[Edit]:
+    """What `pull` does to each file since `fork`. A file that it moves is given under both its paths."""
     listed = set(pull.files)
-    blobs = {path: blob for path, blob in repository.tree(commit, listed).items() if blob and path in listed}
-    if pull.complete and blobs.keys() <= tree.keys():
-        return blobs
-    # GitHub's list is missing, or has a path that may be a rename, of which it shows only the new name.
-    fork = repository.merge_base(head, commit)
-    edits = repository.edits([(fork, commit)]).get(commit, []) if fork else []
-    if not pull.complete:
-        blobs |= {edit.path: edit.after for edit in edits if edit.after}
-    removed = {edit.path: edit.before for edit in edits if edit.before and not edit.after}
-    added = {edit.path: blobs[edit.path] for edit in edits if not edit.before and edit.path in blobs}
-    return blobs | {old: blobs[new] for new, old in pair_renames(removed, added, repository.read).items()}
+    if fork is None:
+        blobs = repository.tree(commit, listed)
+        return [Edit(path, None, blobs.get(path)) for path in listed]
+    edits = {edit.path: edit for edit in repository.edits([(fork, commit)]).get(commit, [])}
+    # A branch that is based on another has that one's edits too, which GitHub does not list.
+    own = {path: edit for path, edit in edits.items() if path in listed or not pull.complete}
+    removed = {path: edit.before for path, edit in edits.items() if edit.before and not edit.after}
+    added = {path: edit.after for path, edit in own.items() if edit.after and not edit.before}
+    for new, old in pair_renames(removed, added, repository.read).items():
+        own |= {path: Edit(path, removed[old], added[new]) for path in (old, new)}
+    if same := listed - own.keys():
+        blobs = repository.tree(commit, same)
+        own |= {path: Edit(path, blobs[path], blobs[path]) for path in same if blobs.get(path)}
+    return list(own.values())

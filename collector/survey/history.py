@@ -42,14 +42,14 @@ def read_history(
         return {path: blob for path, blob in repository.tree(commit).items() if blob and path in scope}
 
     blobs = checked_files(line[start])
-    versions = [edit.after for step in steps for edit in step.edits if edit.path in scope]
-    judge.learn([*blobs.values(), *versions], "earlier version")
+    versions = [(edit.path, edit.after) for step in steps for edit in step.edits if edit.path in scope]
+    judge.learn([*blobs.items(), *versions], "earlier version")
 
     # A partial clone that was given may lack old versions: start where it has them all.
     gaps = [
         index
         for index, step in enumerate(steps)
-        if any(edit.before and edit.path in scope and not judge.knows(edit.before) for edit in step.edits)
+        if any(blob and path in scope and not judge.knows(path, blob) for path, blob, _ in step.edits)
     ]
     if gaps:
         start, partial = line.index(steps[gaps[-1]].commit.id), True
@@ -62,7 +62,7 @@ def read_history(
             f"{'partial' if partial else 'shallow'} clone. Leave out --repo for all of it."
         )
 
-    at_start = {path: judge.finding(blob) for path, blob in blobs.items()}
+    at_start = {path: judge.finding(path, blob) for path, blob in blobs.items()}
     sought = {
         path: finding.relevant
         for path, finding in at_start.items()
@@ -110,18 +110,18 @@ def _earlier_fixes(
         trails = _trails(judge.repository, line, {path: path for path in sought}, depth)
     except TreeNotHeld:
         return {}, False
-    judge.repository.obtain(judge.unjudged(edit.before for trail in trails.values() for _, edit in trail))
+    judge.obtain((path, edit.before) for path, trail in trails.items() for _, edit in trail)
     found: dict[str, tuple[str, str, Verdict]] = {}
     all_held = True
     for back in range(depth):
         trails = {path: trail for path, trail in trails.items() if back < len(trail)}
-        judge.learn((trail[back][1].before for trail in trails.values()), "earlier version")
+        judge.learn(((path, trail[back][1].before) for path, trail in trails.items()), "earlier version")
         for path, trail in list(trails.items()):
             commit, edit = trail[back]
-            if edit.before is None or not judge.knows(edit.before):
+            if edit.before is None or not judge.knows(path, edit.before):
                 all_held &= edit.before is None
                 del trails[path]
-            elif (verdict := judge.finding(edit.before).verdict) is not Verdict.FIXED:
+            elif (verdict := judge.finding(path, edit.before).verdict) is not Verdict.FIXED:
                 if verdict is Verdict.OLD or (verdict is Verdict.UNKNOWN and sought[path]):
                     found[path] = commit, edit.path, verdict
                 del trails[path]

@@ -1,13 +1,11 @@
 """Applies a check to blobs, each of them once."""
 
-import time
 from collections.abc import Iterable, Iterator, MutableMapping
 
 from collector.checks import Check
-from collector.progress import Progress
+from collector.progress import Progress, counted
 from collector.records.code import Finding, Verdict
 from collector.repo import MAX_BLOB_BYTES, Repository
-from collector.text import count
 from collector.workers import each
 
 TOO_LARGE = Finding(
@@ -16,9 +14,12 @@ TOO_LARGE = Finding(
 NOT_HELD = Finding(
     verdict=Verdict.UNKNOWN, reason="The partial clone that was given lacks this file's content."
 )
+UNCOVERED = Finding(
+    verdict=Verdict.NOT_APPLICABLE, reason="It is not among the files that the check covers.", relevant=False
+)
 
-_WORTH_ANNOUNCING = 50
-_SECONDS_BETWEEN_REPORTS = 10.0
+Versions = Iterable[tuple[str, str | None]]
+"""Paths with their blobs. The path decides which parts of the check apply."""
 
 
 class Judge:
@@ -28,31 +29,44 @@ class Judge:
         self.repository, self.check, self.progress = repository, check, progress
         self._findings = findings
 
-    def learn(self, blobs: Iterable[str | None], noun: str = "file") -> None:
-        """Judge those of `blobs` that have no finding yet. Ask for many at once: they make one download."""
-        due = self.unjudged(blobs)
-        if len(due) >= _WORTH_ANNOUNCING:
-            self.progress(f"Checking {count(len(due), noun)}")
-        reported = time.monotonic()
-        for done, (blob, finding) in enumerate(each(self.check.judge, self._readable(due)), 1):
-            self._findings[blob] = finding
-            if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
-                self.progress(f"Checked {done:,} of {count(len(due), noun)}")
-                reported = time.monotonic()
+    def learn(self, versions: Versions, noun: str = "file") -> None:
+        """Judge those that have no finding yet. Ask for many at once: they make one download."""
+        due = self._due(versions)
+        total = sum(map(len, due.values()))
+        for key, finding in counted(self._judged(due), "Checking", total, noun, self.progress):
+            self._findings[key] = finding
 
-    def _readable(self, blobs: list[str]) -> Iterator[tuple[str, bytes]]:
-        for blob, source in self.repository.read(blobs):
-            if source is None:
-                self._findings[blob] = TOO_LARGE
-            else:
-                yield blob, source
+    def obtain(self, versions: Versions) -> None:
+        """Download now what `learn` will be asked for in small portions."""
+        self.repository.obtain({blob for blobs in self._due(versions).values() for blob in blobs})
 
-    def unjudged(self, blobs: Iterable[str | None]) -> list[str]:
-        return [blob for blob in dict.fromkeys(blobs) if blob and blob not in self._findings]
+    def knows(self, path: str, blob: str) -> bool:
+        return self.finding(path, blob) is not NOT_HELD
 
-    def knows(self, blob: str) -> bool:
-        return blob in self._findings
-
-    def finding(self, blob: str) -> Finding:
+    def finding(self, path: str, blob: str) -> Finding:
         """What `learn` found. A blob that could not be obtained is `unknown`, and is not cached."""
-        return self._findings.get(blob, NOT_HELD)
+        part = self.check.for_file(path)
+        return self._findings.get(self._key(part, blob), NOT_HELD) if part else UNCOVERED
+
+    def _key(self, part: Check, blob: str) -> str:
+        return blob if part is self.check else f"{blob}:{part.id}"
+
+    def _due(self, versions: Versions) -> dict[Check, dict[str, str]]:
+        """For each part of the check, the cache's key by the blob."""
+        due: dict[Check, dict[str, str]] = {}
+        for path, blob in versions:
+            part = self.check.for_file(path)
+            if blob and part and (key := self._key(part, blob)) not in self._findings:
+                due.setdefault(part, {})[blob] = key
+        return due
+
+    def _judged(self, due: dict[Check, dict[str, str]]) -> Iterator[tuple[str, Finding]]:
+        for part, keys in due.items():
+            yield from each(part.judge, self._readable(keys))
+
+    def _readable(self, keys: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+        for blob, source in self.repository.read(keys):
+            if source is None:
+                self._findings[keys[blob]] = TOO_LARGE
+            else:
+                yield keys[blob], source

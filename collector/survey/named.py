@@ -1,4 +1,4 @@
-"""The file names that a tracker spells out. They decide where looking further into git is worth its cost."""
+"""The names that a tracker spells out. They decide where looking further into git is worth its cost."""
 
 import posixpath
 import re
@@ -8,6 +8,9 @@ from collector.records.thread import Thread
 
 _WORD = re.compile(r"[\w./-]+")
 _TASK = re.compile(r"\[[ xX]\]")
+_LISTING = re.compile(r"^[ \t>]*(?:[-*+#]|\d+[.)]).*|^.*(?:\||\[[ xX]\]).*", re.M)
+# Links, boxes, and paths up to their endings.
+_NOT_A_SYMBOL = re.compile(r"://[^\s)>]+|\[[xX]\]|(?<![\w./-])[\w./-]*/(?:[\w-]+\.\w+)?")
 
 
 class Named:
@@ -21,6 +24,10 @@ class Named:
         words = {word.strip("./") for text in texts for word in _WORD.findall(text.replace("\\_", "_"))}
         self.paths = sorted(word for word in words if posixpath.splitext(word)[1])
         self._names = {posixpath.basename(path) for path in self.paths}
+        lines = "\n".join(line for text in texts for line in _LISTING.findall(text.replace("\\_", "_")))
+        words = set(re.findall(r"\w+", _NOT_A_SYMBOL.sub(" ", lines)))
+        self.symbols = frozenset(words | {word.strip("_") for word in words})
+        """The words that may name a function or a class."""
 
     def __contains__(self, path: str) -> bool:
         return posixpath.basename(path) in self._names

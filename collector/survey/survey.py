@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from collector.checks import Check, build_check
 from collector.errors import InputError
 from collector.progress import Progress
 from collector.records.code import Code, Finding
@@ -17,7 +17,7 @@ from collector.records.thread import Thread
 from collector.repo import Remote, Repository, TreeNotHeld, is_url, open_local, with_clone
 from collector.survey.burndown import Past, moves_in, opening_index
 from collector.survey.credit import Credits
-from collector.survey.files import checked_files
+from collector.survey.files import checked_files, with_symbols
 from collector.survey.heads import check_heads
 from collector.survey.history import read_history, read_steps
 from collector.survey.judge import Judge
@@ -38,6 +38,8 @@ class _Notes(msgspec.Struct, frozen=True, omit_defaults=True):
     """A digest of what its counts depend on."""
     inputs: str = ""
     """A digest of everything else that it depends on; empty if it must be read again in any case."""
+    symbols: str = ""
+    """A digest of the names for which the stored files' symbols were sought."""
 
 
 def survey_code(
@@ -58,8 +60,9 @@ def survey_code(
     `findings` is the cache by blob id for the definition's check, and is added to. `token` is offered to
     `thread.clone_url` and to no other address.
     """
-    check = build_check(definition.check) if definition.check else None
-    survey = _Survey(thread, definition, check, history, previous, findings, progress)
+    scope = Scope(definition)
+    check = scope.check
+    survey = _Survey(thread, definition, scope, history, previous, findings, progress)
     # `Path.exists` raises on a long URL.
     if repo is not None and (os.path.exists(repo) or not is_url(repo)):  # noqa: PTH110
         local = open_local(Path(os.path.expanduser(repo)))  # noqa: PTH111 - `Path`'s raises on an unknown user.
@@ -74,25 +77,27 @@ def survey_code(
 class _Survey:
     thread: Thread
     definition: Definition
-    check: Check | None
+    scope: Scope
     history: bool
     previous: Code | None
     findings: MutableMapping[str, Finding]
     progress: Progress
 
     def of(self, repository: Repository, head: str) -> Code:
-        tree = repository.tree(head)
-        scope = Scope(self.definition)
+        tree, scope, named = repository.tree(head), self.scope, Named(self.thread)
         blobs = {path: blob for path, blob in tree.items() if blob and path in scope}
-        judge = Judge(repository, self.check, self.findings, self.progress) if self.check else None
+        judge = Judge(repository, scope.check, self.findings, self.progress) if scope.check else None
         if judge:
-            judge.learn(blobs.values())
+            judge.learn(blobs.items())
             self._warn_of_gaps(judge, blobs)
-        past, notes = self._past(repository, judge, head, tree, scope)
+        past, notes = self._past(repository, judge, head, tree, named)
+        wanted = named.symbols if scope.counts_matches else frozenset()
+        notes = replace(notes, symbols=_digest(sorted(wanted)))
         code = Code(
             commit=head,
             committed_at=repository.commits([head])[head].date,
             paths=tuple(sorted(tree)),
+            counts_matches=scope.counts_matches,
             history=past.history,
             changes=past.changes,
             moves=past.moves,
@@ -102,35 +107,40 @@ class _Survey:
             return code
         earlier = self.previous.files if self.previous and self.previous.check == judge.check.id else ()
         files = checked_files(judge, blobs, scope=scope, past=past, previous=earlier)
-        if files and not any(file.finding.relevant for file in files):
-            self.progress(f"The check found nothing in {count(len(files), 'file')}. Is its definition right?")
+        same_names = notes.symbols == self._stored()[1].symbols
+        files = with_symbols(judge, files, wanted, earlier if same_names else ())
         heads = check_heads(judge, self.thread, head, tree=tree, scope=scope, moves=past.moves)
-        return msgspec.structs.replace(code, check=judge.check.id, files=files, heads=heads)
+        code = replace(code, check=judge.check.id, files=files, heads=heads)
+        if files and not code.has_matched:
+            when = "today or since the tracker opened" if code.history else "today"
+            self.progress(
+                f"Warning: the check found nothing in {count(len(files), 'file')} {when}, "
+                "so it proves nothing yet. Is its definition right?"
+            )
+        return code
 
     def _warn_of_gaps(self, judge: Judge, blobs: Mapping[str, str]) -> None:
-        lacking = sum(not judge.knows(blob) for blob in blobs.values())
-        if not blobs:
-            self.progress(
-                "No file matches check.files. Globs start at the repository's root: try src/**/*.py"
-            )
-        elif lacking == len(blobs):
+        for warning in self.scope.warnings(blobs):
+            self.progress(f"Warning: {warning}")
+        lacking = sum(not judge.knows(path, blob) for path, blob in blobs.items())
+        if blobs and lacking == len(blobs):
             raise InputError(
                 "The repository given with --repo is a partial clone that holds none of the files to check, "
                 "and it is never changed. Leave out --repo, or give a full clone."
             )
-        elif lacking:
+        if lacking:
             self.progress(f"No verdict for {count(lacking, 'file')} that the partial clone lacks")
 
     def _past(
-        self, repository: Repository, judge: Judge | None, head: str, tree: Mapping[str, object], scope: Scope
+        self, repository: Repository, judge: Judge | None, head: str, tree: Mapping[str, object], named: Named
     ) -> tuple[Past, _Notes]:
-        opened, named, credits = self.thread.issue.created_at, Named(self.thread), Credits(self.thread)
-        definition = self.definition
-        check_id = self.check and self.check.id
+        opened, credits = self.thread.issue.created_at, Credits(self.thread)
+        definition, scope = self.definition, self.scope
+        check_id = scope.check and scope.check.id
         rules = _digest(_VERSION, check_id, definition.check, definition.root, definition.exempt, opened)
         notes = _Notes(head, rules, _digest(named.paths, credits.evidence() if judge else None))
         stored, stored_notes = self._stored()
-        if stored_notes == notes and self.previous and self.previous.commit == head:
+        if replace(stored_notes, symbols="") == notes and self.previous and self.previous.commit == head:
             return stored, notes
 
         if not self.history:

@@ -1,8 +1,8 @@
 import pytest
 
 from collector.checks import build_check
-from collector.checks.pattern import check as pattern
-from collector.checks.languages import SUFFIXES
+from collector.checks.pattern import textual
+from collector.checks.pattern.languages import SUFFIXES
 from collector.errors import InputError
 from collector.records.code import Verdict
 from collector.records.definition import CheckSettings
@@ -76,7 +76,7 @@ def test_a_binary_file_is_not_searched():
 
 
 def test_a_catastrophic_regex_gives_unknown(monkeypatch):
-    monkeypatch.setattr(pattern, "REGEX_SECONDS", 0.05)
+    monkeypatch.setattr(textual, "SECONDS", 0.05)
     finding = check(regex=r"^(a|aa)+$").judge(b"a" * 80 + b"!")
     assert finding.verdict is Verdict.UNKNOWN
     assert "check.regex" in finding.reason
@@ -95,7 +95,7 @@ def test_broken_code_that_may_hide_a_match_is_unknown():
 
 def test_a_million_matches_stay_a_small_finding():
     finding = check(regex="x").judge(b"x\n" * 1_000_000)
-    assert "at least 1,000 times" in finding.reason
+    assert "at least 10,000 times" in finding.reason
     assert len(finding.lines) == 50
 
 
@@ -113,13 +113,13 @@ def test_the_id_changes_with_whatever_changes_a_finding():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({}, "check.pattern: nothing"),
+        ({}, "`check` needs `pattern`"),
         ({"regex": "a", "pattern": "a", "language": "go"}, "both set"),
         ({"regex": "old("}, "check.regex: missing"),
         ({"regex": "(" * 3000 + ")" * 3000}, "check.regex"),
         ({"regex": "((a{1000}){1000}){1000}"}, "check.regex: its counted repeats"),
         ({"pattern": "old()"}, "check.language"),
-        ({"pattern": "old()", "language": "pyton"}, 'check.language: .* Did you mean "python"'),
+        ({"pattern": "old()", "language": "pyton"}, "check.language: .* Did you mean .python"),
         ({"pattern": "old(", "language": "python"}, "check.pattern: .* do not pair up"),
         ({"pattern": "a; b", "language": "python"}, r"check.pattern: .*\(Multiple AST nodes are detected\)"),
     ],

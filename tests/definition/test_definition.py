@@ -46,7 +46,7 @@ def test_other_text_is_refused(text, message):
 @pytest.mark.parametrize(
     ("toml", "key", "suggestion"),
     [
-        ("claim_day = 3", "`claim_day`", "`claim_days`"),
+        ("claim_day = 3", "`claim_day`", "'claim_days'"),
         ('claim_days = "3"', "`claim_days`", "whole number"),
         ("claim_days = true", "`claim_days`", "whole number"),
         ("claim_days = 0", "`claim_days`", "from 1"),
@@ -57,10 +57,10 @@ def test_other_text_is_refused(text, message):
         ('check = "scheduler"', "`check`", "[check]"),
         ('[check]\nkind = "sheduler"', "`check.kind`", "'scheduler'"),
         ('[check]\nregex = "x"\nroot = "src"', "`check.root`", "top of the file"),
-        ('[check]\npattern = "f($A)"', "`check.language`", '"python"'),
+        ('[check]\npattern = "f($A)"', "check.language", '"python"'),
         ("[check]", "`check`", "`regex`"),
-        ('[auto_close]\nexempt_associations = ["member"]', "exempt_associations`", "`MEMBER`"),
-        ('[contributors]\ntitle = "{nam}"', "`contributors.title`", "`name`"),
+        ('[auto_close]\nexempt_associations = ["member"]', "exempt_associations`", "'MEMBER'"),
+        ('[contributors]\ntitle = "{nam}"', "`contributors.title`", "'name'"),
         ('[[exempt]]\npath = "a.py"', "`exempt[1].reason`", "Add it"),
         ('[exempt]\npath = "a.py"', "`exempt`", "[[exempt]]"),
         ('[[ignore]]\nreason = "x"', "`ignore[1]`", "`comment`"),

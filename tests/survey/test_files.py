@@ -30,15 +30,15 @@ PATHS = ["a.py", "src/a.py", "src/x/b.py", "src/x/b.ts", "src/[id]/c.tsx", "src/
     ],
 )
 def test_the_definition_chooses_the_files(root, settings, expected):
-    scope = Scope(Definition(root=root, check=CheckSettings(**settings)))
+    scope = Scope(Definition(root=root, check=CheckSettings(regex="old", **settings)))
     assert [path for path in PATHS if path in scope] == expected
 
 
 def test_a_definition_that_matches_nothing_is_pointed_out(survey):
     survey(definition=Definition(check=CheckSettings(regex="old", files=("*.py",))))
-    assert any("No file matches check.files" in message for message in survey.messages)
+    assert any("The check selects no file" in message for message in survey.messages)
     survey(definition=Definition(check=CheckSettings(regex="odl")))
-    assert survey.messages[-1].startswith("The check found nothing in 3 files")
+    assert survey.messages[-1].startswith("Warning: the check found nothing in 3 files")
 
 
 def test_hostile_file_names_stay_names(repo, survey):

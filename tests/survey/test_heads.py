@@ -24,7 +24,11 @@ def test_open_pull_requests_are_checked_with_or_without_a_known_head(repo, surve
         pull_of(9, ["src/a.py"], state="closed", head_sha=head),
     ]
     code = survey(repo=place, pulls=pulls)
-    assert verdicts(code) == [(7, "src/a.py", "fixed"), (8, "src/b.py", "old")]
+    assert verdicts(code) == [
+        (7, "src/a.py", "fixed"),
+        (8, "src/a.py", "not_applicable"),
+        (8, "src/b.py", "old"),
+    ]
     assert code.heads[0].commit == head
 
 

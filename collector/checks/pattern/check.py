@@ -1,195 +1,191 @@
-"""The general check: a file is old while an ast-grep pattern or a regular expression matches in it."""
+"""Applies a definition's rules to a file."""
 
-import codecs
+import contextlib
 import hashlib
 import itertools
-import json
-import math
 import re
-from collections import Counter
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
+from functools import cache
 
-from collector.checks.languages import SUFFIXES, language_of
+import msgspec
+
+from collector.checks.globs import Globs
+from collector.checks.pattern.languages import SUFFIXES, language_at, related
+from collector.checks.pattern.rewriting import rewrite
+from collector.checks.pattern.rules import SHORTHAND, rules_of
+from collector.checks.pattern.search import Search, Text, Undecided, Unparsable, text_of
+from collector.checks.pattern.symbols import symbols_in
+from collector.checks.pattern.syntactic import SyntaxSearch
+from collector.checks.pattern.textual import TextSearch
 from collector.checks.protocol import Check
-from collector.errors import InputError
-from collector.records.code import Finding, Verdict
-from collector.records.definition import CheckSettings
-from collector.text import count, shorten
+from collector.records.code import SEARCHED_IN_PART, WHOLE_FILE, Finding, Match, Note, Repair, Symbol, Verdict
+from collector.records.definition import CheckSettings, Rule
+from collector.text import count
 
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+VERSION = 2
+MAX_MATCHES = 10_000
 
-VERSION = 1
-MAX_PARSED_CHARACTERS = 1_000_000
-MAX_EXPRESSION_CHARACTERS = 10_000
-REGEX_SECONDS = 1.0
-
-_MAX_MATCHES = 1000
 _MAX_LINES = 50
-_MAX_REPEATS = 100_000
-_METAVARIABLE = re.compile(r"\$\$\$[A-Z0-9_]*|\$\$?[A-Z_][A-Z0-9_]*")
+# A regular expression with no globs reads every file. These would be downloaded only to be found binary.
+_BINARY = re.compile(
+    r"\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|xz|bz2|tar|jar|whl|mp[34]|wav|woff2?|ttf|otf|bin|so|dll|exe"
+    r"|pt|npy|npz|parquet|safetensors)\Z",
+    re.I,
+)
 
 
-class _Undecided(Exception):
-    """The file could not be searched."""
+class _Part:
+    """One rule, ready to search."""
 
-    def __init__(self, reason: str, line: int | None = None) -> None:
-        self.reason, self.line = reason, line
+    def __init__(self, key: str, rule: Rule) -> None:
+        self.key, self.rule, self.id = key, rule, rule.id or ""
+        self.search: Search = TextSearch(key, rule) if rule.regex else SyntaxSearch(key, rule)
+        self.files, self.excluded = Globs(rule.files), Globs(rule.exclude)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _received, (self.key, msgspec.json.encode(self.rule))
+
+    def reads(self, path: str) -> bool:
+        return path.endswith(SUFFIXES[self.rule.language]) if self.rule.language else not _BINARY.search(path)
+
+    def sentence(self, lines: Sequence[int]) -> str:
+        if self.rule.require:
+            return f"It lacks what the rule {self.id} requires."
+        subject = "The old pattern occurs" if self.key == SHORTHAND else f"The rule {self.id} matches"
+        if len(lines) == 1:
+            return f"{subject} once, on line {lines[0]}."
+        times = "at least " * (len(lines) == MAX_MATCHES) + count(len(lines), "time")
+        return f"{subject} {times}, first on line {lines[0]}."
+
+
+@cache
+def _received(key: str, rule: bytes) -> _Part:
+    """A worker process compiles a rule once, and so remembers that it is slow."""
+    return _Part(key, msgspec.json.decode(rule, type=Rule))
 
 
 class PatternCheck(Check):
     """A file with no match is `fixed` but not relevant: only its history can tell whether it was ever old."""
 
-    def __init__(self, settings: CheckSettings) -> None:
-        language = language_of(settings)
-        for key, expression in (("pattern", settings.pattern), ("regex", settings.regex)):
-            if expression and len(expression) > MAX_EXPRESSION_CHARACTERS:
-                raise InputError(f"check.{key}: shorten it to {MAX_EXPRESSION_CHARACTERS:,} characters.")
-        self._search: _SyntaxSearch | _TextSearch
-        if settings.pattern is not None and settings.regex is not None:
-            raise InputError("check.pattern and check.regex are both set. Keep one of them.")
-        if settings.pattern is not None:
-            if language is None:
-                raise InputError('check.language: a pattern needs one. Add, say, language = "python".')
-            self._search = _SyntaxSearch(settings.pattern, language)
-        elif settings.regex is not None:
-            self._search = _TextSearch(settings.regex)
-        else:
-            raise InputError("check.pattern: nothing marks a file as old. Set check.pattern or check.regex.")
-        self._fix, self._language = settings.fix, language
-        described = json.dumps([settings.pattern, settings.regex, language, settings.fix])
-        self._id = f"pattern-{VERSION}-{hashlib.sha256(described.encode()).hexdigest()[:16]}"
+    def __init__(self, parts: tuple[_Part, ...], files: Globs | None = None) -> None:
+        self._parts, self._files = parts, files
+        self._shared = [part for part in parts if not part.rule.files]
+        self._narrowed: dict[tuple[_Part, ...], PatternCheck | None] = {parts: self, (): None}
+        described = msgspec.json.encode([part.rule for part in parts])
+        self._id = f"pattern-{VERSION}-{hashlib.sha256(described).hexdigest()[:16]}"
+
+    @classmethod
+    def of(cls, settings: CheckSettings) -> "PatternCheck":
+        parts = tuple(_Part(key, rule) for key, rule in rules_of(settings).items())
+        return cls(parts, Globs(settings.files) if settings.files else None)
 
     @property
     def id(self) -> str:
         return self._id
 
-    def judge(self, source: bytes) -> Finding:
-        text = _text_of(source)
-        if text is None:
-            return Finding(verdict=Verdict.NOT_APPLICABLE, reason="It is not a text file.", relevant=False)
-        try:
-            matches = sorted(itertools.islice(self._search.lines(text), _MAX_MATCHES))
-        except _Undecided as stop:
-            return Finding(verdict=Verdict.UNKNOWN, reason=stop.reason, line=stop.line)
-        if not matches:
-            return Finding(verdict=Verdict.FIXED, reason="The old pattern does not occur.", relevant=False)
-        if len(matches) == 1:
-            reason = f"The old pattern occurs once, on line {matches[0]}."
-        else:
-            times = "at least " * (len(matches) == _MAX_MATCHES) + count(len(matches), "time")
-            reason = f"The old pattern occurs {times}, first on line {matches[0]}."
-        lines = tuple(dict.fromkeys(matches))[:_MAX_LINES]
-        return Finding(verdict=Verdict.OLD, reason=reason, line=matches[0], lines=lines, fix=self._fix)
-
     def reads(self, path: str) -> bool:
-        return self._language is None or path.endswith(SUFFIXES[self._language])
+        return any(part.reads(path) for part in self._shared)
 
+    def asks_for(self, path: str) -> bool:
+        return any(part.files.select(path, part.reads) for part in self._parts if part.rule.files)
 
-def _text_of(source: bytes) -> str | None:
-    """The text with LF line endings; None for a binary file, which git too tells by an early NUL."""
-    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = source.decode("utf-16", errors="replace")
-    else:
-        text = source.decode("utf-8-sig", errors="replace")
-    return None if "\0" in text[:8000] else text.replace("\r\n", "\n").replace("\r", "\n")
+    def idle(self, paths: Collection[str]) -> list[str]:
+        unused = set(self._parts)
+        for path in paths:
+            if not (unused := unused.difference(self._at(path))):
+                break
+        return [
+            f"The rule {part.id} applies to no file. Look at its files and its language."
+            for part in self._parts
+            if part in unused
+        ]
 
+    def for_file(self, path: str) -> Check | None:
+        parts = self._at(path)
+        if parts not in self._narrowed:
+            self._narrowed[parts] = PatternCheck(parts)
+        return self._narrowed[parts]
 
-class _TextSearch:
-    def __init__(self, expression: str) -> None:
-        import regex  # Unlike `re`, it can be stopped when it backtracks without end.
+    def _at(self, path: str) -> tuple[_Part, ...]:
+        own = [part for part in self._parts if part.rule.files and part.files.select(path, part.reads)]
+        only_own = own and self._files is not None and not self._files.select(path, self.reads)
+        shared = [] if only_own else [part for part in self._shared if self._suits(part, path, bool(own))]
+        return tuple(part for part in self._parts if part in (*own, *shared) and path not in part.excluded)
 
-        if _repeats(expression) > _MAX_REPEATS:
-            raise InputError("check.regex: its counted repeats are too large. Use + or * in their place.")
+    def _suits(self, part: _Part, path: str, asked_for: bool) -> bool:
+        """A file of another ending goes to the rules that come nearest, if none is written for it."""
+        if part.reads(path):
+            return True
+        language, written = language_at(path), {other.rule.language for other in self._shared}
+        if language and part.rule.language and related(language, part.rule.language):
+            return language not in written
+        return len(written) == 1 and not asked_for
+
+    def judge(self, source: bytes) -> Finding:
+        if (content := text_of(source)) is None:
+            return Finding(verdict=Verdict.NOT_APPLICABLE, reason="It is not a text file.", relevant=False)
+        text, found, doubts = Text(content), {}, []
+        for part in self._parts:
+            lines: list[int] = []
+            try:
+                for hit in itertools.islice(part.search.hits(text), 1 if part.rule.require else MAX_MATCHES):
+                    lines.append(hit.line)  # Those found before a time-out count.
+                if len(lines) == MAX_MATCHES:
+                    raise Undecided(f"Only a rule's first {MAX_MATCHES:,} matches are counted.")
+                if part.rule.require:
+                    lines = [] if lines else [WHOLE_FILE]
+            except Undecided as doubt:
+                doubts.append(doubt)
+            if lines:
+                found[part] = sorted(lines)
+        if found:
+            return _old(found, doubts)
+        if doubts:
+            broken = [doubt for doubt in doubts if isinstance(doubt, Unparsable)]
+            notes = tuple(Note("syntax_error", "It does not parse.", doubt.line) for doubt in broken[:1])
+            return Finding(verdict=Verdict.UNKNOWN, reason=doubts[0].reason, line=doubts[0].line, notes=notes)
+        if any(part.rule.require for part in self._parts):
+            return Finding(verdict=Verdict.FIXED, reason="It has what the rules require, and nothing old.")
+        return Finding(verdict=Verdict.FIXED, reason="The old pattern does not occur.", relevant=False)
+
+    def symbols(self, path: str, source: bytes) -> tuple[Symbol, ...]:
+        with contextlib.suppress(Undecided):
+            if language := self._language() or language_at(path):
+                return symbols_in(Text(text_of(source) or "").tree(language), language)
+        return ()
+
+    def repair(self, source: bytes) -> Repair:
+        if all(part.rule.rewrite is None for part in self._parts):
+            return Repair(reason="No rule for this file has a `rewrite`.")
+        finding = self.judge(source)
+        unmet = [match.rule for match in finding.matches if match.line == WHOLE_FILE]
+        if unmet:
+            return Repair(reason=f"What the rule {unmet[0]} requires must be added by hand.")
+        if finding.verdict is not Verdict.OLD:
+            return Repair(reason=finding.reason, line=finding.line)
+        searches = [(part.rule, part.search) for part in self._parts if not part.rule.require]
         try:
-            self._expression = regex.compile(expression, regex.MULTILINE)
-        except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
-            raise InputError(
-                f"check.regex: {shorten(str(error), 150)}. Put a backslash before a literal ( [ . or *, "
-                "and write the expression in 'single quotes' so that TOML keeps it."
-            ) from error
-        self._seconds = REGEX_SECONDS
+            patched = rewrite(source, searches, self._language())
+        except Undecided as stop:
+            return Repair(reason=stop.reason, line=stop.line)
+        if (after := self.judge(patched)).verdict is not Verdict.FIXED:
+            return Repair(reason=f"The rewritten file would not pass the check. {after.reason}")
+        done = f"Rewrote {count(len(finding.matches), 'match', 'matches')}."
+        return Repair(reason=done, line=finding.line, patched=patched)
 
-    def lines(self, text: str) -> Iterator[int]:
-        line, position, matched = 1, 0, False
-        try:
-            for match in self._expression.finditer(text, timeout=self._seconds + len(text) / 2e6):
-                # `^\s*old` starts matching on the blank lines above the one that is meant.
-                start = match.end() - len(match[0].lstrip() or match[0])
-                line += text.count("\n", position, start)
-                position, matched = start, True
-                yield line
-        except (TimeoutError, MemoryError):
-            # An expression that explodes on one file does so on many: wait less each time.
-            self._seconds = max(self._seconds / 2, 0.02)
-            if not matched:
-                raise _Undecided(
-                    "The regular expression took too long on this file. Simplify check.regex: "
-                    "a repeat inside a repeat is the usual cause."
-                ) from None
+    def _language(self) -> str | None:
+        return next((part.rule.language for part in self._parts if part.rule.language), None)
 
 
-def _repeats(expression: str) -> int:
-    """An upper bound on the copies that compiling makes: `(a{1000}){1000}` is unrolled into a million."""
-    found = re.findall(r"([)}]?)\s*\{(\d+)", expression)
-    counts = [(bool(after_group), max(int(digits[:12]), 1)) for after_group, digits in found]
-    innermost = max((number for nested, number in counts if not nested), default=1)
-    return innermost * math.prod(number for nested, number in counts if nested)
-
-
-class _SyntaxSearch:
-    def __init__(self, pattern: str, language: str) -> None:
-        self._pattern, self._language = pattern, language
-        try:
-            self._parse("").find(pattern=pattern)
-        except RuntimeError as error:
-            causes = re.findall(r"^ +\d+: (.+?)\.(?: |$)", str(error).partition("Stack backtrace")[0], re.M)
-            cause = shorten(causes[-1], 150) if causes else "not valid"
-            raise InputError(
-                f"check.pattern: ast-grep cannot use it ({cause}). "
-                f"Write one {language} expression or statement, such as old_call($$$ARGS)."
-            ) from error
-        tokens = list(_tokens(self._parse(_METAVARIABLE.sub("_", pattern))))
-        seen = Counter(token.kind() for token in tokens)
-        for opening, closing in ("()", "[]", "{}"):
-            # ast-grep accepts such a pattern and matches nothing, which would call every file fixed.
-            if seen[opening] > seen[closing] or (seen[closing] and opening not in pattern):
-                raise InputError(
-                    f"check.pattern: its {opening} and {closing} do not pair up. "
-                    "Write whole code, with $$$ for the parts that may vary."
-                )
-        spelt = set(re.findall(r"\w+", _METAVARIABLE.sub(" ", pattern)))
-        words = [word for token in tokens for word in re.findall(r"\w+", token.text()) if word in spelt]
-        self._word = max(words, key=len, default="").lower()
-        """Every match holds this word, so a file without it need not be parsed."""
-
-    def lines(self, text: str) -> Iterator[int]:
-        if self._word not in text.lower():
-            return
-        if len(text) > MAX_PARSED_CHARACTERS:
-            raise _Undecided(f"It is too large to parse: over {MAX_PARSED_CHARACTERS:,} characters.")
-        root = self._parse(text)
-        matches = root.find_all(pattern=self._pattern)
-        yield from (match.range().start.line + 1 for match in matches)
-        if not matches and (broken := root.find(kind="ERROR", regex=f"(?i){self._word}")):
-            line = broken.range().start.line + 1
-            raise _Undecided(
-                f"Line {line} starts code that is not valid {self._language} and may be old.", line
-            )
-
-    def _parse(self, text: str) -> "SgNode":
-        from ast_grep_py import SgRoot
-
-        return SgRoot(text, self._language).root()
-
-
-def _tokens(root: "SgNode") -> Iterator["SgNode"]:
-    """Each leaf outside comments."""
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if "comment" not in node.kind():
-            if node.is_leaf():
-                yield node
-            pending.extend(node.children())
+def _old(found: dict[_Part, list[int]], doubts: Sequence[Undecided]) -> Finding:
+    matches = sorted((line, part.id) for part, lines in found.items() for line in lines)
+    lines = tuple(dict.fromkeys(line for line, _ in matches if line != WHOLE_FILE))[:_MAX_LINES]
+    return Finding(
+        verdict=Verdict.OLD,
+        reason=" ".join(part.sentence(lines) for part, lines in found.items()),
+        line=lines[0] if lines else None,
+        lines=lines,
+        notes=tuple(dict.fromkeys(Note(SEARCHED_IN_PART, doubt.reason, doubt.line) for doubt in doubts)),
+        fix=" ".join(dict.fromkeys(part.rule.fix for part in found if part.rule.fix)) or None,
+        matches=tuple(Match(*match) for match in matches),
+    )

@@ -1,10 +1,9 @@
 """The languages that ast-grep parses, and the endings of their files."""
 
-import difflib
+from collections.abc import Iterable
 
 from collector.errors import InputError
-from collector.records.definition import CheckSettings
-from collector.text import shorten
+from collector.text import shorten, suggestion
 
 SUFFIXES = {
     "bash": (".sh", ".bash", ".bats", ".ksh", ".zsh"),
@@ -38,32 +37,26 @@ SUFFIXES = {
     "zig": (".zig",),
 }
 _OTHER_NAMES = {"c#": "csharp", "golang": "go", "shell": "bash", "terraform": "hcl"}
+_FAMILIES = ({"javascript", "typescript", "tsx"}, {"c", "cpp"})
 
 
-def language_of(settings: CheckSettings) -> str | None:
-    """The language that the settings name; for a pattern without one, that which all its globs end in."""
-    if settings.language is not None:
-        return _named(settings.language)
-    if settings.pattern is None:
-        return None
-    implied = {_with_suffix("." + glob.rpartition(".")[2]) for glob in settings.files}
+def language_named(given: str, key: str) -> str:
+    name = given.strip().lower()
+    if language := name if name in SUFFIXES else _OTHER_NAMES.get(name) or language_at(f".{name}"):
+        return language
+    remedy = suggestion(name[:50], SUFFIXES) or f" Use a regex, or one of {', '.join(sorted(SUFFIXES))}."
+    raise InputError(f"{key}: {shorten(given, 50)!r} is not a language that ast-grep parses.{remedy}")
+
+
+def language_at(path: str) -> str | None:
+    return next((language for language, suffixes in SUFFIXES.items() if path.endswith(suffixes)), None)
+
+
+def language_of_all(globs: Iterable[str]) -> str | None:
+    implied = set(map(language_at, globs))
     return implied.pop() if len(implied) == 1 else None
 
 
-def _named(given: str) -> str:
-    name = given.lower()
-    if language := name if name in SUFFIXES else _OTHER_NAMES.get(name) or _with_suffix(f".{name}"):
-        return language
-    close = difflib.get_close_matches(name[:50], SUFFIXES, n=1)
-    remedy = (
-        f'Did you mean "{close[0]}"?'
-        if close
-        else f"Use check.regex, or one of {', '.join(sorted(SUFFIXES))}."
-    )
-    raise InputError(
-        f'check.language: "{shorten(given, 50)}" is not a language that ast-grep parses. {remedy}'
-    )
-
-
-def _with_suffix(suffix: str) -> str | None:
-    return next((language for language, suffixes in SUFFIXES.items() if suffix in suffixes), None)
+def related(one: str, other: str) -> bool:
+    """Whether either grammar reads most code of the other."""
+    return any({one, other} <= family for family in _FAMILIES)

@@ -1,0 +1,101 @@
+"""Reads one ast-grep pattern: whether it can work, how to hand it over, and what a match must contain."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from collector.checks.pattern.search import Text, parse
+from collector.errors import InputError
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+METAVARIABLE = re.compile(r"\$\$\$[A-Z0-9_]*|\$\$?[A-Z_][A-Z0-9_]*")
+
+# These grammars read a lone `a.b(c)` or `f(x)` as something else, such as a conversion or a declaration.
+_AS_A_VALUE = {
+    "c": "int v = {};",
+    "css": "a {{ b: {}; }}",
+    "dart": "var v = {};",
+    "go": "var v = {}\n",
+    "hcl": "v = {}\n",
+    "solidity": "uint constant v = {};",
+}
+_JOINERS = (".", "::", "->")
+_COMMENT_START = r"[/#]|--|\{-"
+
+
+class Pattern:
+    def __init__(self, key: str, code: str, language: str) -> None:
+        self._code, self._language = code.strip(), language
+        self._blank = METAVARIABLE.sub("_", self._code)
+        self._value = self._as_a_value()
+        root = self._value or parse(self._blank, language)
+        tokens = list(_tokens(root))
+        self._validate(key, root, tokens)
+        spelt = set(re.findall(r"\w+", METAVARIABLE.sub(" ", code)))
+        words = {word for token in tokens for word in re.findall(r"\w+", token.text()) if word in spelt}
+        self.words = sorted((word.lower() for word in words), key=lambda word: (-len(word), word))
+        """Longest first. Every match holds them all."""
+        # Between the parts of `a.b`, a match can have only spaces, punctuation and comments.
+        self._names = [
+            re.compile(rf"{parts[0]}\W*?(?:{parts[2]}|{_COMMENT_START})")
+            for token in tokens
+            if token.text() in _JOINERS
+            and len(parts := [part.text() for part in (token.parent() or token).children()]) == 3
+            and {parts[0], parts[2]} <= words
+        ]
+
+    def may_match(self, text: Text) -> bool:
+        """False only where parsing would find nothing."""
+        return all(name.search(text.content) for name in self._names) and all(
+            word in text.lower for word in self.words
+        )
+
+    def readings(self) -> list[dict[str, Any]]:
+        """ast-grep rules, of which code must match one."""
+        plain = {"pattern": self._code}
+        if self._value is None:
+            return [plain]
+        context = _AS_A_VALUE[self._language].format(self._code)
+        value = {"pattern": {"context": context, "selector": self._value.kind()}}
+        return [reading for reading in (plain, value) if self._accepted(reading)] or [plain]
+
+    def _accepted(self, reading: Any) -> bool:
+        try:
+            parse("", self._language).find({"rule": reading})
+        except RuntimeError:
+            return False
+        return True
+
+    def _as_a_value(self) -> "SgNode | None":
+        if self._language not in _AS_A_VALUE:
+            return None
+        root = parse(_AS_A_VALUE[self._language].format(self._blank), self._language)
+        whole = [node for node in root.find_all(regex=".") if node.text() == self._blank]
+        return whole[-1] if whole and not whole[-1].is_leaf() and not root.find(kind="ERROR") else None
+
+    def _validate(self, key: str, root: "SgNode", tokens: list["SgNode"]) -> None:
+        """ast-grep accepts these patterns and matches nothing, which would call every file fixed."""
+        seen = Counter(token.kind() for token in tokens)
+        for opening, closing in ("()", "[]", "{}"):
+            if seen[opening] > seen[closing] or (seen[closing] and opening not in self._code):
+                raise InputError(
+                    f"{key}: its {opening} and {closing} do not pair up. "
+                    "Write whole code, with $$$ for the parts that may vary."
+                )
+        lower = re.search(r"\$+[a-z]\w*", self._code)
+        if lower and (lower[0].startswith("$$$") or root.find(kind="ERROR", regex=r"\$")):
+            raise InputError(f"{key}: {lower[0]} is not a metavariable. Write it {lower[0].upper()}.")
+
+
+def _tokens(root: "SgNode") -> Iterator["SgNode"]:
+    """Each leaf outside comments."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if "comment" not in node.kind():
+            if node.is_leaf():
+                yield node
+            pending.extend(node.children())

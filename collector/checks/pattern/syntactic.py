@@ -1,0 +1,153 @@
+"""Searches with ast-grep. A file that cannot hold a match is not parsed."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+from collector.checks.pattern.patterns import METAVARIABLE, Pattern
+from collector.checks.pattern.search import Hit, Text, Undecided, Unparsable, parse
+from collector.errors import InputError
+from collector.records.definition import Rule
+from collector.text import shorten, suggestion
+
+if TYPE_CHECKING:
+    from ast_grep_py import Config, SgNode
+
+_RELATIONS = ("inside", "has", "precedes", "follows")
+_KEYS = ("pattern", "kind", "regex", "nthChild", "range", "all", "any", "not", "matches", *_RELATIONS)
+_REMEDIES = {
+    "pattern": "Write one {language} expression or statement, such as old_call($$$ARGS).",
+    "kind": "Use a node's name in the {language} grammar, as ast-grep's playground shows it.",
+    "regex": "Put a backslash before a literal ( [ . or *. ast-grep has no look-around.",
+    "matches": "Define it under `utils`.",
+    "": "Compare it with https://ast-grep.github.io/reference/rule.html",
+}
+
+Sieve = Callable[[Text], bool]
+
+
+class SyntaxSearch:
+    def __init__(self, key: str, rule: Rule) -> None:
+        self._language = rule.language or ""
+        self._words: set[str] = set()
+        where = f"{key}.pattern" if rule.pattern else f"{key}.rule"
+        written = {"pattern": rule.pattern} if rule.pattern else rule.rule
+        compiled, self._may_match = self._compile(key if rule.pattern else where, written)
+        config: dict[str, Any] = {"rule": compiled}
+        for name, rules in (("constraints", rule.constraints), ("utils", rule.utils)):
+            if rules:
+                config[name] = {one: self._compile(f"{key}.{name}.{one}", rules[one])[0] for one in rules}
+        if rule.transform:
+            config["transform"] = rule.transform
+        self._config = cast("Config", config)
+        try:
+            parse("", self._language).find(self._config)
+        except Exception as error:  # ast-grep raises the base class for a value of the wrong type.
+            raise InputError(f"{where}: {self._complaint(str(error))}") from error
+        bound = {name.lstrip("$") for name in METAVARIABLE.findall(str(self._config))}
+        bound = {name for name in bound if not name.startswith("_")} | set(rule.transform or ())
+        for name in METAVARIABLE.findall(rule.rewrite or ""):
+            if not name.lstrip("$") or name.lstrip("$") not in bound:
+                hint = suggestion(name, [f"${one}" for one in bound if one])
+                remedy = hint or " Give each part that it keeps a name there, such as $A or $$$ARGS."
+                raise InputError(f"{key}.rewrite: the pattern captures no {name}.{remedy}")
+
+    def _compile(self, key: str, rule: Any, *extra: str) -> tuple[Any, Sieve]:
+        """The rule as ast-grep is given it, and a quick test that every file with a match passes."""
+        if not isinstance(rule, dict):
+            raise InputError(f'{key}: it must be a table, such as {{ pattern = "old_call($$$ARGS)" }}.')
+        compiled, sieves = dict(rule), []
+        for name, value in rule.items():
+            if name not in (keys := (*_KEYS, *extra)):
+                hint = suggestion(name, keys) or f" Choose from: {', '.join(keys)}."
+                raise InputError(f"{key}: {shorten(name, 50)!r} is not a key of an ast-grep rule.{hint}")
+            if name in ("all", "any") and isinstance(value, list):
+                parts = [self._compile(f"{key}.{name}[{at}]", part) for at, part in enumerate(value, 1)]
+                compiled[name] = [part for part, _ in parts]
+                sieves.append(_joined(all if name == "all" else any, [sieve for _, sieve in parts]))
+            elif name in _RELATIONS:
+                compiled[name], sieve = self._compile(f"{key}.{name}", value, "stopBy", "field")
+                sieves.append(sieve)
+            elif name == "not" or (name == "stopBy" and isinstance(value, dict)):
+                compiled[name], _ = self._compile(f"{key}.{name}", value)
+        if isinstance(code := rule.get("pattern"), str):
+            pattern = Pattern(f"{key}.pattern", code, self._language)
+            sieves.append(pattern.may_match)
+            self._words.add(next(iter(pattern.words), ""))
+            del compiled["pattern"]
+            others = compiled.get("all", [])
+            compiled["all"] = [{"any": pattern.readings()}, *others] if isinstance(others, list) else others
+        return compiled, _joined(all, sieves)
+
+    def _complaint(self, message: str) -> str:
+        message = message.partition("Stack backtrace")[0]
+        last = re.split(r"^ +\d+: |^Caused by:", message, flags=re.M)[-1]
+        cause = shorten(re.split(r"\.(?:\s|$)", last)[0], 150)
+        part = re.search(r"invalid (pattern|kind|regex|matches) ", message)
+        remedy = _REMEDIES[part[1] if part else ""].format(language=self._language)
+        return f"ast-grep cannot use it ({cause}). {remedy}"
+
+    def hits(self, text: Text) -> Iterator[Hit]:
+        if not self._may_match(text):
+            return
+        root = text.tree(self._language)
+        nodes = root.find_all(self._config)
+        for node in nodes:
+            span = node.range()
+            yield Hit(span.start.line + 1, *_span(node), partial(_rewritten, text.content, node))
+        if not nodes and (broken := root.find(kind="ERROR", regex=f"(?i){'|'.join(self._words)}")):
+            line = broken.range().start.line + 1
+            raise Unparsable(
+                f"Line {line} starts code that is not valid {self._language} and may be old.", line
+            )
+
+
+def _joined(how: Callable[[Iterator[bool]], bool], sieves: list[Sieve]) -> Sieve:
+    return lambda text: how(sieve(text) for sieve in sieves)
+
+
+def _rewritten(content: str, node: "SgNode", rewrite: str) -> str:
+    """`rewrite` with the captured code filled in, and its further lines indented as the match is."""
+    line = node.range().start.line + 1
+    template = rewrite.replace("\n", "\n" + _indentation(content, _span(node)[0]))
+    kept = []
+
+    def captured(variable: re.Match[str]) -> str:
+        name = variable[0].lstrip("$")
+        if (transformed := node.get_transformed(name)) is not None:
+            return transformed
+        nodes = [one] if (one := node.get_match(name)) else node.get_multiple_matches(name)
+        if not nodes:
+            if variable[0].startswith("$$$"):
+                return ""
+            raise Undecided(f"The match on line {line} captures no {variable[0]} for the rewrite.", line)
+        start, end = _span(nodes[0])[0], _span(nodes[-1])[1]
+        kept.append((start, end))
+        _, newline, lead = template[: variable.start()].rpartition("\n")
+        if (
+            newline
+            and not lead.strip()
+            and "\n" in content[start:end]
+            and lead != _indentation(content, start)
+        ):
+            raise Undecided(f"The rewrite would have to indent the code from line {line} anew.", line)
+        return content[start:end]
+
+    replacement = METAVARIABLE.sub(captured, template)
+    for part in node.find_all(regex="."):
+        first, last = _span(part)
+        carried = part == node or any(start <= first and last <= end for start, end in kept)
+        if "comment" in part.kind() and not carried:
+            raise Undecided(f"The rewrite would drop a comment from the match on line {line}.", line)
+    return replacement
+
+
+def _span(node: "SgNode") -> tuple[int, int]:
+    span = node.range()
+    return span.start.index, span.end.index
+
+
+def _indentation(content: str, position: int) -> str:
+    line = content[content.rfind("\n", 0, position) + 1 : position]
+    return line[: len(line) - len(line.lstrip())]
