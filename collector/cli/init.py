@@ -45,13 +45,15 @@ def command(issue: str | None, output: Path | None, **options: str | tuple[str, 
         ref, host = address
         name = f"https://{host}/{ref.repo}/issues/{ref.number}" if host else str(ref)
         bundled, stem = bundled_file(ref), f"{ref.repo.partition('/')[2]}-{ref.number}"
+    file = output or Path(f"{stem}.toml")
+    if "regex" in check and "language" not in check:
+        check["exclude"] = (f"**/{file.name}" if file.name != "-" else f"{stem}.toml",)  # It matches itself.
     text = bundled.read_text(encoding="utf-8") if bundled and not check else template(name, check)
     if check and (settings := parse_definition(text).check):
         build_check(settings)  # A mistake is reported before anything is written.
     if str(output) == "-":
         click.echo(text, nl=False)
         return
-    file = output or Path(f"{stem}.toml")
     try:
         with file.open("x", encoding="utf-8") as stream:
             stream.write(text)
@@ -64,7 +66,6 @@ def command(issue: str | None, output: Path | None, **options: str | tuple[str, 
     if issue is not None:
         say(f"Edit it, then run: partof {shown}")
     else:
-        say(
-            f"{'See' if check else 'Fill in its [check], then see'} what it matches: partof scan --tracker {shown}"
-        )
+        step = "See" if check else "Fill in its [check], then see"
+        say(f"{step} what it matches: partof scan --tracker {shown}")
         say(f"Write the tracker's body: partof draft {shown}")

@@ -79,7 +79,7 @@ def test_the_text_gives_file_line_reason_and_totals(scan):
         "    The old pattern occurs once, on line 9.",
         "    Fix: Call new().",
         "",
-        "1 old. The check found nothing in 1 other file.",
+        "1 old (1 match). The check found nothing in 1 other file.",
     ]
 
 
