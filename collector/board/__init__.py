@@ -14,7 +14,7 @@ from collector.board.review import review_of, review_pulls
 from collector.board.rows import build_rows
 from collector.board.standing import Offer, Standing, hint_text, offers, standing
 from collector.board.status import STATUS_MEANING
-from collector.board.totals import Summary, match_lines, matches_in, summary
+from collector.board.totals import Summary, match_lines, matches_in, remarks, summary
 from collector.records.board import Board, Tracker
 
 __all__ = [
@@ -43,6 +43,7 @@ __all__ = [
     "offers",
     "own_work",
     "pace",
+    "remarks",
     "review_of",
     "standing",
     "story",

@@ -139,7 +139,7 @@ def _working(board: Board, row: Row, login: str | None) -> Iterator[Step]:
     if row.file and _explains(definition):
         words = ["partof", "describe", _argument(row.file.path), "--base", "main"]
         command = shlex.join([*words, *(("--login", login) if login else ())])
-        yield Step("open", f"{text} This command writes its title and description:", command)
+        yield Step("open", f"{text} This command writes the description:", command)
     else:
         yield Step("open", text)
 

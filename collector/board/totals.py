@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from collector.board.standing import Standing, standing
 from collector.records.board import URGENT, Board, Row, Status
-from collector.records.code import Verdict
+from collector.records.code import WHOLE_FILE, Verdict
+from collector.text import count, listing
 
 
 class Summary(Struct, frozen=True, kw_only=True):
@@ -73,9 +74,21 @@ def match_lines(row: Row) -> list[int]:
     """The lines of `row.file` on which the item's matches start. A folder has none of its own."""
     if row.file is None or row.file.path != row.item.path:
         return []
-    lines = sorted({match.line for match in row.file.finding.matches if match.line})
-    spans = [(one.first_line, one.last_line) for one in row.file.symbols if one.name == row.item.symbol]
-    return [line for line in lines if not spans or any(first <= line <= last for first, last in spans)]
+    return sorted({match.line for match in row.file.finding.matches} - {WHOLE_FILE})
+
+
+def remarks(board: Board, row: Row) -> list[str]:
+    """How big and how pressing the item is: `3 matches, at lines 4, 9 and 12`, `crashes today`."""
+    said, code = [], board.tracker.code
+    if row.matches and code:
+        size = count(row.matches, "match", "matches")
+        if lines := match_lines(row):
+            size += f", at {'lines' if lines[1:] else 'line'} {listing(list(map(str, lines)), 5)}"
+        elif row.file and row.file.path != row.item.path:
+            inside = (file for file in code.files if file.path.startswith(f"{row.item.path}/"))
+            size += f" in {count(sum(bool(file.finding.matches) for file in inside), 'file')}"
+        said.append(size)
+    return [*said, "crashes today"] if row.crashes else said
 
 
 def matches_in(rows: Iterable[Row]) -> int:

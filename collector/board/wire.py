@@ -3,9 +3,17 @@
 import csv
 import io
 from collections.abc import Iterable
+from datetime import datetime
 
-from collector.board.standing import offers
-from collector.records.board import Action, Board, CoveringPull, HeldClaim, Row
+from collector.board.closing import tracker_notice
+from collector.board.contributing import guide
+from collector.board.events import changes_since
+from collector.board.pace import Pace, pace
+from collector.board.people import Work, own_work
+from collector.board.pull_actions import followed
+from collector.board.standing import Standing, offers, standing
+from collector.board.totals import match_lines, summary
+from collector.records.board import Action, Board, CoveringPull, HeldClaim, PullReview, Row
 from collector.records.code import Finding
 from collector.text import csv_cell, timestamp
 
@@ -13,33 +21,68 @@ Json = dict[str, object]
 
 
 def status_json(board: Board) -> Json:
-    tracker, issue, code = board.tracker, board.tracker.thread.issue, board.tracker.code
+    code = board.tracker.code
     return {
-        "tracker": {
-            "repo": issue.repo,
-            "number": issue.number,
-            "title": issue.title,
-            "url": issue.url,
-            "state": issue.state,
-            "refreshed_at": timestamp(tracker.refreshed_at),
-            "commit": code.commit if code else None,
-            "complete": tracker.thread.complete,
-        },
-        "items": [_item(row) for row in board.rows],
+        "tracker": _tracker(board),
+        "items": [_item(board, row) for row in board.rows],
         "history": [
-            {"date": timestamp(point.date), "commit": point.commit, "old": point.old, "fixed": point.fixed}
+            {
+                "date": timestamp(point.date),
+                "commit": point.commit,
+                "old": point.old,
+                "fixed": point.fixed,
+                "matches": point.match_count,
+            }
             for point in (code.history if code else ())
         ],
         "unplaced": _unplaced(board),
+        **_notice(board),
     }
 
 
-def next_json(board: Board) -> Json:
-    return {"items": [{**_item(offer.row), "ask_first": offer.ask_first} for offer in offers(board)]}
+def next_json(board: Board, login: str | None = None) -> Json:
+    work = {"work": [_work(board, one, login) for one in own_work(board, login)]} if login else {}
+    return {"items": [_item(board, offer.row) for offer in offers(board)], **work, **_notice(board)}
 
 
 def triage_json(board: Board) -> Json:
-    return {"actions": [_action(action) for action in board.actions], "unplaced": _unplaced(board)}
+    speed = pace(board)
+    return {
+        "actions": [_action(action) for action in board.actions],
+        "unplaced": _unplaced(board),
+        "pulls": [_review(one) for one in followed(board.tracker, board.reviews) if one.stage and one.rows],
+        "pace": _pace(speed) if speed else None,
+        **_notice(board),
+    }
+
+
+def review_json(board: Board, review: PullReview) -> Json:
+    return _review(review) | _notice(board)
+
+
+def changes_json(board: Board, since: datetime) -> Json:
+    changes = [
+        {
+            "at": timestamp(one.at),
+            "kind": one.kind,
+            "text": one.text,
+            "url": one.url,
+            "items": list(one.items),
+        }
+        for one in changes_since(board, since)
+    ]
+    refreshed_at = timestamp(board.tracker.refreshed_at)
+    return {"since": timestamp(since), "refreshed_at": refreshed_at, "changes": changes, **_notice(board)}
+
+
+def trackers_json(boards: Iterable[Board]) -> Json:
+    totals = [(board, summary(board)) for board in boards]
+    return {
+        "trackers": [
+            _tracker(board) | {"items": counts.total, "left": counts.left, "urgent": counts.urgent}
+            for board, counts in totals
+        ]
+    }
 
 
 def items_csv(rows: Iterable[Row]) -> str:
@@ -58,6 +101,7 @@ def items_csv(rows: Iterable[Row]) -> str:
             "claimants",
             "pulls",
             "url",
+            "matches",
         ]
     )
     truth = {True: "true", False: "false", None: ""}
@@ -74,16 +118,38 @@ def items_csv(rows: Iterable[Row]) -> str:
             " ".join(held.claim.login for held in row.claims),
             " ".join(pull.name for pull in row.pulls),
             row.url,
+            "" if row.matches is None else str(row.matches),
         )
         writer.writerow(map(csv_cell, cells))
     return text.getvalue()
+
+
+def _tracker(board: Board) -> Json:
+    tracker, issue = board.tracker, board.tracker.thread.issue
+    return {
+        "repo": issue.repo,
+        "number": issue.number,
+        "title": issue.title,
+        "url": issue.url,
+        "state": issue.state,
+        "locked": issue.locked,
+        "refreshed_at": timestamp(tracker.refreshed_at),
+        "commit": tracker.code.commit if tracker.code else None,
+        "complete": tracker.thread.complete,
+        "gaps": list(tracker.thread.gaps),
+    }
+
+
+def _notice(board: Board) -> Json:
+    notice = tracker_notice(board.tracker)
+    return {"notice": notice} if notice else {}
 
 
 def _notes(finding: Finding | None) -> list[str]:
     return [note.code for note in finding.notes] if finding else []
 
 
-def _item(row: Row) -> Json:
+def _item(board: Board, row: Row) -> Json:
     item = row.item
     return {
         "label": item.label,
@@ -108,6 +174,9 @@ def _item(row: Row) -> Json:
             for one in row.cautions
         ],
         "matches": row.matches,
+        "match_lines": match_lines(row),
+        "crashes": row.crashes,
+        "ask_first": standing(board, row) is Standing.ASK_FIRST,
     }
 
 
@@ -146,6 +215,51 @@ def _action(action: Action) -> Json:
         "pull": action.pull,
         "due": timestamp(action.due) if action.due else None,
         "lines": action.lines or None,
+        "stage": action.stage,
+    }
+
+
+def _review(review: PullReview) -> Json:
+    return {
+        "pull": review.pull.number,
+        "ready": review.ready,
+        "findings": [
+            {"kind": point.kind, "blocks": point.blocks, "text": point.text, "url": point.url}
+            for point in review.points
+        ],
+        "repo": review.pull.ref.repo,
+        "url": review.pull.url,
+        "stage": review.stage,
+        "fixes": list(review.fixes),
+    }
+
+
+def _pace(speed: Pace) -> Json:
+    return {
+        "since": timestamp(speed.since),
+        "fixed_per_month": round(speed.fixed, 2),
+        "newly_old_per_month": round(speed.newly_old, 2),
+        "months": [
+            {"month": one.name, "fixed": one.fixed, "newly_old": one.newly_old} for one in speed.months
+        ],
+        "end": timestamp(speed.end) if speed.end else None,
+        "text": speed.text,
+    }
+
+
+def _work(board: Board, work: Work, login: str) -> Json:
+    return {
+        "key": work.row.item.key,
+        "label": work.row.item.label,
+        "path": work.row.item.path,
+        "where": work.where,
+        "text": work.text,
+        "url": work.url,
+        "due": timestamp(work.due) if work.due else None,
+        "steps": [
+            {"kind": step.kind, "text": step.text, "copy": step.copy, "url": step.url, "done": step.done}
+            for step in guide(board, work.row, login).todo
+        ],
     }
 
 

@@ -18,20 +18,22 @@ from collector.cli.stored import read_board
 
 @click.command("next")
 @issue_argument
+@click.option("--login", metavar="NAME", help="Start with this person's deadlines and remaining steps.")
 @json_option
 @db_option
 @as_of_option
-def command(issue: str | None, as_json: bool, db: Path, as_of: datetime | None) -> None:
+def command(issue: str | None, login: str | None, as_json: bool, db: Path, as_of: datetime | None) -> None:
     """List what a contributor can take, and how.
 
     \b
     Example: partof next huggingface/diffusers#8384
     """
     from collector.board.wire import next_json
-    from collector.cli.terminal import next_lines
+    from collector.cli.terminal.next import next_lines
 
     board = read_board(db, issue, as_of)
+    login = login and login.strip().removeprefix("@")
     if as_json:
-        print_json(next_json(board))
+        print_json(next_json(board, login))
     else:
-        print_lines(next_lines(board))
+        print_lines(next_lines(board, login))

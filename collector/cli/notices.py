@@ -17,7 +17,13 @@ def warnings(board: Board) -> Iterator[str]:
     if not any(row.item.listed for row in board.rows):
         yield f"{tracker.thread.issue.ref} has no checklist: no task list, table of items or sub-issues."
     if not tracker.thread.complete:
-        yield "The data is incomplete: the hour's requests ran out. Refresh later, or set GITHUB_TOKEN."
+        yield "The data is incomplete, so an item may be taken. Refresh later, or set GITHUB_TOKEN."
+    yield from tracker.thread.gaps
+    if tracker.code and tracker.code.history_pending:
+        yield (
+            "The history has not been checked yet, so moved files and earlier fixes are missing. "
+            "Run `partof refresh`, or let the running one finish."
+        )
     if tracker.definition.check and not board.has_check:
         yield "The code has not been checked. Run `partof refresh` without --no-code."
     if late := {pull.name for row in board.rows if (pull := merged_since_check(row, tracker.code))}:

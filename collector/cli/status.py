@@ -31,7 +31,7 @@ def command(issue: str | None, as_json: bool, as_csv: bool, db: Path, as_of: dat
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv, not both.")
     from collector.board.wire import items_csv, status_json
-    from collector.cli.terminal import status_lines
+    from collector.cli.terminal.status import status_lines
 
     board = read_board(db, issue, as_of)
     if as_json:

@@ -28,7 +28,7 @@ def command(issue: str | None, as_json: bool, db: Path, as_of: datetime | None) 
     Example: partof triage huggingface/diffusers#8384
     """
     from collector.board.wire import triage_json
-    from collector.cli.terminal import triage_lines
+    from collector.cli.terminal.triage import triage_lines
 
     board = read_board(db, issue, as_of)
     if as_json:

@@ -1,9 +1,10 @@
 """Pieces of GitHub Markdown. `text` and `link` take plain text; the rest take Markdown made by them."""
 
+import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from collector.text import markdown, shorten
+from collector.text import markdown, plain, shorten
 
 
 def text(words: str, limit: int = 400) -> str:
@@ -34,6 +35,14 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], limit: int) -> s
 def folded(title: str, content: str) -> str:
     """`title` goes into HTML as it is, so it must be our own words."""
     return f"<details>\n<summary>{title}</summary>\n\n{content}\n\n</details>"
+
+
+def fenced(lines: str, language: str) -> str:
+    """Plain text to copy, as a code block inside a bullet."""
+    fence = "`" * max([2, *map(len, re.findall("`+", lines))]) + "`"
+    return "\n".join(
+        f"  {line}".rstrip() for line in (fence + language, *map(plain, lines.splitlines()), fence)
+    )
 
 
 def _more(number: int) -> str:

@@ -1,26 +1,33 @@
 """The Markdown report: where the tracker stands, what needs a maintainer, and what is left."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import groupby
 
-from collector.board import STATUS_MEANING, grouped_actions, offers, summary, week
-from collector.records.board import Action, ActionKind, Board, Row, Status
+from collector.board import (
+    Group,
+    Standing,
+    action_groups,
+    hint_text,
+    offers,
+    remarks,
+    standing,
+    summary,
+    tracker_notice,
+    week,
+)
+from collector.records.board import ActionKind, Board, Row, Status
 from collector.records.code import Verdict
-from collector.reports.blocks import bar, bullets, folded, link, table, text
-from collector.text import count, day
+from collector.reports.blocks import bar, bullets, fenced, folded, link, table, text
+from collector.reports.patches import FOLDER, patch_files
+from collector.reports.progress import progress
+from collector.reports.steps import steps
+from collector.text import count, day, listing
 
 SIZE_LIMIT = 1_000_000
 """In bytes. GitHub drops a job summary of more than 1 MiB."""
 
 _LONGEST_LIST = 300
 _OPEN_LIST = 8
-_HISTORY_POINTS = 12
-_CHORES = {
-    ActionKind.TICK_BOX: "--boxes",
-    ActionKind.UNTICK_BOX: "--boxes",
-    ActionKind.ADD_ITEM: "--lines",
-    ActionKind.FIX_ITEM: "--lines",
-}
 
 
 def report(board: Board) -> str:
@@ -31,7 +38,7 @@ def report(board: Board) -> str:
 
 
 def _report(board: Board, limit: int) -> str:
-    sections = (_triage, _week, _taken, _on_offer, _progress) if board.rows else ()
+    sections = (_triage, _week, _items, progress) if board.rows else ()
     parts = [*_headline(board), *(part for section in sections for part in section(board, limit))]
     return "\n\n".join(parts) + "\n"
 
@@ -40,29 +47,35 @@ def _headline(board: Board) -> Iterator[str]:
     tracker, issue, totals = board.tracker, board.tracker.thread.issue, summary(board)
     yield f"# {text(issue.title) or 'Tracker'}"
     source = link(f"{issue.repo} issue {issue.number}", issue.url)
-    source += (
-        f"{' (closed)' if issue.state == 'closed' else ''}, read {tracker.refreshed_at:%Y-%m-%d %H:%M} UTC"
-    )
+    source += f", read {tracker.refreshed_at:%Y-%m-%d %H:%M} UTC"
     if tracker.code:
         commit = tracker.code.commit
         source += ", with the code at " + link(commit[:8], f"{tracker.repo_url}/tree/{commit}")
     yield f"{source}."
-    if not tracker.thread.complete:
-        yield "> [!WARNING]\n> The tracker has been read only in part, so an item shown as free may be taken."
+    if notice := tracker_notice(tracker):
+        yield f"> [!CAUTION]\n> {text(notice)}"
+    gaps = (
+        [] if tracker.thread.complete else ["The tracker has been read only in part: an item may be taken."]
+    )
+    if gaps := [*gaps, *tracker.thread.gaps]:
+        yield f"> [!WARNING]\n> {text(' '.join(gaps), 2000)}"
     if not totals.total:
         yield "This issue has no checklist."
         return
     done = f"**{totals.done:,} of {count(totals.total, 'item')} done**"
     yield f"{bar(totals.done, totals.total)} {done} ({100 * totals.done // totals.total}%)"
     if board.has_check:
-        unknown = totals.verdicts[Verdict.UNKNOWN]
+        unknown, size = totals.verdicts[Verdict.UNKNOWN], ""
+        if totals.matches:
+            size = f": {count(totals.matches, 'match', 'matches')} in {count(totals.old_files, 'file')}"
         yield (
-            f"**The old pattern is still in {count(totals.old, 'item')}.** "
+            f"**The old pattern is still in {count(totals.old, 'item')}{size}.** "
             f"The checklist shows {totals.unticked:,} unticked of {totals.listed:,}"
             + (f", and omits {count(totals.old_unlisted, 'old file')}." if totals.old_unlisted else ".")
-            + (f" The check could not decide {unknown:,}." if unknown else "")
+            + (f" {count(totals.crashing, 'item crashes', 'items crash')} today." if totals.crashing else "")
+            + (f" The check could not judge {unknown:,}." if unknown else "")
         )
-    rows = [(_label(status), f"{totals.statuses[status]:,}", STATUS_MEANING[status]) for status in Status]
+    rows = [(one.label.capitalize(), f"{n:,}", one.meaning) for one, n in totals.standings.items() if n]
     yield table(("Status", "Items", "Meaning"), rows, len(rows))
 
 
@@ -71,15 +84,20 @@ def _triage(board: Board, limit: int) -> Iterator[str]:
     unplaced = board.tracker.reading.unplaced
     if not board.actions and not unplaced:
         yield "Nothing."
-    for kind, title, actions in grouped_actions(board):
-        content = _action_list(actions, limit)
-        # Escaping hides an invisible character in `#7`, and "Part of #7" is there to be copied.
-        wording = f'"Part of #{board.tracker.thread.issue.number}"'
-        content = content.replace(text(wording), f"`{wording[1:-1]}`")
-        yield f"### {title} ({len(actions):,})"
-        yield content if len(actions) <= _OPEN_LIST else folded("Show them", content)
-        if kind in _CHORES:
-            yield f"`partof apply {_CHORES[kind]}` shows the corrected lines."
+    for group in action_groups(board):
+        yield f"### {group.title} ({len(group.actions):,})"
+        if group.summary:
+            names = listing([action.item.label for action in group.actions if action.item])
+            yield group.summary + (
+                " Each is listed below." if group.kind is ActionKind.ADD_ITEM else f" They are {text(names)}."
+            )
+        else:
+            # Escaping hides an invisible character in `#7`, and "Part of #7" is there to be copied.
+            wording = f'"Part of #{board.tracker.thread.issue.number}"'
+            content = _action_list(group, limit).replace(text(wording), f"`{wording[1:-1]}`")
+            yield content if len(group.actions) <= _OPEN_LIST else folded("Show them", content)
+        if group.command:
+            yield f"`{group.command}` shows the corrected lines."
     if unplaced:
         yield f"### Claims that could not be placed ({len(unplaced):,})"
         lines = [
@@ -88,14 +106,13 @@ def _triage(board: Board, limit: int) -> Iterator[str]:
         yield bullets(lines, limit)
 
 
-def _action_list(actions: Sequence[Action], limit: int) -> str:
-    """Advice that the whole group shares is given once."""
-    shared = len(actions) > 1 and len({action.advice for action in actions}) == 1
+def _action_list(group: Group, limit: int) -> str:
     lines = [
-        f"{text(action.evidence if shared else action.text, 800)} ({link('view', action.url)})"
-        for action in actions
+        f"{text(action.evidence if group.advice else action.text, 800)} ({link('view', action.url)})"
+        + (f"\n\n{fenced(action.lines, 'toml')}\n" if action.lines else "")
+        for action in group.actions
     ]
-    return (f"For each: {text(actions[0].advice)}\n\n" if shared else "") + bullets(lines, limit)
+    return (f"For each: {text(group.advice)}\n\n" if group.advice else "") + bullets(lines, limit)
 
 
 def _week(board: Board, limit: int) -> Iterator[str]:
@@ -108,81 +125,53 @@ def _week(board: Board, limit: int) -> Iterator[str]:
         yield bullets(lines, limit) or "Nothing has changed."
 
 
-def _taken(board: Board, limit: int) -> Iterator[str]:
-    rows = [
-        (_name(row), _label(row.status), _people(row), _pulls(row))
-        for status in (Status.IN_REVIEW, Status.CLAIMED)
-        for row in board.rows
-        if row.status is status
-    ]
-    if rows:
+def _items(board: Board, limit: int) -> Iterator[str]:
+    """Each item that is left, once."""
+    patches, on_offer = patch_files(board), offers(board)
+    unlinked = dict(patches)
+
+    def entry(row: Row, said: str | None = None) -> str:
+        """Its name, its size, its patch, and any hint but the one at `said`."""
+        parts = [text(remark) for remark in remarks(board, row)]
+        if patch := patches.get(row.item.path or ""):
+            unlinked.pop(row.item.path or "", None)
+            parts.append(f"[patch]({patch})")
+        parts += [link(hint_text(board.tracker, one), one.url) for one in row.cautions if one.url != said]
+        return link(row.name, row.permalink or row.item.url) + (f" ({'; '.join(parts)})" if parts else "")
+
+    if taken := [
+        row for one in (Status.IN_REVIEW, Status.CLAIMED) for row in board.rows if row.status is one
+    ]:
+        rows = [
+            (entry(row), standing(board, row).label.capitalize(), _people(row), _pulls(row)) for row in taken
+        ]
         yield "## Who has what"
         yield table(("Item", "Status", "Who", "Pull request"), rows, limit)
-
-
-def _on_offer(board: Board, limit: int) -> Iterator[str]:
-    on_offer = offers(board)
-    free = [_name(offer.row) for offer in on_offer if not offer.ask_first]
-    doubtful = [(_name(offer.row), text(offer.why)) for offer in on_offer if offer.ask_first]
+    if on_hold := [
+        entry(row) for row in board.rows if row.is_left and standing(board, row) is Standing.ON_HOLD
+    ]:
+        yield "## On hold"
+        yield folded(count(len(on_hold), "item"), bullets(on_hold, limit))
     if on_offer:
-        yield "## Free to take"
+        free = [entry(offer.row) for offer in on_offer if not offer.ask_first]
         content = bullets(free, limit) or "Nothing, without asking first."
+        yield "## Free to take"
         yield content if len(free) <= 3 * _OPEN_LIST else folded(count(len(free), "item"), content)
-    if doubtful:
-        yield folded(f"Ask first ({len(doubtful):,})", table(("Item", "Why"), doubtful, limit))
-
-
-def _progress(board: Board, limit: int) -> Iterator[str]:
-    parts = [part for part in (_burn_down(board), _groups(board, limit), _done(board, limit)) if part]
-    if parts:
-        yield "## Progress"
-        yield from parts
-
-
-def _burn_down(board: Board) -> str:
-    history = board.tracker.code.history if board.tracker.code else ()
-    if len(history) < 2:
-        return ""
-    months = list({day(point.date)[:7]: point for point in history[1:]}.values())
-    stride = -(-len(months) // _HISTORY_POINTS)
-    points = [history[0], *reversed(months[::-stride])]
-    most = max(point.old for point in points)
-    rows = [(day(one.date), f"{bar(one.old, most)} {one.old:,}", f"{one.fixed:,}") for one in points]
-    return table(("Date", "Old files", "Fixed files"), rows, len(rows))
-
-
-def _groups(board: Board, limit: int) -> str:
-    groups: dict[str, list[bool]] = defaultdict(list)
-    for row in board.rows:
-        if not row.item.parent:
-            groups[_group(board, row)].append(row.status is Status.DONE)
-    rows = [
-        (text(name, 120) or "Other", f"{bar(sum(done), len(done), 10)} {sum(done):,} of {len(done):,}")
-        for name, done in (sorted(groups.items()) if board.has_check else groups.items())
-    ]
-    return folded("By group", table(("Group", "Done"), rows, limit)) if len(rows) > 1 else ""
-
-
-def _group(board: Board, row: Row) -> str:
-    """With a check it is the top folder, so that unlisted files count beside their listed neighbours."""
-    if not board.has_check or row.item.path is None:
-        return row.item.group
-    folder, slash, _ = row.item.path.removeprefix(f"{board.tracker.definition.root}/").partition("/")
-    return folder if slash else ""
-
-
-def _done(board: Board, limit: int) -> str:
-    done = [row for row in board.rows if row.status is Status.DONE and not row.item.parent]
-    rows = [(_name(row), link(row.reason, row.url)) for row in done]
-    return folded(f"Done ({len(rows):,})", table(("Item", "Why"), rows, limit)) if rows else ""
-
-
-def _label(status: Status) -> str:
-    return status.replace("_", " ").capitalize()
-
-
-def _name(row: Row) -> str:
-    return link(row.name, row.permalink or row.item.url)
+    if doubtful := [offer for offer in on_offer if offer.ask_first]:
+        lists = [
+            f"{link(why, url, 400)}\n\n{bullets([entry(offer.row, url) for offer in group], limit)}"
+            for (why, url), group in groupby(doubtful, lambda offer: (offer.why, offer.url))
+        ]
+        more = [f"{len(lists) - limit:,} more reasons are not shown."] if len(lists) > limit else []
+        yield folded(f"Ask first ({len(doubtful):,})", "\n\n".join([*lists[:limit], *more]))
+    if board.tracker.takes_claims and (taken or on_offer):
+        yield "## How to take one"
+        yield steps(board.tracker, patches=bool(patches))
+    if patches:
+        yield f"The patches are in the `{FOLDER}` folder beside this report."
+    if unlinked:
+        lines = [f"[{text(path)}]({patch})" for path, patch in unlinked.items()]
+        yield folded(f"Patches for other files ({len(lines):,})", bullets(lines, limit))
 
 
 def _people(row: Row) -> str:
@@ -195,9 +184,9 @@ def _pulls(row: Row) -> str:
     shown = []
     for pull in row.pulls:
         due = pull.auto_close_due and f"the bot closes it from {day(pull.auto_close_due)}"
-        remarks = [
+        said = [
             remark for remark in (pull.outcome, due, pull.closed_by_bot and "closed by the bot") if remark
         ]
         if pull.state == "open" or pull.closed_by_bot:
-            shown.append(link(pull.name, pull.url) + (f" ({'; '.join(remarks)})" if remarks else ""))
+            shown.append(link(pull.name, pull.url) + (f" ({'; '.join(said)})" if said else ""))
     return ", ".join(shown)

@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from collector.cli import cli
+from collector.records.board import ActionKind
 from collector.records.code import HistoryPoint
 from collector.reports import badge, report
 from tests.support import scenarios
@@ -50,7 +51,7 @@ def test_the_report_sets_the_code_beside_the_checklist_and_lists_the_chores():
     assert "**1 of 4 items done** (25%)" in text
     assert "still in 3 items.** The checklist shows 1 unticked of 3, and omits 1 old file." in text
     assert re.findall(r"^### (.*) \(1\)", text, re.MULTILINE) == [
-        "Waiting for review",
+        "Needs a review",
         "Ticked, but still old",
         "Old, and missing from the checklist",
     ]
@@ -117,13 +118,18 @@ def test_hostile_text_stays_text():
         s.attrs["href"].startswith("https://github.com/example/kit/") for s in spans if s.type == "link_open"
     )
     assert not any("evil" in block.content for block in blocks if block.type == "html_block")
-    assert not re.search(r"@\w|#\d|\x1b|www\.|://", "".join(span.content for span in spans))
+    assert not re.search(r"@\w|#\d|\x1b|www\.|://", "".join(s.content for s in spans if s.type == "text"))
     assert "evil" not in badge(board)
 
 
 def test_the_report_of_a_huge_tracker_fits_a_job_summary():
     board = board_with(BODY, VERDICTS)
-    action = replace(board.actions[0], evidence="字" * 800, url=f"https://github.com/{'字' * 200}")
+    action = replace(
+        board.actions[0],
+        kind=ActionKind.FIX_ITEM,
+        evidence="字" * 800,
+        url=f"https://github.com/{'字' * 200}",
+    )
     text = report(replace(board, actions=(action,) * 3000))
     assert len(text.encode()) < 2**20
     assert "more are not shown" in text
