@@ -111,10 +111,8 @@ def agrees_with_grep(repo, ref, definition, expression, globs, *more):
         same = ours == theirs and (
             not point or (point.old, point.match_count) == (len(theirs), theirs.total())
         )
-        print(
-            f"{commit[:8]}  partof {len(ours):3} files {sum(ours.values()):4} matches  "
-            f"git grep {len(theirs):3} {theirs.total():4}  {'' if same else set(ours.items()) ^ theirs.items()}"
-        )
+        counts = [f"{len(side):3} files, {sum(side.values()):3} matches" for side in (ours, theirs)]
+        print(f"{commit[:8]}  partof {counts[0]}  git grep {counts[1]}", *(ours.items() ^ theirs.items()))
         agreed &= same
     return agreed
 

@@ -51,7 +51,7 @@ class Check(Protocol):
         return ()
 
     def repair(self, source: bytes) -> Repair:
-        """An old or partly fixed file mended, or the reason why not."""
+        """An old or partly fixed file mended, or the reason why not. A sound file comes back as it is."""
         return Repair(reason="This check writes no patches.")
 
 

@@ -97,7 +97,7 @@ def _study(check: Check, mend: bool, source: bytes) -> _Study:
 
 
 def _with_patch(file: CheckedFile, source: bytes, repair: Repair) -> CheckedFile:
-    if repair.patched is None:
+    if repair.patched is None or repair.patched == source:
         return replace(file, no_patch=repair.reason)
     try:
         return replace(file, patch=unified_diff(file.path, source, repair.patched).decode())

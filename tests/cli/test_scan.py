@@ -234,3 +234,47 @@ def test_the_pre_commit_hook_is_a_call_that_works(repo, scan):
     assert (program, command) == ("partof", "scan")
     assert scan(*options, *hook["args"], "src/a.py").exit_code == 0
     assert scan(*options, *hook["args"], "-new.py").exit_code == 1
+
+
+def test_strict_fails_on_the_new_lines_of_a_file_whose_matches_grow(repo, scan):
+    repo.commit({"src/a.py": "old()\na = 1\nold()\nb = 2\nx = old()\n"})
+    repo.write({"src/a.py": "x = old()\nold()\nif a:\n    a = 1\n    old()\nb = 2\nold()\n"})
+    lenient = scan("--base", "HEAD", GITHUB_ACTIONS="true")
+    assert (lenient.exit_code, "::warning file=src/a.py,line=7," in lenient.stdout) == (0, True)
+    result = scan("--base", "HEAD", "--strict", "--json", GITHUB_ACTIONS="true")
+    assert (result.exit_code, listed(result, "matches")) == (1, {"src/a.py": 4})
+    assert [note["line"] for note in listed(result, "worse")["src/a.py"]] == [7]
+    assert result.stderr.startswith("::error file=src/a.py,line=7,")
+    repo.write({"src/a.py": "y = old()\nz = old()\nold(), 1\n"})
+    assert scan("--base", "HEAD", "--strict").exit_code == 0
+
+
+def test_strict_follows_a_move_and_forgives_what_a_merge_brings(repo, scan):
+    grown = script("a") + "old()\n"
+    repo.write({"src/a.py": None, "lib/a.py": grown})
+    assert guarded(scan, "--strict") == (1, {"lib/a.py": "still_old"})
+    repo.write({"src/a.py": grown, "lib/a.py": None})
+    repo.git("checkout", "main")
+    repo.commit({})
+    repo.git("checkout", "work")
+    repo.git("merge", "--no-ff", "--no-commit", "main")
+    assert guarded(scan, "--strict", base="HEAD") == (0, {"src/a.py": "still_old"})
+
+
+def test_a_check_that_selects_no_file_is_a_warning_and_with_strict_a_mistake(repo, scan, tmp_path):
+    assert scan("--base", "main", "--strict", ".gitignore").exit_code == 0
+    (tmp_path / "tracker.toml").write_text("[check]\nregex = 'old'\nfiles = ['scr/*.py']")
+    for arguments in ([], ["--base", "main"]):
+        results = scan(*arguments), scan(*arguments, "--strict")
+        assert [(one.exit_code, "selects no file" in one.stderr) for one in results] == [(0, True), (2, True)]
+
+
+def test_every_tracker_that_is_named_is_applied(repo, scan, tmp_path):
+    second = tmp_path / "second.toml"
+    second.write_text("[[check.rules]]\nregex = 'TODO'\n[[check.rules]]\nregex = 'x'\nfiles = ['docs']")
+    repo.write({"src/c.py": "old()"})
+    assert guarded(scan, "--tracker", second) == (1, {"src/c.py": "new"})
+    repo.write({"README": "TODO"})
+    result = scan("--base", "main", "--tracker", second, "--json")
+    assert listed(result, "tracker") == {"src/c.py": str(tmp_path / "tracker.toml"), "README": str(second)}
+    assert f"{second}: Warning: The rule rule-2 applies to no file" in result.stderr

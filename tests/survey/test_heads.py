@@ -75,3 +75,13 @@ def test_a_verdict_is_filed_under_the_path_that_the_file_has_today(repo, survey)
         (8, "src/b.py", "fixed"),
         (8, "src/second.py", "fixed"),
     ]
+
+
+def test_a_head_is_compared_with_where_its_branch_began(repo, survey):
+    repo.pull(7, {"src/a.py": script("a", "old(), old()"), "src/c.py": "old()"})
+    repo.commit({"src/a.py": script("a", "new()")})
+    heads = survey(repo=repo.path, pulls=[pull_of(7, ["src/a.py", "src/c.py"])]).heads
+    assert [(head.verdict_before, head.matches_before) for head in heads] == [
+        ("old", 1),
+        ("not_applicable", 0),
+    ]

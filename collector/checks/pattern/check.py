@@ -155,15 +155,18 @@ class PatternCheck(Check):
         return ()
 
     def repair(self, source: bytes) -> Repair:
-        if all(part.rule.rewrite is None for part in self._parts):
-            return Repair(reason="No rule for this file has a `rewrite`.")
         finding = self.judge(source)
-        unmet = [match.rule for match in finding.matches if match.line == WHOLE_FILE]
-        if unmet:
-            return Repair(reason=f"What the rule {unmet[0]} requires must be added by hand.")
         if finding.verdict is not Verdict.OLD:
-            return Repair(reason=finding.reason, line=finding.line)
-        searches = [(part.rule, part.search) for part in self._parts if not part.rule.require]
+            unchanged = None if finding.verdict is Verdict.UNKNOWN else source
+            return Repair(reason=finding.reason, line=finding.line, patched=unchanged)
+        rewritable = {part.id for part in self._parts if part.rule.rewrite is not None}
+        for match in finding.matches:
+            if match.line == WHOLE_FILE:
+                return Repair(reason=f"What the rule {match.rule} requires must be added by hand.")
+            if match.rule not in rewritable:
+                reason = f"The definition has no `rewrite` for the rule {match.rule}: change it by hand."
+                return Repair(reason=reason, line=match.line)
+        searches = [(part.rule, part.search) for part in self._parts if part.id in rewritable]
         try:
             patched = rewrite(source, searches, self._language())
         except Undecided as stop:

@@ -26,9 +26,6 @@ def rewrite(source: bytes, searches: Sequence[tuple[Rule, Search]], language: st
             if language and _faults(text, language) > _faults(first, language):
                 raise Undecided(f"The rewritten file would not be valid {language}.")
             return patched
-        for hit, rule in hits:
-            if rule.rewrite is None:
-                raise Undecided(f"The rule {rule.id} has no `rewrite`.", hit.line)
         if len(hits) > (most := most or len(hits)):
             break
         patched = _applied(patched, hits)

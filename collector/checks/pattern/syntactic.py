@@ -1,9 +1,9 @@
 """Searches with ast-grep. A file that cannot hold a match is not parsed."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from collector.checks.pattern.patterns import METAVARIABLE, Pattern
 from collector.checks.pattern.search import Hit, Text, Undecided, Unparsable, parse
@@ -24,16 +24,22 @@ _REMEDIES = {
     "": "Compare it with https://ast-grep.github.io/reference/rule.html",
 }
 
-Sieve = Callable[[Text], bool]
+
+class _Signs(NamedTuple):
+    """What can be told of a rule's matches without parsing."""
+
+    may_match: Callable[[Text], bool]
+    """True of every file that has one."""
+    words: frozenset[str]
+    """Code that does not parse may hide one if it has one of these; if there are none, any such code may."""
 
 
 class SyntaxSearch:
     def __init__(self, key: str, rule: Rule) -> None:
         self._language = rule.language or ""
-        self._words: set[str] = set()
         where = f"{key}.pattern" if rule.pattern else f"{key}.rule"
         written = {"pattern": rule.pattern} if rule.pattern else rule.rule
-        compiled, self._may_match = self._compile(key if rule.pattern else where, written)
+        compiled, self._signs = self._compile(key if rule.pattern else where, written)
         config: dict[str, Any] = {"rule": compiled}
         for name, rules in (("constraints", rule.constraints), ("utils", rule.utils)):
             if rules:
@@ -53,11 +59,11 @@ class SyntaxSearch:
                 remedy = hint or " Give each part that it keeps a name there, such as $A or $$$ARGS."
                 raise InputError(f"{key}.rewrite: the pattern captures no {name}.{remedy}")
 
-    def _compile(self, key: str, rule: Any, *extra: str) -> tuple[Any, Sieve]:
-        """The rule as ast-grep is given it, and a quick test that every file with a match passes."""
+    def _compile(self, key: str, rule: Any, *extra: str) -> tuple[Any, _Signs]:
+        """The rule as ast-grep is given it."""
         if not isinstance(rule, dict):
             raise InputError(f'{key}: it must be a table, such as {{ pattern = "old_call($$$ARGS)" }}.')
-        compiled, sieves = dict(rule), []
+        compiled, signs = dict(rule), []
         for name, value in rule.items():
             if name not in (keys := (*_KEYS, *extra)):
                 hint = suggestion(name, keys) or f" Choose from: {', '.join(keys)}."
@@ -65,20 +71,22 @@ class SyntaxSearch:
             if name in ("all", "any") and isinstance(value, list):
                 parts = [self._compile(f"{key}.{name}[{at}]", part) for at, part in enumerate(value, 1)]
                 compiled[name] = [part for part, _ in parts]
-                sieves.append(_joined(all if name == "all" else any, [sieve for _, sieve in parts]))
+                signs.append(_joined(all if name == "all" else any, [part for _, part in parts]))
             elif name in _RELATIONS:
-                compiled[name], sieve = self._compile(f"{key}.{name}", value, "stopBy", "field")
-                sieves.append(sieve)
+                compiled[name], related = self._compile(f"{key}.{name}", value, "stopBy", "field")
+                signs.append(related)
+            elif name == "regex":
+                words = re.findall(r"\w{3,}", re.sub(r"\\.|\[.*?\]", " ", str(value)))
+                signs.append(_Signs(lambda _: True, frozenset(words)))
             elif name == "not" or (name == "stopBy" and isinstance(value, dict)):
                 compiled[name], _ = self._compile(f"{key}.{name}", value)
         if isinstance(code := rule.get("pattern"), str):
             pattern = Pattern(f"{key}.pattern", code, self._language)
-            sieves.append(pattern.may_match)
-            self._words.add(next(iter(pattern.words), ""))
+            signs.append(_Signs(pattern.may_match, frozenset(pattern.words[:1])))
             del compiled["pattern"]
             others = compiled.get("all", [])
             compiled["all"] = [{"any": pattern.readings()}, *others] if isinstance(others, list) else others
-        return compiled, _joined(all, sieves)
+        return compiled, _joined(all, signs)
 
     def _complaint(self, message: str) -> str:
         message = message.partition("Stack backtrace")[0]
@@ -89,22 +97,25 @@ class SyntaxSearch:
         return f"ast-grep cannot use it ({cause}). {remedy}"
 
     def hits(self, text: Text) -> Iterator[Hit]:
-        if not self._may_match(text):
+        if not self._signs.may_match(text):
             return
         root = text.tree(self._language)
         nodes = root.find_all(self._config)
         for node in nodes:
             span = node.range()
             yield Hit(span.start.line + 1, *_span(node), partial(_rewritten, text.content, node))
-        if not nodes and (broken := root.find(kind="ERROR", regex=f"(?i){'|'.join(self._words)}")):
+        if not nodes and (broken := root.find(kind="ERROR", regex=f"(?i){'|'.join(self._signs.words)}")):
             line = broken.range().start.line + 1
             raise Unparsable(
                 f"Line {line} starts code that is not valid {self._language} and may be old.", line
             )
 
 
-def _joined(how: Callable[[Iterator[bool]], bool], sieves: list[Sieve]) -> Sieve:
-    return lambda text: how(sieve(text) for sieve in sieves)
+def _joined(how: Callable[[Iterable[object]], bool], parts: list[_Signs]) -> _Signs:
+    """`how` is `all` or `any`."""
+    words = frozenset(word for part in parts for word in part.words)
+    telling = how is all or all(part.words for part in parts)
+    return _Signs(lambda text: how(part.may_match(text) for part in parts), words if telling else frozenset())
 
 
 def _rewritten(content: str, node: "SgNode", rewrite: str) -> str:
