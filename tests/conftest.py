@@ -11,17 +11,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _isolated(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(("GITHUB_", "GH_", "PARTOF_"))]:
-            if name != "PARTOF_REQUIRE_ALL":
+            if name not in ("PARTOF_REQUIRE_ALL", "PARTOF_CHROMIUM"):
                 patch.delenv(name)
         patch.setenv("GITHUB_API_URL", "http://127.0.0.1:9")  # closed: a test that forgets its stand-in fails
         patch.setenv("GH_CONFIG_DIR", str(home / "gh"))
         patch.setenv("PARTOF_DB", str(home / "partof.db"))
         patch.setenv("PARTOF_CACHE", str(home / "cache"))
-        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")  # Git knows this name on Windows too.
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         yield

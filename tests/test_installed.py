@@ -92,6 +92,7 @@ def test_a_git_url_gives_the_same_wheel(source, wheel, tmp_path):
     assert contents(tmp_path / wheel.name) == contents(wheel)
 
 
+@pytest.mark.browser
 def test_an_installed_partof_opens_on_the_snapshot_when_github_is_unreachable(wheel, tmp_path):
     home = tmp_path / "venv"
     venv.create(home, symlinks=sys.platform != "win32")

@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from collector import workers
 from tests.support import jobs
+from tests.support.needs import posix_only
 
 SOURCES = [(number, b"x" * (80_000 + number)) for number in range(21)]
 SIZES = [(number, len(content)) for number, content in SOURCES]
@@ -94,7 +95,7 @@ def test_no_worker_outlives_a_killed_parent_or_keeps_its_lock(stalled, tmp_path)
         assert stalled.communicate(timeout=60)[0] == ""  # It returns once no worker holds the output open.
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
+@posix_only
 def test_ctrl_c_is_reported_once_and_stops_the_workers(stalled):
     os.killpg(stalled.pid, signal.SIGINT)
     assert stalled.communicate(timeout=60) == ("stopped\n", "")

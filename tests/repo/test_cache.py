@@ -17,6 +17,7 @@ from filelock import FileLock
 from collector.errors import GitError, InputError
 from collector.records.definition import Definition
 from collector.repo import cache, open_local, process, remote
+from tests.support.needs import posix_only
 from tests.support.repos import Repo, fingerprint
 from tests.support.surveys import Surveyor, pull_of, script
 
@@ -124,13 +125,13 @@ def test_a_remote_is_read_at_a_branch_a_tag_or_a_commit(repo, survey):
 def damage_packs(clone, change):
     for pack in clone.glob("objects/pack/*.pack"):
         data = pack.read_bytes()
-        pack.unlink()
+        pack.chmod(0o600)
         pack.write_bytes(change(data))
 
 
 DAMAGE = {
     "no HEAD": lambda clone: (clone / "HEAD").unlink(),
-    "no objects": lambda clone: shutil.rmtree(clone / "objects/pack"),
+    "no objects": lambda clone: (clone / "objects/pack").rename(clone / "lost"),
     "bad config": lambda clone: (clone / "config").write_text("[[["),
     "bad ref": lambda clone: (clone / "refs/partof/default").write_text("f" * 40),
     "cut packs": lambda clone: damage_packs(clone, lambda data: data[:40]),
@@ -138,7 +139,7 @@ DAMAGE = {
         clone, lambda data: data[:20] + bytes(len(data) - 40) + data[-20:]
     ),
     "half made": lambda clone: (clone.rename(clone.with_name("scratch-1")) / "HEAD").unlink(),
-    "a file": lambda clone: (shutil.rmtree(clone), clone.write_text("")),
+    "a file": lambda clone: (clone.rename(clone.with_name("lost")), clone.write_text("")),
 }
 
 
@@ -262,6 +263,7 @@ def test_the_wait_for_another_refresh_is_announced_and_bounded(survey, monkeypat
     assert survey.messages[-1].startswith("Waiting")
 
 
+@posix_only
 def test_a_full_disk_is_named_and_costs_no_clone(survey, tmp_path, monkeypatch):
     survey()
     before = fingerprint(clone_of(survey))
@@ -282,7 +284,9 @@ def test_a_cache_that_cannot_be_written_is_named(survey):
 
 
 def test_the_token_opens_a_private_repository_and_is_kept_nowhere(repo, survey, tmp_path, monkeypatch):
-    (tmp_path / "config").write_text(f"[credential]\nhelper = store --file {tmp_path}/credentials\n")
+    (tmp_path / "config").write_text(
+        f"[credential]\nhelper = store --file {tmp_path.as_posix()}/credentials\n"
+    )
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
     with serve(repo, private=True) as server:
         survey.url = server.url

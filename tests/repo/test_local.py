@@ -6,6 +6,7 @@ import pytest
 
 from collector.errors import GitError, InputError
 from collector.repo import open_local, path_in_repo, process, read_file
+from tests.support.needs import posix_only
 from tests.support.repos import Repo, fingerprint
 from tests.support.surveys import Surveyor, pull_of, script
 
@@ -149,6 +150,7 @@ def test_missing_git_is_named_with_its_remedy(repo, survey, monkeypatch, tmp_pat
             survey(repo=place)
 
 
+@posix_only
 def test_a_git_that_hangs_is_stopped(repo, monkeypatch, tmp_path):
     (tmp_path / "git").write_text("#!/bin/sh\nsleep 60\n")
     (tmp_path / "git").chmod(0o755)

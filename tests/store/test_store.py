@@ -18,6 +18,7 @@ from collector.store import connection, load_entries, load_findings, load_tracke
 from collector.usecases.loading import load_board
 from tests.support.boards import board_of, code_of, write_db
 from tests.support.histories import ALPHA, BETA, comment, on, pull, review, tracker
+from tests.support.needs import posix_only
 from tests.support.scenarios import load
 
 REF = Ref("example/project", 7)
@@ -229,6 +230,7 @@ for line in sys.stdin:
 
 
 @pytest.mark.parametrize("first_run", [False, True], ids=["over stored data", "on a first run"])
+@posix_only
 def test_a_kill_at_any_point_of_the_write_leaves_the_last_data(db, first_run):
     before = None if first_run else write_db(db, tracker()).tracker
     command = [sys.executable, "-c", KILL_AT_STATEMENT, str(db)]

@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, shell scripts or file names")
+
 
 def lacking(reason):
     """Skip the test, or fail it where PARTOF_REQUIRE_ALL is set, as it is in CI."""

@@ -30,7 +30,7 @@ class Repo:
     def git(self, *arguments, email="author@example.invalid"):
         """Run git in the checkout, and return what it printed."""
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        environment |= {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}
         for role in ("AUTHOR", "COMMITTER"):
             environment[f"GIT_{role}_NAME"] = "Author"
             environment[f"GIT_{role}_EMAIL"] = email
