@@ -35,7 +35,7 @@ _REST = """
 # More rules. Each has one of pattern, regex, rule and rule_file, and may have its own files and advice.
 # [[check.rules]]
 # id = "header"
-# regex = "SPDX-License-Identifier"  # or rule = { kind = "…" }, or rule_file = "rules/old-call.yml"
+# regex = "SPDX-License-Identifier"  # or rule_file = "rules/header.yml", or rule = { kind = "comment" }
 # require = true  # a file is old while this is absent
 # files = ["src/**/*.py"]
 # fix = "Add the licence header."

@@ -112,6 +112,10 @@ def test_the_shortcut_never_hides_a_match(language, frame, gaps):
     assert matched > 4
 
 
+def test_an_underscore_in_a_pattern_is_not_taken_for_a_metavariable():
+    assert check(language="js", pattern="_.map($A.rows)").judge(b"_.map(a.rows)").verdict is Verdict.OLD
+
+
 def test_only_what_a_rule_needs_rules_a_file_out():
     rule = {"any": [{"pattern": "one()"}, {"kind": "lambda"}], "not": {"inside": {"pattern": "guard($$$)"}}}
     assert check(Rule(rule=rule, language="python")).judge(b"lambda: 1").verdict is Verdict.OLD

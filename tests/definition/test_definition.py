@@ -101,5 +101,6 @@ def test_the_template_is_valid_as_written_and_with_every_key_switched_on():
 def test_every_key_is_in_the_template_and_the_manual():
     manual = (Path(__file__).parents[2] / "docs/definition.md").read_text()
     for key in set(keys(inspect.type_info(Definition))):
-        assert re.search(rf"\b{key}( =|\])", template("a/b#1")), key
-        assert re.search(rf"`\[*{key}\]*`", manual), key
+        ast_greps_own = key in ("constraints", "utils", "transform")
+        assert ast_greps_own or re.search(rf"\b{key}( =|\])", template("a/b#1")), key
+        assert re.search(rf"`\[*(check\.)?{key}\]*`", manual), key

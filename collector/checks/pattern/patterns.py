@@ -29,7 +29,9 @@ _COMMENT_START = r"[/#]|--|\{-"
 class Pattern:
     def __init__(self, key: str, code: str, language: str) -> None:
         self._code, self._language = code.strip(), language
-        self._blank = METAVARIABLE.sub("_", self._code)
+        # A name that the pattern does not have, so that it is never taken for one of its words.
+        unused = "_" * (1 + max(map(len, re.findall("_+", code)), default=0))
+        self._blank = METAVARIABLE.sub(unused, self._code)
         self._value = self._as_a_value()
         root = self._value or parse(self._blank, language)
         tokens = list(_tokens(root))
