@@ -54,6 +54,13 @@ def _escape(match: re.Match[str]) -> str:
     return "\\" + character + _WORD_JOINER * (character == "#" and joined)
 
 
+def code_span(text: str) -> str:
+    """One line of Markdown that shows `text` as code, and can be copied."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if len(fence) > 1 else ""
+    return f"{fence}{padding}{plain(text)}{padding}{fence}"
+
+
 def csv_cell(text: str) -> str:
     """A cell that a spreadsheet will not run as a formula."""
     line = loggable(plain(text))

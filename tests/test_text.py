@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from collector.text import csv_cell, markdown, plain
+from collector.text import csv_cell, markdown, plain, suggestion
 
 PIECES = [*"\\`*_[]()<>|~&!#@:.-+=1 a\n", "&amp;", "<b>", "https://x.example", "---", "![a](b)"]
 
@@ -30,3 +30,10 @@ def test_plain_text_cannot_drive_a_terminal():
 @pytest.mark.parametrize("formula", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"])
 def test_a_cell_is_never_a_formula(formula):
     assert csv_cell(formula).startswith("'")
+
+
+@pytest.mark.parametrize(
+    ("written", "offered"), [("stauts", " Did you mean 'status'?"), ("zzz", ""), ("", "")]
+)
+def test_a_near_name_is_offered_and_a_far_one_is_not(written, offered):
+    assert suggestion(written, iter(["next", "status", "scan"])) == offered

@@ -14,7 +14,7 @@ from collector.checks import kind_of
 from collector.records.board import Board, PointKind, PullReview, Row, Tracker
 from collector.records.definition import Definition
 from collector.records.reading import Claim
-from collector.text import count, plain
+from collector.text import code_span, count, plain
 
 _REFERENCE = re.compile(r"(?:#|\bGH-|https?://\S{1,300}/(?:issues|pull)/)(?=\d)", re.IGNORECASE)
 
@@ -40,6 +40,9 @@ class Guide(Struct, frozen=True, kw_only=True):
     claim_comment: str
     pull_title: str
     pull_body: str
+    """`pull_opening`, blanks to fill in, and `pull_closing`."""
+    pull_opening: str
+    pull_closing: str
     check_command: str | None
     auto_close_warning: str | None
 
@@ -53,14 +56,18 @@ def guide(board: Board, row: Row, login: str | None = None) -> Guide:
     values = {"name": row.name.rpartition("/")[2], "path": row.name, "tracker": issue.title}
     title = re.sub(r"\{(name|path|tracker)\}", lambda match: values[match[1]], definition.contributors.title)
     command = _check_command(definition, row)
+    mentions = " ".join(f"@{name}" for name in definition.contributors.mention)
+    opening, closing = _opening(board, row, claim), mentions and f"cc {mentions}"
     return Guide(
         work=work,
-        todo=tuple(_todo(board, row, work, claim)),
+        todo=tuple(steps_from(board, work) if work else _taking(board, row, login)),
         steps=(*(step.text for step in (*_claiming(board, row), *_working(board, row, login))), "")[:5],
         claim_comment=_claim_comment(board, row),
         # A squashed commit takes the title, where a "fixes #1" from the tracker would close an issue.
         pull_title=_REFERENCE.sub("", plain(title)),
-        pull_body=_description(board, row, claim, command),
+        pull_body="\n\n".join(filter(None, (opening, *_blanks(definition, command), closing))) + "\n",
+        pull_opening=opening,
+        pull_closing=closing,
         check_command=command,
         auto_close_warning=auto_close_warning(definition),
     )
@@ -84,22 +91,24 @@ def auto_close_warning(definition: Definition) -> str | None:
     ) + (f": ask a maintainer for the {policy.bypass_label} label." if policy.bypass_label else ".")
 
 
-def _todo(board: Board, row: Row, work: Work | None, claim: Claim | None) -> Iterator[Step]:
-    tracker = board.tracker
-    if work is None:
-        if standing(board, row) in (Standing.FREE, Standing.ASK_FIRST):
-            yield from (*_claiming(board, row), *_working(board, row, None))
-    elif work.review:
+def _taking(board: Board, row: Row, login: str | None) -> Iterator[Step]:
+    if standing(board, row) in (Standing.FREE, Standing.ASK_FIRST):
+        yield from (*_claiming(board, row), *_working(board, row, login))
+
+
+def steps_from(board: Board, work: Work) -> Iterator[Step]:
+    tracker, row, claim = board.tracker, work.row, work.claim
+    if work.review:
         yield from _finishing(tracker, work.review)
     elif work.where is Where.BOT_CLOSED:
         yield _asking(tracker, work.url, reopen=True)
     elif work.where is Where.REFUSED:
         yield Step("choose", "Read the answer, and take another item instead.", url=work.url)
-    elif work.where is not Where.DONE and claim:
+    elif claim:
         if not tracker.takes_claims:
             yield Step("wait", "Wait for the tracker to take claims again, or ask a maintainer elsewhere.")
         elif work.where is Where.STALE:
-            comment = f"I am still working on {_code(row.name)}."
+            comment = f"I am still working on {code_span(row.name)}."
             yield Step("claim", "Say that you are still on it.", comment, tracker.thread.issue.url)
         else:
             first, *wait = _claiming(board, row)
@@ -119,8 +128,8 @@ def _claiming(board: Board, row: Row) -> Iterator[Step]:
 
 def _claim_comment(board: Board, row: Row) -> str:
     if board.tracker.definition.claims_need_approval:
-        return f"I would like to take {_code(row.name)}. Could a maintainer confirm?"
-    return f"I will take {_code(row.name)}."
+        return f"I would like to take {code_span(row.name)}. Could a maintainer confirm?"
+    return f"I will take {code_span(row.name)}."
 
 
 def _working(board: Board, row: Row, login: str | None) -> Iterator[Step]:
@@ -130,7 +139,7 @@ def _working(board: Board, row: Row, login: str | None) -> Iterator[Step]:
     by_command = " This command makes the edit in your clone:" if fix_command else ""
     yield Step("fix", _how_to_fix(definition, row) + by_command, fix_command, row.permalink)
     if command := _check_command(definition, row):
-        needs = "" if _explains(definition) else ", with a copy of the tracker's definition file"
+        needs = "" if _explains(definition) else ", with the tracker's definition saved as partof.toml"
         yield Step("check", f"Check your change, in your clone{needs}.", command)
     else:
         yield Step("check", "Test your change.")
@@ -178,12 +187,6 @@ def _explains(definition: Definition) -> bool:
     return definition.check is not None and kind_of(definition.check).explains
 
 
-def _code(text: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " if len(fence) > 1 else ""
-    return f"{fence}{padding}{plain(text)}{padding}{fence}"
-
-
 def _check_command(definition: Definition, row: Row) -> str | None:
     if definition.check is None or row.file is None:
         return None
@@ -193,7 +196,7 @@ def _check_command(definition: Definition, row: Row) -> str | None:
 
 
 def _command(definition: Definition, name: str, path: str, *options: str) -> str:
-    tracker = () if _explains(definition) else ("--tracker", "DEFINITION.toml")
+    tracker = () if _explains(definition) else ("--tracker", "partof.toml")
     return shlex.join(["partof", name, _argument(path), *options, *tracker])
 
 
@@ -201,20 +204,17 @@ def _argument(path: str) -> str:
     return plain(f"./{path}" if path.startswith("-") else path)
 
 
-def _description(board: Board, row: Row, claim: Claim | None, command: str | None) -> str:
+def _opening(board: Board, row: Row, claim: Claim | None) -> str:
     definition, wishes = board.tracker.definition, board.tracker.definition.contributors
     follows = f", modelled on #{wishes.reference_pull}" if wishes.reference_pull else ""
     links = f"- Claim: {claim.url if claim else '(link to your comment)'}"
     if definition.claims_need_approval:
         answer_url = (claim and claim.acknowledged_url) or "(link to the maintainer's answer)"
         links += f"\n- Acknowledgement: {answer_url}"
-    parts = [
-        f"Part of #{board.tracker.thread.issue.number}. Covers {_code(row.name)}{follows}.",
-        links,
-        *(f"### {request}\n\n(fill in)" for request in wishes.requests),
-    ]
+    return f"Part of #{board.tracker.thread.issue.number}. Covers {code_span(row.name)}{follows}.\n\n{links}"
+
+
+def _blanks(definition: Definition, command: str | None) -> Iterator[str]:
+    yield from (f"### {request}\n\n(fill in)" for request in definition.contributors.requests)
     if command and _explains(definition):
-        parts.append(f"### Before and after\n\n(paste the output of {_code(command)})")
-    if wishes.mention:
-        parts.append("cc " + " ".join(f"@{login}" for login in wishes.mention))
-    return "\n\n".join(parts) + "\n"
+        yield f"### Before and after\n\n(paste the output of {code_span(command)})"

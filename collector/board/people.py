@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from collector.records.board import Board, CoveringPull, HeldClaim, PullReview, Row, Status
-from collector.records.reading import Evidence
+from collector.records.reading import Claim, Evidence
 from collector.text import day
 
 
@@ -31,6 +31,8 @@ class Work(Struct, frozen=True, kw_only=True):
     due: datetime | None = None
     at_stake: str = ""
     """What happens at `due`."""
+    claim: Claim | None = None
+    """Their claim, until they open a pull request."""
     review: PullReview | None = None
     """Of their open pull request."""
 
@@ -84,11 +86,19 @@ def _claimed(row: Row, held: HeldClaim) -> Work:
     claim = held.claim
     if held.expires is None:
         text = f"You asked for it on {day(claim.at)}, and no maintainer has answered yet."
-        return Work(row=row, where=Where.WAITING, text=text, url=claim.url)
+        return Work(row=row, where=Where.WAITING, text=text, url=claim.url, claim=claim)
     text = f"You claimed it on {day(claim.at)}"
     if held.stale:
         text += f", and the claim went stale on {day(held.expires)}."
-        return Work(row=row, where=Where.STALE, text=text, url=claim.url)
+        return Work(row=row, where=Where.STALE, text=text, url=claim.url, claim=claim)
     text += f", and {claim.acknowledged_by} agreed." if claim.acknowledged_by else "."
     at_stake = "Your claim goes stale, unless you comment or open a pull request."
-    return Work(row=row, where=Where.CLAIMED, text=text, url=claim.url, due=held.expires, at_stake=at_stake)
+    return Work(
+        row=row,
+        where=Where.CLAIMED,
+        text=text,
+        url=claim.url,
+        claim=claim,
+        due=held.expires,
+        at_stake=at_stake,
+    )

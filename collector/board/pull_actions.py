@@ -14,6 +14,7 @@ from collector.text import ago, count, day, listing
 
 _SAID_ELSEWHERE = {PointKind.AUTO_CLOSE, PointKind.DUPLICATE_WORK, PointKind.CLOSES_TRACKER}
 """Points that are actions of their own."""
+_REMARKS = {PointKind.NOTE, PointKind.STATE_UNKNOWN}
 
 
 def followed(tracker: Tracker, reviews: Sequence[PullReview]) -> list[PullReview]:
@@ -44,11 +45,12 @@ def review_action(review: PullReview, as_of: datetime) -> Action:
     subject = listing([row.name for row in review.rows], limit=1)
     said = [f"{_name(review)}, for {subject}, was opened {ago(review.pull.created_at, as_of)}."]
     if review.fixes:
-        alone = [row.item.path for row in review.rows] == list(review.fixes[:2]) == [review.fixes[0]]
+        alone = len(review.rows) == 1 and review.fixes == (review.rows[0].item.path,)
         said.append(f"The check says that it fixes {'it' if alone else listing(review.fixes)}.")
     points = [point for point in review.points if point.kind not in _SAID_ELSEWHERE]
     if review.stage is not Stage.READY_TO_MERGE:
-        points = [point for point in points if point.kind is not PointKind.STATE_UNKNOWN]
+        # Until it comes to merging, only the remarks on its code are worth a line.
+        points = [p for p in points if p.kind not in _REMARKS or not p.url.startswith(review.pull.url)]
     said += [point.text for point in points[:3]]
     if len(points) > 3:
         said.append(f"`partof review {review.name.removeprefix('#')}` has {len(points) - 3:,} more findings.")

@@ -39,14 +39,18 @@ class _Reviewer:
     def review(self, pull: Pull) -> PullReview:
         rows, is_open = tuple(self.covered.get(pull.ref, ())), pull.state == "open"
         points = sorted(self._points(pull, rows), key=lambda point: point.kind.rank)
-        turn = is_open and not pull.draft and self._maintainers_turn(pull)
+        blocks = {point.kind for point in points if point.blocks}
+        # An approval stands through later comments, which are mostly thanks.
+        mergeable = not blocks and any(point.kind is PointKind.APPROVED for point in points)
+        turn = mergeable or (is_open and not pull.draft and self._maintainers_turn(pull))
+        stage = Stage.NEEDS_REVIEW if turn and blocks <= _FOR_A_MAINTAINER else Stage.WAITING_FOR_AUTHOR
         return PullReview(
             pull=pull,
             name=pull_name(self.tracker, pull.ref),
             rows=rows,
             fixes=self.code.fixes(pull),
             points=tuple(points),
-            stage=_stage(points, maintainers_turn=turn) if is_open else None,
+            stage=Stage.READY_TO_MERGE if mergeable else stage if is_open else None,
             maintainers_turn=turn,
         )
 
@@ -114,18 +118,17 @@ def _state(pull: Pull) -> Iterator[Point]:
         yield Point(PointKind.DRAFT, "It is a draft.", pull.url)
     if pull.conflicts:
         yield Point(PointKind.CONFLICTS, "It conflicts with the branch that it would merge into.", pull.url)
-    elif pull.conflicts is None:
-        yield Point(PointKind.STATE_UNKNOWN, "Whether it has conflicts is not known.", pull.url)
     checks = f"{pull.url}/checks"
     if pull.checks == "failing":
         yield Point(PointKind.CHECKS_FAILING, "Its checks are failing.", checks)
     elif pull.checks == "pending":
         yield Point(PointKind.CHECKS_PENDING, "Its checks have not finished.", checks)
-    elif pull.checks is None:
-        text = (
-            "GitHub shows no checks on it." if pull.head_sha else "Its checks cannot be read without a token."
-        )
-        yield Point(PointKind.STATE_UNKNOWN, text, checks)
+    elif pull.conflicts is not None and pull.checks is None:
+        yield Point(PointKind.NOTE, "GitHub shows no checks on it.", checks)
+    if pull.conflicts is None:
+        what = "Whether it has conflicts" + (" is" if pull.checks else ", and how its checks stand, are")
+        why = "" if pull.head_sha else " without a token"
+        yield Point(PointKind.STATE_UNKNOWN, f"{what} not known{why}.", pull.url)
     if not pull.complete:
         text = "Its files, comments or reviews have been read only in part."
         yield Point(PointKind.STATE_UNKNOWN, text, f"{pull.url}/files")
@@ -149,11 +152,3 @@ def _rivals(pull: Pull, rows: Sequence[Row]) -> Iterator[Point]:
                 shared[f"{held.claim.login} has claimed", held.claim.url].append(row.name)
     for (who, url), names in shared.items():
         yield Point(PointKind.DUPLICATE_WORK, f"{who} {listing(names)}.", url)
-
-
-def _stage(points: Sequence[Point], *, maintainers_turn: bool) -> Stage:
-    blocks = {point.kind for point in points if point.blocks}
-    if not maintainers_turn or blocks - _FOR_A_MAINTAINER:
-        return Stage.WAITING_FOR_AUTHOR
-    approved = any(point.kind is PointKind.APPROVED for point in points)
-    return Stage.READY_TO_MERGE if approved and not blocks else Stage.NEEDS_REVIEW

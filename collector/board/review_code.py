@@ -20,19 +20,14 @@ class CodeReviewer:
     def __init__(self, tracker: Tracker) -> None:
         self.tracker, code = tracker, tracker.code
         self.checked = code is not None and code.check is not None
+        self.proven = code is not None and code.has_matched
         self.today = {file.path: file.finding for file in code.files} if code else {}
         self.heads: dict[int, list[HeadCheck]] = defaultdict(list)
         for head in code.heads if code else ():
             self.heads[head.pull].append(head)
 
     def fixes(self, pull: Pull) -> tuple[str, ...]:
-        return tuple(
-            head.path
-            for head in self._heads_of(pull)
-            if (before := self.today.get(head.path)) and (before.verdict is Verdict.OLD or before.partial)
-            if head.finding.verdict in _CLEAN
-            and not (head.finding.partial or _breakage(before, head.finding))
-        )
+        return tuple(head.path for head in self._heads_of(pull) if _is_fix(self.today.get(head.path), head))
 
     def points(self, pull: Pull, rows: Sequence[Row]) -> Iterator[Point]:
         if not self.checked:
@@ -46,6 +41,9 @@ class CodeReviewer:
             for head in self._heads_of(pull):
                 yield from self._file_points(head, [row for row in rows if row.item.path == head.path])
             yield from self._gaps(pull, rows)
+            if not self.proven:
+                text = "The check has never matched anything, so passing it proves nothing."
+                yield Point(PointKind.STATE_UNKNOWN, text, pull.url)
 
     def _heads_of(self, pull: Pull) -> list[HeadCheck]:
         at_home = pull.state == "open" and pull.ref.repo == self.tracker.thread.issue.ref.repo
@@ -63,8 +61,13 @@ class CodeReviewer:
         for note in broken:
             yield point(PointKind.BREAKS_CODE, f"It breaks {path}. {note.text}", note.line)
         faults = [note for note in after.notes if note not in broken and not note.harmless]
-        if after.verdict is Verdict.OLD:
-            yield point(*_old_file(path, before, after, rows))
+        if after.crashes and not broken:
+            yield point(PointKind.NOTE, f"{path} still crashes when it is run with its own defaults.")
+        if _is_behind(before, head):
+            text = f"The verdict on {path} has changed since its branch was made. Update the branch."
+            yield point(PointKind.COULD_NOT_CHECK, text)
+        elif after.verdict is Verdict.OLD:
+            yield point(*_old_file(before, head, rows))
         elif after.verdict is Verdict.UNKNOWN:
             if not broken:
                 yield point(PointKind.COULD_NOT_CHECK, f"The check cannot judge {path}. {after.reason}")
@@ -116,20 +119,31 @@ def _breakage(before: Finding | None, after: Finding) -> list[Note]:
     return broken
 
 
-def _old_file(
-    path: str, before: Finding | None, after: Finding, rows: Sequence[Row]
-) -> tuple[PointKind, str]:
-    if before is None:
-        return PointKind.ADDS_OLD, f"It adds {path}, which is old. {after.reason}"
-    if before.verdict in _CLEAN:
-        text = f"{path} is old on its branch, and not on the default branch. {after.reason}"
-        return PointKind.ADDS_OLD, f"{text} If the branch is only behind, update it."
-    had, has = len(before.matches), len(after.matches)
-    if before.verdict is Verdict.OLD and has > had:
-        return PointKind.ADDS_OLD, f"It takes {path} from {count(had, 'match', 'matches')} to {has:,}."
-    if has < had:
-        text = f"It takes {path} from {count(had, 'match', 'matches')} to {has:,}."
-        # Where its items are functions of the file, the other functions' matches are not its work.
-        owed = sum(row.matches or 0 for row in rows) if rows and all(row.item.symbol for row in rows) else had
-        return PointKind.NOTE if had - has >= owed else PointKind.FIXES_IN_PART, text
-    return PointKind.STILL_OLD, f"It leaves {path} old. {after.reason}"
+def _is_fix(today: Finding | None, head: HeadCheck) -> bool:
+    needed = today is not None and (today.verdict is Verdict.OLD or today.partial)
+    clean = head.finding.verdict in _CLEAN and not head.finding.partial
+    return needed and clean and not _breakage(today, head.finding) and not _is_behind(today, head)
+
+
+def _is_behind(today: Finding | None, head: HeadCheck) -> bool:
+    """Its branch leaves the verdict as it found it, and the default branch has since gone the other way."""
+    old = head.finding.verdict is Verdict.OLD
+    unchanged = head.verdict_before is head.finding.verdict and (old or head.verdict_before is Verdict.FIXED)
+    return unchanged and today is not None and today.verdict in (_CLEAN if old else (Verdict.OLD,))
+
+
+def _old_file(today: Finding | None, head: HeadCheck, rows: Sequence[Row]) -> tuple[PointKind, str]:
+    path, reason = head.path, head.finding.reason
+    if (head.verdict_before or (today.verdict if today else Verdict.NOT_APPLICABLE)) in _CLEAN:
+        what = f"makes {path} old" if today else f"adds {path}, which is old"
+        return PointKind.ADDS_OLD, f"It {what}. {reason}"
+    has = len(head.finding.matches)
+    had = head.matches_before or (len(today.matches) if today else 0) or has
+    if has == had:
+        return PointKind.STILL_OLD, f"It leaves {path} old. {reason}"
+    text = f"It takes {path} from {count(had, 'match', 'matches')} to {has:,}."
+    if has > had:
+        return PointKind.ADDS_OLD, text
+    # Where its items are functions of the file, the other functions' matches are not its work.
+    owed = sum(row.matches or 0 for row in rows) if rows and all(row.item.symbol for row in rows) else had
+    return PointKind.NOTE if had - has >= owed else PointKind.FIXES_IN_PART, text

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from collector.board.closing import tracker_notice
-from collector.board.contributing import guide
+from collector.board.contributing import steps_from
 from collector.board.events import changes_since
 from collector.board.pace import Pace, pace
 from collector.board.people import Work, own_work
@@ -41,7 +41,7 @@ def status_json(board: Board) -> Json:
 
 
 def next_json(board: Board, login: str | None = None) -> Json:
-    work = {"work": [_work(board, one, login) for one in own_work(board, login)]} if login else {}
+    work = {"work": [_work(board, one) for one in own_work(board, login)]} if login else {}
     return {"items": [_item(board, offer.row) for offer in offers(board)], **work, **_notice(board)}
 
 
@@ -247,7 +247,7 @@ def _pace(speed: Pace) -> Json:
     }
 
 
-def _work(board: Board, work: Work, login: str) -> Json:
+def _work(board: Board, work: Work) -> Json:
     return {
         "key": work.row.item.key,
         "label": work.row.item.label,
@@ -258,7 +258,7 @@ def _work(board: Board, work: Work, login: str) -> Json:
         "due": timestamp(work.due) if work.due else None,
         "steps": [
             {"kind": step.kind, "text": step.text, "copy": step.copy, "url": step.url, "done": step.done}
-            for step in guide(board, work.row, login).todo
+            for step in steps_from(board, work)
         ],
     }
 

@@ -54,8 +54,8 @@ def command(pull: str, issue: str | None, as_json: bool, db: Path, as_of: dateti
     if review is None:
         others = listing([one.name for one in board.reviews if one.stage], 8)
         raise InputError(
-            f"{ref} is not among the pull requests of {tracker}. It must mention the tracker: "
-            f"if it does, run `partof refresh`.{f' Open ones: {others}.' if others else ''}"
+            f"{ref} was not an open pull request that mentions {tracker} at the last refresh. "
+            f"If it is one now, run `partof refresh`.{f' Open ones: {others}.' if others else ''}"
         )
     if as_json:
         print_json(review_json(board, review))

@@ -52,8 +52,10 @@ def _moves(board: Board, limit: int) -> str:
     lines, root = [], f"{board.tracker.definition.root}/"
     for _, group in groupby(reversed(moves(board)), lambda move: (move.change.commit, move.way)):
         first, *more = group
-        names = listing(sorted(move.change.path.removeprefix(root) for move in (first, *more)))
-        lines.append(f"{day(first.change.date)} {link(first.source, first.url)}, {first.way}: {text(names)}")
+        names = listing(sorted(move.change.path.removeprefix(root) for move in (first, *more)), 10)
+        lines.append(
+            f"{day(first.change.date)} {link(first.source, first.url)}, {first.way}: {text(names, 1500)}"
+        )
     return folded(f"What moved it ({len(lines):,})", bullets(lines, limit)) if lines else ""
 
 

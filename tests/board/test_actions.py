@@ -2,17 +2,19 @@
 
 import pytest
 
-from collector.board import grouped_actions
+from collector.board import action_groups
 from collector.chores.labels import pulls_to_label
 from collector.records.code import HeadCheck
 from collector.records.definition import AutoClose, Definition
-from tests.support.boards import board_of, code_of, finding_of
+from collector.records.thread import Ref
+from tests.support.boards import altered, board_of, code_of, finding_of
 from tests.support.histories import ALPHA, BETA, BOT, comment, on, pull, review, tracker
 from tests.support.scenarios import load
 
 POLICY = AutoClose(
     notice="<!-- notice -->", scan_days=30, bypass_label="keep", exempt_checkboxes=("I own it",)
 )
+TRACKER = (Ref("example/project", 7),)
 NOTICE = comment(3, BOT, "<!-- notice --> Link an issue.")
 
 
@@ -26,6 +28,36 @@ def test_a_closing_keyword_is_reported_with_the_label_before_the_rewording():
     (action,) = actions(tracker(pull(1, "user-a", body="Fixes #7")), "closes_tracker")
     assert action.pull == 20
     assert action.text.index("keep label") < action.text.index("Part of #7")
+
+
+@pytest.mark.parametrize(
+    ("how", "advised"),
+    [
+        ({}, {"description"}),
+        ({"linked_by_hand": TRACKER}, {"sidebar"}),
+        ({"closes_by_commit": TRACKER}, {"description", "commit message"}),
+        ({"closes_by_commit": TRACKER, "closes_only_by_commit": TRACKER}, {"commit message"}),
+    ],
+)
+def test_the_advice_undoes_whatever_would_close_the_tracker(how, advised):
+    action = altered(board_of(tracker(pull(1, "user-a"))), pull={"closes": TRACKER, **how}).actions[0]
+    assert action.kind == "closes_tracker"
+    assert {word for word in ("description", "sidebar", "commit message") if word in action.advice} == advised
+
+
+def test_a_keyword_in_a_commit_message_does_not_hide_the_bots_deadline():
+    board = board_of(tracker(pull(1, "user-a", comments=[NOTICE])), definition=Definition(auto_close=POLICY))
+    by_commit = dict.fromkeys(("closes", "closes_by_commit", "closes_only_by_commit"), TRACKER)
+    assert [action.due for action in altered(board, pull=by_commit).actions[:2]] == [None, on(13)]
+
+
+def test_a_closed_tracker_is_the_most_urgent_action_while_work_is_left_and_names_the_merge():
+    merged = pull(1, "user-a", body="Fixes #7", state="merged", closed=3)
+    closed = {"state": "closed", "closed_at": on(3), "closed_by": "maint-a"}
+    action = altered(board_of(tracker(merged)), issue=closed).actions[0]
+    assert (action.kind, action.pull) == ("tracker_closed", 20)
+    assert action.evidence == "The tracker was closed on 2026-01-04 by merging #20. 1 item is left."
+    assert altered(board_of(tracker(merged, body=f"- [x] {ALPHA}")), issue=closed).actions == ()
 
 
 def test_the_pull_request_for_the_last_item_may_close_the_tracker():
@@ -51,6 +83,7 @@ def test_the_clock_runs_from_the_first_notice_whatever_the_author_replies():
         pytest.param({"draft": True}, id="a draft"),
         pytest.param({"association": "COLLABORATOR"}, id="a collaborator"),
         pytest.param({"author": "helper[bot]"}, id="a bot's own"),
+        pytest.param({"author": "maint-a", "association": "CONTRIBUTOR"}, id="the tracker's author"),
         pytest.param({"author": "private-member"}, id="a named maintainer"),
         pytest.param({"body": "Part of #7\r\n- [x] I own it\r\n"}, id="the ticked box"),
         pytest.param({"body": "Fixes #7"}, id="a closing keyword"),
@@ -121,8 +154,12 @@ def test_the_checklist_is_corrected_from_the_code_and_unlisted_files_are_one_gro
     scenario = tracker(body=f"- [ ] {ALPHA}\n- [x] {BETA}\n")
     unlisted = {f"src/new_{number}.py": "old" for number in range(40)}
     board = board_of(scenario, code=code_of(scenario, {ALPHA: "fixed", BETA: "old", **unlisted}))
-    groups = [(kind, len(group)) for kind, _, group in grouped_actions(board)]
-    assert groups == [("tick_box", 1), ("untick_box", 1), ("add_item", 40)]
+    groups = [(group.kind, len(group.actions), group.summary) for group in action_groups(board)]
+    assert groups == [
+        ("tick_box", 1, None),
+        ("untick_box", 1, None),
+        ("add_item", 40, "40 items are old, and not on the checklist."),
+    ]
 
 
 def test_the_diffusers_thread_gives_its_known_actions_most_urgent_first():

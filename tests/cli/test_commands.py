@@ -7,7 +7,7 @@ import os
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -90,7 +90,7 @@ def test_a_refresh_compares_the_box_the_pull_requests_and_the_code(github, db):
     assert b"ghp_secret" not in db.read_bytes() + result.stderr_bytes
 
 
-def test_the_json_holds_every_key_of_the_contract(github):
+def test_the_json_holds_every_key_of_the_contract_and_the_text_answers_each_question(github):
     partof("refresh", "t.toml")
     status = printed("status")
     item = status["items"][0]
@@ -101,15 +101,13 @@ def test_the_json_holds_every_key_of_the_contract(github):
         (item["pulls"][0], "number state author url closes_tracker verdict notes"),
         (status["history"][0], "date commit old fixed"),
         (printed("triage")["actions"][0], "kind text url label path pull due"),
+        (printed("trackers")["trackers"][0], "repo number title url items left urgent refreshed_at"),
     ]:
         assert set(keys.split()) <= set(found)
-
-
-def test_the_text_answers_each_question(github):
-    partof("refresh", "t.toml")
     assert "user-a, #20 fixes it" in partof("status", "--as-of", "2026-01-10").stdout
     assert "I would like to take `src/gamma.py`" in partof("next").stdout
     assert "Would close the whole tracker (1)" in partof("triage").stdout
+    assert f"Not ready.\nIt fixes {ALPHA}." in partof("review", "20", status=1).stdout
 
 
 def test_a_refresh_without_the_code_keeps_the_verdicts(github):
@@ -149,8 +147,11 @@ def test_two_refreshes_at_once_both_succeed_while_a_reader_sees_whole_data(githu
     partof("refresh", "t.toml")
     expected = printed("status")["items"]
     both = [subprocess.Popen([*PARTOF, "refresh"], stderr=subprocess.DEVNULL) for _ in range(2)]
-    while None in [process.poll() for process in both]:
-        assert printed("status")["items"] == expected
+    for process in both:
+        while process.poll() is None:
+            assert printed("status")["items"] == expected
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.05)
     assert [process.returncode for process in both] == [0, 0]
 
 
@@ -195,9 +196,9 @@ def test_hostile_text_stays_text_in_the_terminal_and_in_csv(db):
     db.parent.mkdir()
     said = comment(1, "user-a", "I'll take this \x1b]0;owned\x07 one\n::error::x")
     write_db(db, tracker(said, title="A\x1b[2J\n::stop", body="- [ ] =cmd(1) \x1b[31m\u202e\n"))
-    for command in ("status", "next", "triage"):
+    for command in ("status", "next", "triage", "changes", "trackers"):
         output = CliRunner().invoke(cli, [command], color=True).stdout
-        assert "=cmd" in output or command == "triage"
+        assert "=cmd" in output or "::stop" in output
         assert not any(mark in output for mark in ("\x1b[2J", "\x1b]", "\x1b[31m", "\u202e", "\n::"))
     (row,) = csv.DictReader(io.StringIO(partof("status", "--csv").stdout))
     assert row["label"].startswith("'=cmd")
@@ -229,17 +230,30 @@ def test_a_mistake_in_the_call_gets_a_message_and_status_2(arguments, message):
     assert message in partof(*arguments, status=2).stderr
 
 
-@pytest.mark.parametrize("command", ["status", "next", "triage", "--help"])
-def test_reading_commands_import_no_heavy_library(command, db):
+def test_reading_commands_import_no_heavy_library(db):
     db.parent.mkdir()
     write_db(db, load("diffusers-8384"))
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", *PARTOF[1:], command], capture_output=True, text=True
-    )
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.returncode == 0
-    assert "click" in imported
-    assert not imported & {"streamlit", "pandas", "github", "httpx", "sqlite_utils", "markdown_it"}
+    program = """
+import sys
+from collector.cli import cli
+for words in ("status", "next", "triage", "review 14542", "changes", "trackers", "--help"):
+    cli(words.split(), standalone_mode=False)
+print(*sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    imported = set(done.stdout.splitlines()[-1].split())
+    assert "collector.cli.terminal.trackers" in imported
+    heavy = {
+        "streamlit",
+        "pandas",
+        "github",
+        "httpx",
+        "sqlite_utils",
+        "markdown_it",
+        "rich.console",
+        "rapidfuzz",
+    }
+    assert not imported & heavy
 
 
 @pytest.mark.parametrize("command", ["status", "status --csv", "status --json", "next", "triage", "apply"])

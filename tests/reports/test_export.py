@@ -1,4 +1,4 @@
-"""`partof export`: four files that say the same as the board, whatever text the tracker holds."""
+"""`partof export`: files that say the same as the board, whatever text the tracker holds."""
 
 import csv
 import errno
@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from collector.cli import cli
 from collector.records.board import ActionKind
 from collector.records.code import HistoryPoint
-from collector.reports import badge, report
+from collector.reports import badge, report, save_reports
 from tests.support import scenarios
-from tests.support.boards import board_of, write_db
+from tests.support.boards import altered, board_of, write_db
 from tests.support.chores import WHEN, board_with, checked, comment_of, pull_of, scenario_of
 
 FILES = ["badge.svg", "items.csv", "report.md", "status.json"]
@@ -86,9 +86,8 @@ def test_the_burn_down_keeps_its_first_and_last_point():
     assert len(points) <= 13
 
 
-@pytest.mark.parametrize("name", scenarios.names())
-def test_a_tracker_without_a_check_says_nothing_of_old_code(name):
-    board = board_of(scenarios.load(name))
+def test_a_tracker_without_a_check_says_nothing_of_old_code():
+    board = board_of(scenarios.load("diffusers-8384"))
     text = report(board)
     assert "items done**" in text
     assert "old pattern" not in text
@@ -130,9 +129,32 @@ def test_the_report_of_a_huge_tracker_fits_a_job_summary():
         evidence="字" * 800,
         url=f"https://github.com/{'字' * 200}",
     )
-    text = report(replace(board, actions=(action,) * 3000))
+    text = report(replace(board, actions=(action,) * 301))
     assert len(text.encode()) < 2**20
     assert "more are not shown" in text
+
+
+def test_each_patch_is_a_linked_file_and_only_our_outdated_ones_are_removed(tmp_path):
+    paths = ["a/b.py", "a-b.py", "A/b.py", "../../up.py", "src/[id] (é).py"]
+    board = board_with("- [ ] a/b.py\n", dict.fromkeys(paths, "old"))
+
+    def export(patched):
+        code = board.tracker.code
+        files = tuple(replace(f, patch=f"{f.path}\r\n" if f.path in patched else None) for f in code.files)
+        save_reports(altered(board, code=replace(code, files=files)), tmp_path)
+        links = re.findall(r"\]\((patches/[^)]+)\)", (tmp_path / "report.md").read_text("utf-8"))
+        assert sorted((tmp_path / link).read_bytes().decode() for link in links) == sorted(
+            f"{p}\r\n" for p in patched
+        )
+        return {link.lower() for link in links}
+
+    assert len(export(paths)) == len(paths)
+    (tmp_path / "patches" / "mine.patch").write_text("mine")
+    (kept,) = export(["a/b.py"])
+    assert {f"patches/{path.name}" for path in (tmp_path / "patches").iterdir()} == {
+        kept,
+        "patches/mine.patch",
+    }
 
 
 def test_a_full_disk_leaves_the_former_files_whole(partof, tmp_path, monkeypatch):

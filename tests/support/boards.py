@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from collector.board import build_board
 from collector.definition import bundled_definition
 from collector.reading import read_thread
@@ -43,6 +45,15 @@ def board_of(scenario, *, definition=None, code=None, as_of=None):
     reading = read_thread(thread, definition, code)
     tracker = Tracker(thread=thread, code=code, definition=definition, reading=reading, refreshed_at=date)
     return build_board(tracker, as_of or date)
+
+
+def altered(board, *, issue=None, pull=None, thread=None, reading=None, **tracker):
+    """The board again, with these fields set on its issue, on every pull request, and so on."""
+    was = board.tracker
+    pulls = tuple(replace(one, **pull or {}) for one in was.thread.pulls)
+    thread = replace(was.thread, issue=replace(was.thread.issue, **issue or {}), pulls=pulls, **thread or {})
+    reading = replace(was.reading, **reading or {})
+    return build_board(replace(was, thread=thread, reading=reading, **tracker), board.as_of)
 
 
 def write_db(path, scenario, **options):

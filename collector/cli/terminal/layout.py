@@ -67,11 +67,12 @@ def columns(rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
     from rich.table import Table
     from rich.text import Text
 
-    table, room = Table.grid(padding=(0, 2)), width
-    for later, wide in zip(reversed(range(len(widths))), widths.values(), strict=True):
-        size = max(min(wide, room - 2 - later * (_NARROWEST + 2)), min(wide, _NARROWEST))
+    table = Table.grid(padding=(0, 2))
+    spare = max(width - sum(min(wide, _NARROWEST) + 2 for wide in widths.values()), 0)
+    for wide in widths.values():
+        size = min(wide, _NARROWEST + spare)
+        spare -= max(size - _NARROWEST, 0)
         table.add_column(width=size, overflow="fold")
-        room -= size + 2
     for row, cells in zip(texts, rows, strict=True):
         table.add_row(*(Text(row[at], cells[at][1]) for at in widths))
     console = Console(width=width)

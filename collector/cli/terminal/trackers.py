@@ -21,5 +21,5 @@ def _cells(board: Board) -> list[Cell]:
         (f"{totals.done:,} of {totals.total:,}", ""),
         (f"{totals.urgent:,}", "red" if totals.urgent else ""),
         (ago(board.tracker.refreshed_at, board.as_of), ""),
-        (state + shorten(issue.title, 100), ""),
+        (state + shorten(issue.title, 60), ""),
     ]
