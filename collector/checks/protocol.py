@@ -75,5 +75,7 @@ class Kind(NamedTuple):
     """A file's `runs` can be drawn."""
     explains: bool = False
     """`partof explain` and `partof scan` know this kind without a definition file."""
+    unpacks: tuple[str, ...] = ()
+    """The endings of files whose `Check.lines` are not the lines of the file itself."""
     follow: str = "Fix it the way #{reference} does."
     """How to use the reference pull request. The file's own advice comes after it."""

@@ -17,6 +17,7 @@ _COLOURS = {
     "old": "red",
     "still old": "yellow",
     "unknown": "magenta",
+    "fixed in part": "yellow",
     "now fixed": "green",
     "fixed": "green",
     "not applicable": None,
@@ -56,10 +57,10 @@ def _lines(scan: Scan) -> Iterator[str]:
     if scan.base is not None:  # A hook names every changed file, and most have nothing to do with the check.
         scripts = [script for script in scripts if script.finding.relevant or script.standing in _LABELS]
     for script in scripts:
-        label, line = _label(script), (script.worse[0] if script.worse else script.finding).line
-        yield f"{click.style(label, fg=_COLOURS[label], bold=True)}  {_text(script.path)}" + (
-            f":{line}" if line else ""
-        )
+        label = _label(script)
+        line = _in_file(scan, script, (script.worse[0] if script.worse else script.finding).line)
+        place = _text(script.path) + (f":{line}" if line else "")
+        yield f"{click.style(label, fg=_COLOURS[label], bold=True)}  {place}"
         in_full = len(scripts) <= _IN_FULL_UP_TO or label in ("newly old", "worse")
         yield from (f"    {_text(detail)}" for detail in _details(script, in_full))
     if scripts:
@@ -71,13 +72,18 @@ def annotations(scan: Scan) -> Iterator[str]:
     """https://docs.github.com/actions/reference/workflow-commands-for-github-actions"""
     for script in scan.scripts:
         label, finding = _label(script), script.finding
-        if script.worse:
-            for note in script.worse:
-                level = "error" if scan.strict else "warning"
-                yield _annotation(level, script, note.line, "Worse than before", note.text, finding.fix)
-        elif label in _LEVELS and script.standing is not Standing.UNCHANGED:
+        for note in script.worse:
+            level, line = "error" if scan.strict else "warning", _in_file(scan, script, note.line)
+            yield _annotation(level, script, line, "Worse than before", note.text, finding.fix)
+        if label in _LEVELS and script.standing is not Standing.UNCHANGED:
             texts = finding.reason, finding.severity, finding.fix
-            yield _annotation(_LEVELS[label], script, finding.line, _TITLES[label], *texts)
+            line = _in_file(scan, script, finding.line)
+            yield _annotation(_LEVELS[label], script, line, _TITLES[label], *texts)
+
+
+def _in_file(scan: Scan, script: Script, line: int | None) -> int | None:
+    """The line, if an editor would find it by that number."""
+    return None if script.repo_path.endswith(scan.kind.unpacks) else line
 
 
 def _annotation(level: str, script: Script, line: int | None, title: str, *texts: str | None) -> str:
@@ -100,7 +106,9 @@ def _script_json(script: Script, scan: Scan) -> dict[str, object]:
         "note_details": _notes_json(finding.notes),
         "severity": finding.severity,
         "fix": finding.fix,
-        "matches": len(finding.matches) if scan.counts_matches else None,
+        "partial": finding.partial,
+        "crashes": finding.crashes,
+        "matches": len(finding.matches) if scan.kind.counts_matches else None,
         "match_details": [{"rule": match.rule, "line": match.line or None} for match in finding.matches],
         "tracker": scan.tracker,
     }
@@ -116,6 +124,8 @@ def _script_json(script: Script, scan: Scan) -> dict[str, object]:
 def _label(script: Script) -> str:
     if script.worse:
         return "worse"
+    if script.finding.partial:
+        return "fixed in part"
     return _LABELS.get(script.standing or Standing.CHANGED) or script.finding.verdict.replace("_", " ")
 
 
@@ -132,7 +142,7 @@ def _details(script: Script, in_full: bool) -> Iterator[str]:
         return
     if finding.severity:
         yield finding.severity
-    if finding.fix and (finding.verdict is Verdict.OLD or finding.partial):
+    if finding.fix:
         yield f"Fix: {finding.fix}"
     for note in finding.notes:
         if note not in script.worse:
@@ -165,6 +175,8 @@ def _summary(scan: Scan) -> str:
         sentences.append(f"{count(worse, 'file has', 'files have')} got worse{advice}.")
     if still := labels["still old"]:
         sentences.append(f"{count(still, 'changed file is', 'changed files are')} still old.")
+    if partly := labels["fixed in part"]:
+        sentences.append(f"{count(partly, 'file is', 'files are')} fixed in part.")
     if fixed := labels["now fixed"]:
         sentences.append(f"{count(fixed, 'file has', 'files have')} been fixed.")
     return " ".join(sentences)

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from collector.checks import Kind
 from collector.records.code import Finding, Note
 
 
@@ -33,6 +34,7 @@ class Script(Struct, frozen=True, kw_only=True):
 
 
 class Scan(Struct, frozen=True, kw_only=True):
+    kind: Kind
     scripts: tuple[Script, ...]
     read: int
     """How many files were looked at, listed or not."""
@@ -42,7 +44,6 @@ class Scan(Struct, frozen=True, kw_only=True):
     tracker: str | None = None
     """As the user gave it."""
     strict: bool = False
-    counts_matches: bool = False
 
     @property
     def fails(self) -> bool:

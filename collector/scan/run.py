@@ -32,7 +32,7 @@ def scan(
     definition = definition or Definition(check=DEFAULT_CHECK)
     settings, scope = definition.check or DEFAULT_CHECK, Scope(definition)
     check, kind = scope.check or build_check(settings), kind_of(settings)
-    result = partial(Scan, strict=strict, counts_matches=kind.counts_matches)
+    result = partial(Scan, kind=kind, strict=strict)
 
     def warn_of_gaps(checked: Collection[str], *, whole: bool) -> None:
         if strict and not checked:

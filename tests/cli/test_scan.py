@@ -10,9 +10,11 @@ import yaml
 from click.testing import CliRunner
 
 from collector.cli import cli
+from tests.support import training
 from tests.support.repos import Repo, fingerprint
 from tests.support.surveys import script
 
+FIXED, OLD = training.script(), training.script(size=training.UNSHARDED)
 DEFINITION = """
 [check]
 regex = 'old\\(\\)'
@@ -278,3 +280,24 @@ def test_every_tracker_that_is_named_is_applied(repo, scan, tmp_path):
     result = scan("--base", "main", "--tracker", second, "--json")
     assert listed(result, "tracker") == {"src/c.py": str(tmp_path / "tracker.toml"), "README": str(second)}
     assert f"{second}: Warning: The rule rule-2 applies to no file" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "worse"),
+    [
+        (FIXED, FIXED.replace("args.warmup * scale", "args.warmup"), ["warmup_scale"]),
+        (FIXED, FIXED.replace("args.max_train_steps * scale", "args.max_train_steps"), ["step_mode"]),
+        (FIXED + "print(a)\n", FIXED + "\nprint(a, b)\n", ["undefined_name"]),
+        (OLD, FIXED.replace("args.warmup * scale", "args.warmup"), []),
+    ],
+    ids=["warm-up", "step mode", "undefined name", "an old script fixed in part"],
+)
+def test_strict_keeps_a_training_script_from_getting_worse(repo, before, after, worse):
+    repo.commit({"train.py": before})
+    repo.write({"train.py": after})
+    strict, lenient = (
+        CliRunner().invoke(cli, ["scan", "--base=HEAD", flag]) for flag in ("--strict", "--json")
+    )
+    assert [note["code"] for note in listed(lenient, "worse")["train.py"]] == worse
+    assert (strict.exit_code, lenient.exit_code) == (int(bool(worse)), 0)
+    assert strict.stdout.startswith("worse  train.py" if worse else "fixed in part  train.py")

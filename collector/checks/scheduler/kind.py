@@ -38,6 +38,7 @@ KIND = Kind(
     noun="script",
     plots=True,
     explains=True,
+    unpacks=(".ipynb",),
     # The right factor differs between scripts, so the reference's formula may be wrong for this one.
     follow="Lay the fix out as #{reference} does, but use this script's own arithmetic.",
 )
