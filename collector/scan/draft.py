@@ -36,7 +36,11 @@ def draft(scripts: Iterable[Script], definition: Definition, settings: CheckSett
 
 def _opening(left: Sequence[Script], definition: Definition, settings: CheckSettings) -> Iterator[str]:
     address, wishes = parse_address(definition.issue or ""), definition.contributors
-    advice = (settings.fix, *(rule.fix for rule in settings.rules))
+    advice = [settings.fix] + [
+        f"For {_code(rule.id)}: {rule.fix}" if rule.id and len(settings.rules) > 1 else rule.fix
+        for rule in settings.rules
+        if rule.fix
+    ]
     yield f"Still to change when this list was made: {_size(left, kind_of(settings).noun)}."
     yield from dict.fromkeys(plain(text) for text in advice if text)
     if wishes.reference_pull:

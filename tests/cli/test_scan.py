@@ -286,7 +286,7 @@ def test_every_tracker_that_is_named_is_applied(repo, scan, tmp_path):
     ("before", "after", "worse"),
     [
         (FIXED, FIXED.replace("args.warmup * scale", "args.warmup"), ["warmup_scale"]),
-        (FIXED, FIXED.replace("args.max_train_steps * scale", "args.max_train_steps"), ["step_mode"]),
+        (FIXED, FIXED.replace("else args.max_train_steps", "else args.max_train_steps * 2"), ["step_mode"]),
         (FIXED + "print(a)\n", FIXED + "\nprint(a, b)\n", ["undefined_name"]),
         (OLD, FIXED.replace("args.warmup * scale", "args.warmup"), []),
     ],
