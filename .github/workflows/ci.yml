@@ -47,8 +47,8 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           check-latest: true
-      # Wheels only, since most users have no compiler.
-      - run: 'python -m pip install --only-binary :all: -e ".[test]"'
+      # A runner could compile cryptography, which would hide that a user's Mac cannot.
+      - run: python -m pip install --only-binary cryptography -e ".[test]"
       - run: python -m pytest -n auto -m "not (browser or accelerate or live)"
         env:
           PYTHONUTF8: "1" # The tests read their cases without naming an encoding.

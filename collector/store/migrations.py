@@ -92,7 +92,7 @@ def evidence_and_patches(db: Database) -> None:
         },
         "code": {"counts_matches": zero, "history_pending": zero},
         "verdicts": {**finding, "symbols": empty_list, "patch": text, "no_patch": text},
-        "head_verdicts": finding,
+        "head_verdicts": {**finding, "verdict_before": text, "matches_before": zero},
         "history": {"match_count": number},
         "items": {"symbol": text, "under": text, "issue_done": zero, "verdict": text},
         "coverage": {"finishes": "integer not null default 1"},

@@ -55,7 +55,7 @@ def save_board(
     *,
     rules: int,
     asked_as: Ref | None = None,
-    definition_file: Path | None = None,
+    definition_file: Path | str | None = None,
 ) -> None:
     """Replace all that is stored of the tracker, so deleted comments go too."""
     tracker, thread, code = board.tracker, board.tracker.thread, board.tracker.code

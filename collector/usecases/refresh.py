@@ -22,8 +22,9 @@ from collector.reading.version import RULES_VERSION
 from collector.records.board import Tracker
 from collector.records.code import Code
 from collector.records.definition import Definition
+from collector.records.reading import Reading
 from collector.records.thread import Ref, Thread
-from collector.store import Stored, load_entries, load_tracker
+from collector.store import Stored, load_tracker
 from collector.store.findings import kept_findings
 from collector.store.save import save_board, sole_writer
 
@@ -65,15 +66,10 @@ def begin_refresh(
     """
     api_url = resolve_api_url(api_url, target.host)
     token = find_token(api_url)
-    said: set[str] = set()
 
-    def say_once(message: str) -> None:
-        """The second stage would repeat the warnings of the first."""
-        if message not in said:
-            said.add(message)
-            progress(message)
-
-    def survey(thread: Thread, definition: Definition, previous: Code | None, *, history: bool) -> Code:
+    def survey(
+        thread: Thread, definition: Definition, previous: Code | None, *, history: bool, progress: Progress
+    ) -> Code:
         from collector.survey import survey_code
 
         with kept_findings(db, build_check(definition.check).id if definition.check else None) as findings:
@@ -87,28 +83,18 @@ def begin_refresh(
                 findings=findings,
                 cache_dir=cache_dir(),
                 token=token if _same_site(api_url, thread.clone_url) else None,
-                progress=silent if progress is silent else say_once,
+                progress=progress,
             )
-
-    def save(thread: Thread, surveyed: Code | None) -> Tracker:
-        reading = read_thread(thread, definition, surveyed)
-        tracker = Tracker(
-            thread=thread,
-            code=surveyed,
-            definition=definition,
-            reading=reading,
-            refreshed_at=started,
-            had_checklist=stored is not None and _has_had_checklist(stored.tracker),
-        )
-        board = build_board(tracker, started)
-        save_board(db, board, rules=RULES_VERSION, asked_as=target.ref, definition_file=file)
-        return tracker
 
     def finish() -> Tracker:
         with sole_writer(db, progress):
-            if _saved_at(db, thread) != saved_at:  # Another refresh, or `forget`, came in between.
-                return tracker
-            return save(thread, survey(thread, definition, surveyed, history=True))
+            # It is read again, because another refresh or `forget` may have come in between.
+            latest = load_tracker(db, thread.issue.ref)
+            now = latest.tracker if latest else tracker
+            if not (latest and now.code and now.code.history_pending):
+                return now
+            whole = survey(now.thread, now.definition, now.code, history=True, progress=progress)
+            return _save(db, replace(now, code=whole), target.ref, latest.definition_file)
 
     with sole_writer(db, progress):
         stored = load_tracker(db, target.ref)
@@ -126,26 +112,49 @@ def begin_refresh(
         )
         surveyed = _still_true(stored.tracker, thread) if stored else None
         pending = check is not None and history and not (surveyed and surveyed.history)
-        if code:
-            try:
-                surveyed = survey(thread, definition, surveyed, history=history and not pending)
-                surveyed = replace(surveyed, history_pending=pending)
-            except GitError as error:
-                if check or repo or ref:
-                    raise
-                # With no check, git only lends file names, and the tracker is worth showing without them.
-                progress(f"Warning: carrying on without the repository's file list. {error}")
-        tracker = save(thread, surveyed)
-        saved_at = _saved_at(db, thread)
+        try:
+            if pending:
+                today = survey(thread, definition, surveyed, history=False, progress=_steps_only(progress))
+                surveyed = replace(today, history_pending=True)
+            elif code:
+                surveyed = survey(thread, definition, surveyed, history=history, progress=progress)
+        except GitError as error:
+            if check or repo or ref:
+                raise
+            # With no check, git only lends file names, and the tracker is worth showing without them.
+            progress(f"Warning: carrying on without the repository's file list. {error}")
+        unread = Tracker(
+            thread=thread,
+            code=surveyed,
+            definition=definition,
+            reading=Reading(),
+            refreshed_at=started,
+            had_checklist=stored is not None and _has_had_checklist(stored.tracker),
+        )
+        tracker = _save(db, unread, target.ref, file)
     return tracker, finish if pending else None
+
+
+def _save(db: Path, tracker: Tracker, asked_as: Ref, file: Path | str | None) -> Tracker:
+    """Read the thread in the light of the code, and store both."""
+    tracker = replace(tracker, reading=read_thread(tracker.thread, tracker.definition, tracker.code))
+    board = build_board(tracker, tracker.refreshed_at)
+    save_board(db, board, rules=RULES_VERSION, asked_as=asked_as, definition_file=file)
+    return tracker
+
+
+def _steps_only(progress: Progress) -> Progress:
+    """The survey's warnings wait for the second stage, which repeats those that the history bears out."""
+
+    def say(message: str) -> None:
+        if not message.startswith(("Warning:", "No verdict")):
+            progress(message)
+
+    return silent if progress is silent else say
 
 
 def _has_had_checklist(tracker: Tracker) -> bool:
     return tracker.had_checklist or any(item.listed for item in tracker.reading.items)
-
-
-def _saved_at(db: Path, thread: Thread) -> int | None:
-    return next((entry.saved_ns for entry in load_entries(db) if entry.ref == thread.issue.ref), None)
 
 
 def _definition(target: Target, stored: Stored | None, progress: Progress) -> tuple[Definition, Path | None]:

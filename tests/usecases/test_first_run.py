@@ -1,5 +1,7 @@
 """A first refresh saves today's verdicts before the history, and no checking is ever lost."""
 
+from pathlib import Path
+
 import pytest
 
 from collector.checks import build_check
@@ -10,7 +12,7 @@ from collector.usecases.refresh import begin_refresh
 from dashboard import launcher
 from tests.support.boards import code_of, write_db
 from tests.support.histories import tracker
-from tests.support.project import ISSUE, partof
+from tests.support.project import DEFINITION, ISSUE, partof
 
 VERSIONS = 7
 """Three files today, one at the pull request's head, and three earlier versions."""
@@ -18,22 +20,21 @@ VERSIONS = 7
 
 @pytest.fixture
 def judged(monkeypatch):
-    """Each source that the check is given. `.before` runs ahead of it."""
+    """Each source that the survey asks a verdict for. `.before` runs ahead of it."""
 
     class Judged(list):
         def before(self):
             pass
 
-    seen, check = Judged(), build_check(resolve_target("t.toml").definition.check)
-    judge = type(check).judge
+    def each(function, sources):
+        for key, source in sources:
+            seen.before()
+            seen.append(source)
+            yield key, function(source)
 
-    def spy(self, source, *more, **named):
-        seen.before()
-        seen.append(source)
-        return judge(self, source, *more, **named)
-
-    monkeypatch.setattr(type(check), "judge", spy)
-    seen.check_id = check.id
+    monkeypatch.setattr("collector.survey.judge.each", each)
+    seen = Judged()
+    seen.check_id = build_check(resolve_target("t.toml").definition.check).id
     return seen
 
 
@@ -115,3 +116,17 @@ def test_findings_reach_the_disk_during_the_run_so_that_a_kill_loses_none(github
 def test_the_second_stage_repeats_no_warning(github):
     github.scenario["pulls"][0]["head_sha"] = "f" * 40
     assert partof("refresh", "t.toml").stderr.count("the head commit is not available") == 1
+
+
+def test_a_check_that_only_the_history_bears_out_is_not_doubted(github):
+    Path("t.toml").write_text(DEFINITION.replace('"old_call"', '"b = old"'))
+    assert "found nothing" in partof("refresh", "t.toml", "--no-history", "--db", "other.db").stderr
+    assert "found nothing" not in partof("refresh", "t.toml").stderr
+
+
+def test_a_checklist_that_was_deleted_is_remembered(github, db):
+    partof("refresh", ISSUE, "--no-code")
+    github.scenario["body"] = "Moved elsewhere."
+    for _ in range(2):
+        partof("refresh", "--no-code")
+        assert load_tracker(db, resolve_target(ISSUE).ref).tracker.had_checklist
