@@ -118,7 +118,7 @@ def _locate(file: str, repo: Path | None) -> Path:
 
 
 def _read(path: Path) -> bytes:
-    from collector.checks.scheduler.slicing.source import MAX_BYTES
+    from collector.checks.scheduler.slicing.notebooks import MAX_BYTES
 
     try:
         with path.open("rb") as stream:

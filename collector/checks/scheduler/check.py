@@ -3,7 +3,7 @@
 from collector.checks.protocol import Check
 from collector.records.code import Finding, Run
 
-VERSION = 3
+VERSION = 4
 """Raise it with any change that can alter a finding: stored findings are reused until it changes."""
 
 
@@ -24,6 +24,11 @@ class SchedulerCheck(Check):
         if script:
             script.program.index.release()
         return finding
+
+    def lines(self, source: bytes) -> list[str]:
+        from collector.checks.scheduler.slicing.source import code_lines
+
+        return code_lines(source)
 
     def runs(self, source: bytes) -> tuple[Run, ...]:
         from collector.checks.scheduler.explain.simulation import plotted_runs

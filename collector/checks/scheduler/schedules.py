@@ -9,8 +9,8 @@ SCHEDULES = ("linear", "cosine", "cosine_with_restarts", "polynomial", "constant
 """Those that a warm-up and a total describe."""
 PIECEWISE = "piecewise_constant"
 """The one other schedule, which is described by step rules."""
-ONE_CYCLE = "one_cycle"
-"""torch's `OneCycleLR`, whose total is judged and whose rates are not modelled."""
+OWN_CURVE = "own_curve"
+"""One of torch's schedules whose total is judged and whose rates are not modelled, such as `OneCycleLR`."""
 WITHOUT_TOTAL = frozenset({"constant", "constant_with_warmup", PIECEWISE})
 WITHOUT_WARMUP = frozenset({"constant", PIECEWISE})
 

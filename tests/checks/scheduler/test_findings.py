@@ -61,7 +61,9 @@ NOTED = {
     ),
     "a default for the steps": (edit(script(), *DEFAULT_STEPS), {"epochs_option_ignored"}, False),
     "nested accumulation": (
-        script(loop=part("loop", "accumulate(model)", "accumulate(model), accelerator.accumulate(other)")),
+        script(
+            loop=part("loop", "accumulate(model)", "accumulate(model), accelerator.accumulate(optimizer)")
+        ),
         {"double_accumulate"},
         False,
     ),
@@ -164,7 +166,7 @@ def test_the_fix_is_the_one_for_this_script(source, words):
 
 def test_runs_cover_the_grid_and_a_fixed_script_follows_the_intended_curve():
     runs = SchedulerCheck().runs(script().encode())
-    assert [(run.processes, run.accumulation) for run in runs] == [
+    assert sorted((run.processes, run.accumulation) for run in runs) == [
         (p, a) for p in (1, 2, 4, 8) for a in (1, 2, 4)
     ]
     for run in runs:

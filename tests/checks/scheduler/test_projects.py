@@ -228,7 +228,7 @@ def test_a_schedule_that_reacts_to_the_loss_has_no_total():
 
 def test_explain_says_that_it_does_not_draw_one_cycle():
     source = script(**STYLES["one cycle"]).encode()
-    assert "OneCycleLR's own rates are not modelled" in as_text("a.py", explain(source, Wishes()))
+    assert "own rates are not modelled" in as_text("a.py", explain(source, Wishes()))
 
 
 @pytest.mark.parametrize(

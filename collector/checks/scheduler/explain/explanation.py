@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from collector.checks.scheduler.explain.simulation import Outcome, Wishes, choose, peak_rate, simulate
-from collector.checks.scheduler.schedules import ONE_CYCLE
+from collector.checks.scheduler.schedules import OWN_CURVE
+from collector.checks.scheduler.slicing.source import code_lines
 from collector.checks.scheduler.verdict.examination import Examination, examine
 from collector.checks.scheduler.verdict.wording import name_of, number
 from collector.records.code import Finding, Verdict
@@ -62,12 +63,8 @@ def _has_fault_to_show(examination: Examination) -> bool:
 
 def _explain(source: bytes, examination: Examination, wishes: Wishes) -> Explanation:
     finding, script = examination.finding, examination.script
-    lines = source.splitlines()
-    excerpt = tuple(
-        (line, lines[line - 1][:1000].decode("utf-8-sig", "replace"))
-        for line in finding.lines
-        if line <= len(lines)
-    )
+    lines = code_lines(source)
+    excerpt = tuple((line, lines[line - 1][:1000]) for line in finding.lines if line <= len(lines))
     if script is None:
         return Explanation(finding, excerpt, wishes, None)
     roles, point = script.roles, choose(examination, wishes)
@@ -94,9 +91,14 @@ def _explain(source: bytes, examination: Examination, wishes: Wishes) -> Explana
         and any(n.code == "epochs_option_ignored" for n in finding.notes)
     ):
         remarks.append(f"This run has {name_of(roles.steps, 'the steps')} unset, which its default prevents.")
-    if roles.own_schedule == ONE_CYCLE:
+    remarks += [
+        f"This run has {name_of(roles.settings[key], 'the warm-up')} {value}."
+        for key, value in roles.pinned.items()
+        if key in roles.warmup_sources and value != roles.settings[key].default
+    ]
+    if roles.own_schedule == OWN_CURVE:
         remarks.append(
-            f"OneCycleLR's own rates are not modelled: these are {point.schedule}, over its total."
+            f"The scheduler's own rates are not modelled: these are {point.schedule}, over its total."
         )
     return Explanation(finding, excerpt, settings, simulate(script, point, wishes), tuple(remarks))
 
@@ -132,6 +134,8 @@ def as_json(path: str, explanation: Explanation) -> dict[str, object]:
         "notes": [note.code for note in finding.notes],
         "severity": finding.severity,
         "fix": finding.fix,
+        "partial": finding.partial,
+        "crashes": finding.crashes,
     }
 
 
@@ -158,11 +162,14 @@ def as_text(path: str, explanation: Explanation) -> str:
             )
     if finding.fix:
         parts.append("Fix\n" + _wrap(finding.fix))
-    if finding.notes:
+    for title, harmless in (("Notes", False), ("Harmless notes", True)):
         notes = [
-            f"{note.code}{f' (line {note.line})' if note.line else ''}: {note.text}" for note in finding.notes
+            f"{note.code}{f' (line {note.line})' if note.line else ''}: {note.text}"
+            for note in finding.notes
+            if note.harmless == harmless
         ]
-        parts.append("Notes\n" + "\n".join(_wrap(note, hanging=True) for note in notes))
+        if notes:
+            parts.append(f"{title}\n" + "\n".join(_wrap(note, hanging=True) for note in notes))
     return "\n\n".join(parts)
 
 
@@ -227,7 +234,8 @@ def as_markdown(path: str, comparison: Comparison, base: str) -> str:
     lines += ["", "Rates are fractions of the peak. The runs are simulated from the source, by"]
     lines += [_code(f"partof explain {path} --base {base} {flags(settings)}".strip()) + "."]
     finding = after.finding
-    remaining = [f"{note.text} (line {note.line})" if note.line else note.text for note in finding.notes]
+    faults = [note for note in finding.notes if not note.harmless]
+    remaining = [f"{note.text} (line {note.line})" if note.line else note.text for note in faults]
     if finding.verdict is Verdict.OLD:
         remaining[:0] = filter(None, [finding.reason, finding.fix])
     if remaining:

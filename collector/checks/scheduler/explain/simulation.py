@@ -1,21 +1,24 @@
 """Runs a judged script under chosen settings: for the page's plot, and for `partof explain`."""
 
 import math
+from contextlib import suppress
 from typing import NamedTuple
 
 from collector.checks.scheduler import schedules
 from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.models.loaders import ceil_div
-from collector.checks.scheduler.models.observations import Observations, Scheduler
-from collector.checks.scheduler.models.values import NUMBERS, Resumed
+from collector.checks.scheduler.models.observations import Scheduler
+from collector.checks.scheduler.models.values import NUMBERS, Resumed, Value
 from collector.checks.scheduler.slicing.factories import declared_peak
 from collector.checks.scheduler.verdict.examination import Examination
+from collector.checks.scheduler.verdict.judgement import Trial
 from collector.checks.scheduler.verdict.roles import NoScheduler, Point, Script, primary
+from collector.checks.scheduler.verdict.warmup import intended
+from collector.checks.scheduler.verdict.wording import sizes
 from collector.records.code import Run
 
 PROCESSES = (1, 2, 4, 8)
 ACCUMULATIONS = (1, 2, 4)
-_PLOTTED_PER_EPOCH, _PLOTTED_EPOCHS, _PLOTTED_WARMUP = 10, 2, 4
 _SHOWN_PER_EPOCH, _SHOWN_EPOCHS = 6, 2
 MAX_BATCHES = 200_000
 _FUEL = 50 * MAX_BATCHES
@@ -53,37 +56,44 @@ class Outcome(NamedTuple):
 
 
 def plotted_runs(examination: Examination) -> tuple[Run, ...]:
-    """One run for each count of processes and accumulation that the script survives."""
-    script = examination.script
-    if script is None:
+    """The run that the finding describes, and then the like of it on other processes and accumulation."""
+    script, shown = examination.script, examination.shown
+    if script is None or shown is None:
         return ()
     script.program.fuel = _FUEL // 20
+    first = shown.point
+    one_step = script.point(first.processes, first.accumulation, 1, 1).samples
+    per_epoch = first.samples // one_step
     points = [
-        script.point(processes, accumulation, _PLOTTED_PER_EPOCH, _PLOTTED_EPOCHS)._replace(
-            warmup=_PLOTTED_WARMUP,
-            steps=None if script.roles.by_epochs else _PLOTTED_PER_EPOCH * _PLOTTED_EPOCHS,
+        script.point(processes, accumulation, per_epoch, first.epochs, extra=int(not shown.even))._replace(
+            steps=first.steps
         )
-        for processes in PROCESSES
-        for accumulation in ACCUMULATIONS
+        for processes in sorted({*PROCESSES, first.processes})
+        for accumulation in sorted({*ACCUMULATIONS, first.accumulation})
     ]
     runs = []
-    for point in dict.fromkeys(points):
-        try:
-            seen, scheduler = _run(script, point)
-        except CannotFollow:
-            continue
-        if not seen.crash and type(scheduler.total) in NUMBERS and type(scheduler.warmup) in NUMBERS:
-            runs.append(
-                Run(
-                    processes=point.processes,
-                    accumulation=point.accumulation,
-                    warmup=_asked_warmup(script, point, scheduler),
-                    scheduler_total=round(scheduler.total),
-                    scheduler_warmup=round(scheduler.warmup),
-                    positions=tuple(scheduler.positions),
-                )
-            )
+    for point in {each[:2]: each for each in (first, *points, first)}.values():
+        with suppress(CannotFollow, NoScheduler, Resumed):
+            trial = shown if point is first else _run(script, point, shown.scheduler.line)
+            if (
+                not trial.seen.crash
+                and type(trial.scheduler.total) in NUMBERS
+                and type(trial.scheduler.warmup) in NUMBERS
+            ):
+                runs.append(_plotted(script, trial))
     return tuple(runs)
+
+
+def _plotted(script: Script, trial: Trial) -> Run:
+    return Run(
+        processes=trial.point.processes,
+        accumulation=trial.point.accumulation,
+        warmup=round(intended(script, trial)),
+        scheduler_total=round(trial.scheduler.total),
+        scheduler_warmup=round(trial.scheduler.warmup),
+        positions=tuple(trial.scheduler.positions),
+        sizes=sizes(trial, script.roles),
+    )
 
 
 def choose(examination: Examination, wishes: Wishes) -> Point:
@@ -99,10 +109,23 @@ def choose(examination: Examination, wishes: Wishes) -> Point:
     processes = wishes.processes or max(2, shown.point.processes if not shown.even else 2)
     # Accumulation by itself can be the fault, and it can also hide one where it equals the processes.
     accumulations = [wishes.accumulation] if wishes.accumulation else [shown.point.accumulation, 2, 4, 1]
+    constant = (
+        shown.scheduler.ignores_total
+        and shown.scheduler.schedule in schedules.SCHEDULES
+        and not examination.finding.fix
+    )
     points = [
-        _fill(script, wishes, processes, each, by_steps=by_steps, even=shown.even) for each in accumulations
+        _fill(script, wishes, processes, each, by_steps=by_steps, even=shown.even, constant=constant)
+        for each in accumulations
     ]
     searching = examination.finding.fix and not (shown.seen.crash or wishes.accumulation)
+    if searching and not (wishes.samples or wishes.epochs) and not shown.agrees:
+        points.append(
+            points[0]._replace(
+                samples=shown.point.samples // shown.point.batch_size * points[0].batch_size,
+                epochs=shown.point.epochs,
+            )
+        )
     for point in points if searching else ():
         outcome = simulate(script, point, wishes)
         if outcome.total != outcome.moves or not _alike(outcome.rates, outcome.intended):
@@ -115,7 +138,14 @@ def _alike(rates: tuple[float, ...] | None, intended: tuple[float, ...] | None) 
 
 
 def _fill(
-    script: Script, wishes: Wishes, processes: int, accumulation: int, *, by_steps: bool, even: bool
+    script: Script,
+    wishes: Wishes,
+    processes: int,
+    accumulation: int,
+    *,
+    by_steps: bool,
+    even: bool,
+    constant: bool,
 ) -> Point:
     roles = script.roles
     base = script.point(processes, accumulation, _SHOWN_PER_EPOCH, _SHOWN_EPOCHS, extra=int(not even))
@@ -126,7 +156,7 @@ def _fill(
     epochs = wishes.epochs or (ceil_div(steps, per_epoch) if steps else _SHOWN_EPOCHS)
     own = roles.schedule.default if roles.schedule else roles.own_schedule
     decays = own in schedules.SCHEDULES and own not in schedules.WITHOUT_TOTAL
-    schedule = wishes.schedule or (str(own) if decays else "linear")
+    schedule = wishes.schedule or (str(own) if decays or constant else "linear")
     warmup = 2 if wishes.warmup is None else wishes.warmup
     return Point(processes, base.accumulation, samples, size, epochs, steps, warmup, schedule)
 
@@ -137,7 +167,9 @@ def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
         return Outcome(_TOO_LONG)
     script.program.fuel = _FUEL
     try:
-        seen, scheduler = _run(script, point)
+        trial = _run(script, point)
+        seen, scheduler = trial.seen, trial.scheduler
+        asked = intended(script, trial) if type(scheduler.warmup) in NUMBERS else 0
     except CannotFollow as stop:
         if script.program.fuel < 0:
             return Outcome(_TOO_LONG)
@@ -155,13 +187,12 @@ def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
             f"{schedules.PIECEWISE} crashes without step rules, and the script has none. Give --step-rules."
         )
         return Outcome(problem)
-    total, warmup = (each if type(each) in NUMBERS else None for each in (total, warmup))
+    total, warmup = map(_plain, (total, warmup))
     steps = len(scheduler.positions)
 
     def rate(at: int, warmup: float | None, total: float | None) -> float:
         return schedules.rate(point.schedule, at, warmup or 0, total or 0, shape)
 
-    asked = _asked_warmup(script, point, scheduler) if warmup is not None else 0
     return Outcome(
         total=total,
         warmup=warmup,
@@ -173,25 +204,24 @@ def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
     )
 
 
-def _run(script: Script, point: Point) -> tuple[Observations, Scheduler]:
+def _run(script: Script, point: Point, built_at: int | None = None) -> Trial:
     line = script.program.factories[0].statement.node.lineno
     try:
         seen = script.run(point)
         if seen.crash and not seen.schedulers:
             raise CannotFollow(seen.crash.line, seen.crash.why)
-        scheduler = primary(seen)
+        scheduler = next((each for each in seen.schedulers if each.line == built_at), primary(seen))
     except (Resumed, NoScheduler, RecursionError):
         raise CannotFollow(line, "the scheduler is not reached with these settings") from None
     if scheduler.lost:
         raise scheduler.lost.stop()
-    return seen, scheduler
+    return Trial(point, seen, scheduler, even=False)
 
 
-def _asked_warmup(script: Script, point: Point, scheduler: Scheduler) -> int:
-    """In optimizer steps. Without an option for it, the script's own warm-up is taken to be intended."""
-    if script.roles.warmup:
-        return point.warmup
-    return round(float(scheduler.warmup) * len(scheduler.positions) / max(1, scheduler.moves))
+def _plain(value: Value) -> float | None:
+    if type(value) not in NUMBERS:
+        return None
+    return int(value) if value == int(value) else float(value)
 
 
 def peak_rate(script: Script, wishes: Wishes) -> float:

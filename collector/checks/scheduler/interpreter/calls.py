@@ -8,7 +8,7 @@ from collector.checks.scheduler.interpreter.evaluator import IMPORTED, Evaluator
 from collector.checks.scheduler.interpreter.invocation import call_function, unpacked
 from collector.checks.scheduler.interpreter.members import attribute, get_or_default, lacks
 from collector.checks.scheduler.interpreter.unfollowed import hand_over, only_builds, opaque
-from collector.checks.scheduler.models import loaders
+from collector.checks.scheduler.models import loaders, torch_schedulers
 from collector.checks.scheduler.models.functions import FUNCTIONS
 from collector.checks.scheduler.models.loaders import LoaderModel, ceil_div
 from collector.checks.scheduler.models.observations import Loader, Sampler
@@ -185,6 +185,14 @@ def _call_library(evaluator: Evaluator, path: str, given: Arguments) -> Value:
         factory = given.keywords.get("default_factory")
         return (
             call(evaluator, factory, Arguments(line)) if factory else given.keywords.get("default", GAP_KEY)
+        )
+    if path == "torch.LambdaLR":
+        named = given.named(library.SIGNATURES[path].parameters)
+        return torch_schedulers.from_function(
+            evaluator.world,
+            named,
+            line,
+            lambda step: call(evaluator, named.get("lr_lambda"), Arguments(line, [step])),
         )
     if path in library.LAUNCHERS and values:
         passed: Value = given.keywords.get("args", values[1] if values[1:] else ())

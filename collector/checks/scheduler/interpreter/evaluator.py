@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 from collector.checks.scheduler.errors import CannotFollow
-from collector.checks.scheduler.models.inputs import Origin
+from collector.checks.scheduler.models.inputs import Origin, may_count
 from collector.checks.scheduler.models.operators import truth
 from collector.checks.scheduler.models.values import (
     MAX_ITEMS,
@@ -80,7 +80,7 @@ class Evaluator:
         """Evaluate what is about to be given a name. A plain constant there is something a user may set."""
         inner = node.operand if type(node) is ast.UnaryOp else node
         value = self.evaluate(node, frame)
-        if type(inner) is not ast.Constant or not (value is None or type(value) in (int, str)):
+        if type(inner) is not ast.Constant or not (value is None or type(value) is str or may_count(value)):
             return value
         origin = Origin.FIELD if is_field else Origin.VARIABLE
         key = ("constant", node.lineno, node.col_offset)
@@ -128,3 +128,12 @@ class Evaluator:
             yield
         finally:
             self._depth -= 1
+
+
+class RecordingEvaluator(Evaluator):
+    """A class of its own, so that the usual runs pay nothing for it."""
+
+    def evaluate(self, node: ast.expr, frame: Frame) -> Value:
+        value = super().evaluate(node, frame)
+        self.world.seen.values.setdefault(node, value)
+        return value

@@ -1,5 +1,7 @@
 """Reads attributes and items."""
 
+import math
+
 from collector.checks.scheduler.interpreter.assignment import part_of
 from collector.checks.scheduler.interpreter.evaluator import Evaluator
 from collector.checks.scheduler.interpreter.invocation import call_function
@@ -45,6 +47,8 @@ def attribute(evaluator: Evaluator, holder: Value, name: str, line: int) -> Valu
         member = holder.member(name)
         if member.path in _ENUMERATED:
             return name
+        if member.path in ("math.pi", "numpy.pi"):
+            return math.pi
         return name.lower() if holder.path.endswith(".SchedulerType") else member
     if type(holder) is Class:
         return _inherited(evaluator, holder, holder.lineage(), name, line)

@@ -5,7 +5,7 @@ import ast
 from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter import expressions, statements
 from collector.checks.scheduler.interpreter.calls import call
-from collector.checks.scheduler.interpreter.evaluator import INLINE, Evaluator
+from collector.checks.scheduler.interpreter.evaluator import INLINE, Evaluator, RecordingEvaluator
 from collector.checks.scheduler.interpreter.members import attribute
 from collector.checks.scheduler.models.functions import FUNCTIONS
 from collector.checks.scheduler.models.inputs import Inputs
@@ -27,9 +27,10 @@ from collector.checks.scheduler.models.values import (
     Value,
 )
 from collector.checks.scheduler.models.world import World
+from collector.checks.scheduler.slicing.accumulation import idle_blocks, is_dropped
 from collector.checks.scheduler.slicing.escapes import Watcher
 from collector.checks.scheduler.slicing.factories import find_factories
-from collector.checks.scheduler.slicing.index import Index, Scope, Statement, field_name, find
+from collector.checks.scheduler.slicing.index import Index, Scope, field_name, find
 from collector.checks.scheduler.slicing.slice import Slice
 
 FUEL = 400_000
@@ -59,7 +60,8 @@ class Program:
         for statement, chain, _ in self.factories:
             sliced.touch(statement, chain)
             self.watcher.follow(statement, chain)
-        accumulations = self._calls_of("accumulate", r"\b")
+        accumulations = [each for each in index.uses_of("accumulate", r"\b") if not is_dropped(each[1])]
+        sliced.idle = {each.node for each in idle_blocks(index)}
         for statement, chain in accumulations:
             sliced.touch(statement, chain)
             receiver = getattr(chain[-1], "value", None)
@@ -67,13 +69,13 @@ class Program:
                 self.watcher.watch((statement.scope.owner(receiver.id), receiver.id))
             if type(statement.node) is not ast.With:
                 self.watcher.follow(statement, chain[:-1])
-        for statement, chain in self._calls_of("step", r"\("):
+        for statement, chain in index.uses_of("step"):
             step = chain[-2]
             if not isinstance(step, ast.Call) or len(step.args) + len(step.keywords) > 1:
                 continue  # A noise scheduler's.
             if not step.args and not _on_assigned_variable(chain[-1], statement.scope):
                 sliced.touch(statement, chain[:-1])
-            if not accumulations:
+            if all(each.node in sliced.idle for each, _ in accumulations):
                 sliced.keep(statement)  # Without its receiver, which is only needed if it is a scheduler.
                 sliced.act(statement.scope)
                 sliced.live.add(step)
@@ -97,7 +99,9 @@ class Program:
         for _ in range(_MAX_ATTEMPTS):
             size, world = self.slice.size(), World(inputs, self.slice.adopted)
             self.latest = world.seen
-            evaluator = Evaluator(self.slice, world, self.fuel, _HANDLERS)
+            evaluator = (RecordingEvaluator if inputs.recording else Evaluator)(
+                self.slice, world, self.fuel, _HANDLERS
+            )
             failure = None
             try:
                 self._follow(evaluator)
@@ -127,7 +131,7 @@ class Program:
             if function.scope is not INLINE or _steps(function):
                 raise CannotFollow(line, "a function that bears on the schedule is called from elsewhere")
         if world.state.unentered:
-            raise CannotFollow(None, "accumulation is entered in a way that is not followed")
+            raise CannotFollow(world.state.unentered[0], "accumulation is not entered by a `with` there")
         world.seen.finished = True
         world.end_update()
 
@@ -195,13 +199,6 @@ class Program:
             ):
                 self.slice.keep(statement)
                 self.slice.alarms.add(node)
-
-    def _calls_of(self, method: str, then: str) -> list[tuple[Statement, list[ast.AST]]]:
-        return [
-            (statement, chain)
-            for statement in self.index.mentioning(f".{method}", then)
-            for chain in find(statement, lambda node: type(node) is ast.Attribute and node.attr == method)
-        ]
 
 
 def _on_assigned_variable(method: ast.AST, scope: Scope) -> bool:

@@ -28,8 +28,9 @@ from collector.checks.scheduler.models.values import (
     traced,
 )
 from collector.checks.scheduler.slicing import library
+from collector.checks.scheduler.slicing.accumulation import entered
 from collector.checks.scheduler.slicing.guards import Guard, guard_of, resumes
-from collector.checks.scheduler.slicing.index import field_name
+from collector.checks.scheduler.slicing.index import label
 
 _LEAVING = (ast.Break, ast.Continue, ast.Raise, ast.Return)
 
@@ -54,7 +55,7 @@ def _value_for(evaluator: Evaluator, target: ast.expr, node: ast.expr, frame: Fr
     if type(node) is not ast.Constant and type(node) is not ast.UnaryOp:
         return evaluator.evaluate(node, frame)
     is_field = frame.scope.is_class or type(target) is not ast.Name
-    return evaluator.evaluate_named(node, _label(target), frame, is_field=is_field)
+    return evaluator.evaluate_named(node, label(target), frame, is_field=is_field)
 
 
 def _parts(evaluator: Evaluator, target: ast.Tuple, value: ast.Tuple, frame: Frame) -> Value:
@@ -127,14 +128,16 @@ def _usual_way(
     """The way that a branch goes in a run with no bad batch and no early stop, if that is its purpose."""
     guards = evaluator.slice.guards
     if node not in guards:
-        guards[node] = guard_of(node, body, other, frame.scope, evaluator.slice.index)
+        guards[node] = guard_of(
+            node, body, other, frame.scope, evaluator.slice.index, in_batch=evaluator.world.state.in_batch
+        )
     if guards[node] is Guard.STOPS_EARLY:
         for part in ast.walk(node.test):  # A known count there makes it a limit on the steps.
             if isinstance(part, (ast.Name, ast.Attribute)) and _is_plain_name(part):
                 value = evaluator.evaluate(part, frame)
                 if isinstance(value, int) and type(value) is not bool:
                     return None
-    return guards[node] and guards[node] is Guard.IMPROVES
+    return guards[node] and guards[node] in (Guard.IMPROVES, Guard.TAKES_A_BATCH)
 
 
 def _match(evaluator: Evaluator, node: ast.Match, frame: Frame) -> Jump | None:
@@ -225,10 +228,9 @@ def _with(evaluator: Evaluator, node: ast.With, frame: Frame) -> Jump | None:
     before = evaluator.world.state.accumulating
     try:
         for item in node.items:
-            value = evaluator.evaluate(item.context_expr, frame)
+            value = evaluator.evaluate(entered(item.context_expr), frame)
             if type(value) is Accumulating:
-                value.accelerator.enter(value.line)
-                evaluator.world.state.unentered -= 1
+                value.accelerator.enter(value.line, trains=node not in evaluator.slice.idle)
             elif type(value) is Record and any(
                 scope.name in ("__enter__", "__exit__") for scope in evaluator.slice.acting
             ):
@@ -321,12 +323,8 @@ def _class(evaluator: Evaluator, node: ast.ClassDef, frame: Frame) -> None:
     bind(evaluator, node.name, unfollowed if intercepts else kind, frame)
 
 
-def _label(target: ast.expr) -> str:
-    return target.id if type(target) is ast.Name else field_name(target) or ""
-
-
 def _last_name(node: ast.expr) -> str:
-    return _label(node.func if isinstance(node, ast.Call) else node)
+    return label(node.func if isinstance(node, ast.Call) else node)
 
 
 def _caught(handler: ast.ExceptHandler) -> set[str]:

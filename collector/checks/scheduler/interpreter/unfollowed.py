@@ -1,6 +1,7 @@
 """What is assumed of code that is not followed: what it may change, and what its result may be."""
 
 import ast
+import re
 
 from collector.checks.scheduler.interpreter.evaluator import INLINE, Evaluator
 from collector.checks.scheduler.models.accelerate import AcceleratorModel
@@ -17,7 +18,9 @@ from collector.checks.scheduler.models.values import (
     spoil,
 )
 from collector.checks.scheduler.models.world import UNFOLLOWED
+from collector.checks.scheduler.slicing.index import label
 
+_MAKING = re.compile("[A-Z]|(?:get|build|make|create|find)_")
 _HANDED_OVER = "something that the schedule depends on is handed to code that is not followed"
 
 
@@ -35,11 +38,14 @@ def hand_over(evaluator: Evaluator, values: list[Value], line: int) -> Unknown:
 
 
 def only_builds(evaluator: Evaluator, node: ast.Call, given: Arguments) -> bool:
-    """Whether a call is like `model = build(args, accelerator)`, before there is a scheduler.
+    """Whether a call is like `model = build(args, accelerator)`.
 
-    Such code is trusted to leave its arguments alone. If it sets an option, the grid covers that.
+    Such code is trusted to leave its arguments alone. If it sets an option, the grid covers that. Once there
+    is a scheduler the grid does not, so then only a class or a function named for making something is.
     """
-    if node is evaluator.discarded or evaluator.world.seen.schedulers:
+    if node is evaluator.discarded:
+        return False
+    if evaluator.world.seen.schedulers and not _MAKING.match(label(node.func)):
         return False
     return all(isinstance(each, AcceleratorModel) or _is_plain(each) for each in given.everything())
 

@@ -1,5 +1,6 @@
 """Models of the accelerator and the scheduler, after accelerate 1.x. DeepSpeed is taken to be off."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from collector.checks.scheduler.errors import CannotFollow
@@ -28,6 +29,7 @@ _MAX_SCHEDULERS = 50
 class SchedulerModel(Model):
     world: World
     seen: Scheduler
+    on_first_step: Callable[[], None] | None = None
 
     def lose(self, cause: Unknown) -> None:
         self.seen.lost = self.seen.lost or cause
@@ -44,6 +46,8 @@ class SchedulerModel(Model):
         world.require_certainty()
         if given.positional or given.keywords:
             raise CannotFollow(given.line, "the scheduler is told which step to go to")
+        if self.on_first_step and not self.seen.calls:
+            self.on_first_step()
         if not world.state.counts_updates:
             world.mark_update((self, given.line))
         world.seen.lines.add(given.line)
@@ -218,7 +222,7 @@ class AcceleratorModel(ProcessState):
         return bool(active) and active[-1].at_end
 
     def _accumulate(self, given: Arguments) -> Accumulating:
-        self.world.state.unentered += 1
+        self.world.state.unentered.append(given.line)
         return Accumulating(self, given.line)
 
     def _prepare(self, given: Arguments) -> Value:
@@ -243,11 +247,13 @@ class AcceleratorModel(ProcessState):
             return Unknown(line, "accelerate may or may not shard this object")
         return Prepared(value, self.world.seen.drawn) if isinstance(value, Unknown) else value
 
-    def enter(self, line: int) -> None:
+    def enter(self, line: int, *, trains: bool) -> None:
         """`Accelerator._do_sync`. A block inside another is noted, and not counted again."""
         world = self.world
         world.require_certainty()
         world.state.accumulating += 1
+        if line in world.state.unentered:
+            world.state.unentered.remove(line)
         if world.state.accumulating > 1:
             self.seen.nested_at = line
             return
@@ -255,14 +261,16 @@ class AcceleratorModel(ProcessState):
             lost := next((each.lost for each in world.seen.loaders if each.lost), None)
         ):
             raise lost.stop()  # Code that is not followed draws the batches, and the last one forces a sync.
-        if not world.state.counts_updates:
-            world.state.counts_updates = True
-            world.state.marks.clear()
         if self.syncs_at_end and self._at_end():
             self.batches_since_sync, self.syncing = 0, True
         else:
             self.batches_since_sync += 1
             self.syncing = self.batches_since_sync % self.seen.accumulation == 0
+        if not trains:
+            return
+        if not world.state.counts_updates:
+            world.state.counts_updates = True
+            world.state.marks.clear()
         world.seen.lines.add(line)
         if self.syncing:
             world.mark_update(line)

@@ -1,15 +1,14 @@
 """The built-in and library functions that the evaluator can call, and the methods of plain values."""
 
-import ast
 import itertools
 import math
 from collections.abc import Callable
 from functools import partial
 
 from collector.checks.scheduler.errors import CannotFollow
-from collector.checks.scheduler.models import accelerate, loaders
+from collector.checks.scheduler.models import accelerate, loaders, torch_schedulers
 from collector.checks.scheduler.models.inputs import Origin
-from collector.checks.scheduler.models.operators import arithmetic, iterate, not_numbers, truth
+from collector.checks.scheduler.models.operators import iterate, not_numbers, truth
 from collector.checks.scheduler.models.options import Parser
 from collector.checks.scheduler.models.values import (
     LARGEST,
@@ -33,7 +32,6 @@ from collector.checks.scheduler.models.values import (
     traced,
 )
 from collector.checks.scheduler.models.world import World
-from collector.checks.scheduler.schedules import ONE_CYCLE
 from collector.checks.scheduler.slicing import library
 
 Modelled = Callable[[World, Arguments], Value]
@@ -219,22 +217,9 @@ def _either_scheduler(world: World, given: Arguments) -> Value:
     return _scheduler(None, world, named, given.line)
 
 
-def _cosine_annealing(world: World, given: dict[str, Value], line: int) -> Value:
-    sizes = {"num_training_steps": given.get("T_max"), "num_warmup_steps": 0}
-    return _scheduler("cosine", world, given | sizes, line)
-
-
-def _one_cycle(world: World, given: dict[str, Value], line: int) -> Value:
-    total = given.get("total_steps")
-    if total is None:
-        total = arithmetic(world, ast.Mult, given.get("epochs"), given.get("steps_per_epoch"), line)
-    return _scheduler(ONE_CYCLE, world, given | {"num_training_steps": total, "num_warmup_steps": 0}, line)
-
-
 _BY_SIGNATURE: dict[str, Callable[[World, dict[str, Value], int], Value]] = {
     **{path: partial(_scheduler, schedule) for path, schedule in library.SCHEDULE_OF.items()},
-    "torch.CosineAnnealingLR": _cosine_annealing,
-    "torch.OneCycleLR": _one_cycle,
+    **torch_schedulers.BUILDERS,
     "accelerate.Accelerator": accelerate.AcceleratorModel,
     "accelerate.DataLoaderConfiguration": lambda world, given, line: Record(given),
     "accelerate.GradientAccumulationPlugin": lambda world, given, line: Record(given),
@@ -254,6 +239,7 @@ FUNCTIONS: dict[str, Modelled | None] = {
     **{f"builtins.{f.__name__}": _numeric(f) for f in (int, float, round, abs, min, max, sum, divmod)},
     **{f"{p}.{f.__name__}": _numeric(f) for p in ("math", "numpy") for f in (math.ceil, math.floor)},
     **{f"math.{f.__name__}": _numeric(f) for f in (math.trunc, math.sqrt, math.log, math.log2)},
+    **{f"{p}.{f.__name__}": _numeric(f) for p in ("math", "numpy") for f in (math.cos, math.sin, math.exp)},
     "builtins.range": _range,
     "tqdm.trange": _range,
     "builtins.enumerate": _lazy(enumerate),
@@ -287,7 +273,7 @@ FUNCTIONS: dict[str, Modelled | None] = {
     "contextlib.nullcontext": lambda world, given: None,
     # These need the evaluator, which has them.
     **dict.fromkeys(f"builtins.{name}" for name in ("len", "getattr", "hasattr", "setattr", "super")),
-    **dict.fromkeys(("dataclasses.field", *library.LAUNCHERS)),
+    **dict.fromkeys(("dataclasses.field", "torch.LambdaLR", *library.LAUNCHERS)),
 }
 
 

@@ -44,6 +44,13 @@ class Setting(NamedTuple):
         return self.origin not in (Origin.REQUIRED, Origin.OUTSIDE)
 
 
+def may_count(default: Value) -> bool:
+    """Epochs are often a float, such as 3.0. One below 1 is a rate or a share."""
+    return (
+        default >= 1 if isinstance(default, float) else isinstance(default, int) and type(default) is not bool
+    )
+
+
 class Choices:
     """The way taken at each branch that cannot be decided. A branch goes the same way on every run."""
 
@@ -79,3 +86,5 @@ class Inputs:
     tracing: bool = False
     """Numbers remember their sources."""
     step_limit: int | None = None
+    recording: bool = False
+    """The first value of each expression is kept."""

@@ -96,12 +96,10 @@ class LoaderModel(Model):
         active = world.state.active if self.seen.prepared else []
         active.append(self.seen)
         for number in range(1, count + 1):
-            world.end_update()
-            world.state.drawing = self.seen
-            world.state.fresh_pass = world.state.fresh_pass or number == 1
+            world.draw(self.seen, first=number == 1)
             self.seen.at_end = number == count
             yield Unknown(self.seen.line, "it depends on the data")
-        world.state.fresh_pass = False
+        world.state.fresh_pass = world.state.in_batch = False
         active.remove(self.seen)
 
     def get(self, name: str, line: int) -> Value:

@@ -1,5 +1,6 @@
 """What is seen to happen in a simulated run. The models write it, and verdicts rest on nothing else."""
 
+import ast
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -94,6 +95,12 @@ class Scheduler:
     """Whether it was stepped inside an `accumulate` block, as opposed to once an epoch."""
     lost: Unknown | None = None
     """Set once code that is not followed has had it."""
+    parts: int = 1
+    """The calls that built it: more than one for a scheduler that joins others."""
+    includes_warmup: bool = False
+    """Whether the total is made up from the warm-up and what follows, and is not given as one number."""
+    period: Value = None
+    """Without a total: the steps after which the rate changes, as for `StepLR`."""
 
     @property
     def skips_updates(self) -> bool:
@@ -142,6 +149,9 @@ class Observations:
     moduli: list[Sources] = field(default_factory=list)
     epoch_bounds: tuple[Sources, ...] = ()
     """The bounds of the loops that were running when training began to draw batches."""
+
+    values: dict[ast.expr, Value] = field(default_factory=dict)
+    """The first value of each expression, in a run that records them."""
 
     # For growing the slice.
     measured: list[tuple[int, Value]] = field(default_factory=list)

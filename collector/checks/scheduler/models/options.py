@@ -1,6 +1,6 @@
 """A model of argparse. Options keep their defaults, unless the run sets them."""
 
-from collector.checks.scheduler.models.inputs import Origin
+from collector.checks.scheduler.models.inputs import Origin, may_count
 from collector.checks.scheduler.models.values import (
     Arguments,
     External,
@@ -14,6 +14,7 @@ from collector.checks.scheduler.models.world import World
 from collector.checks.scheduler.slicing.index import destination, longest_form
 
 _INT = External("builtins.int")
+_FLOAT = External("builtins.float")
 _IMPLIED_DEFAULTS = {"store_true": False, "store_false": True}
 
 
@@ -78,6 +79,8 @@ class Parser(Model):
             if not typed:
                 return Unknown(line, "it depends on an option that has no default")
             return self.world.outside(("option", name), line, Origin.REQUIRED, flag)
-        counts = typed or (isinstance(default, int) and not isinstance(default, bool))
-        counts = counts or (default is None and isinstance(declared.get("type"), Unknown))
+        kind = declared.get("type")
+        counts = (
+            typed or may_count(default) or (default is None and (isinstance(kind, Unknown) or kind == _FLOAT))
+        )
         return self.world.setting(("option", name), flag, default, Origin.OPTION, counts=counts)

@@ -17,6 +17,8 @@ from collector.checks.scheduler.models.values import (
     traced,
 )
 
+_MAX_IDLE = 200
+"""Ends a probe whose two batches an epoch never fill an accumulation that is counted by hand."""
 OUTSIDE = "a value there comes from outside the file"
 UNFOLLOWED = "it uses the result of code that is not followed"
 
@@ -34,10 +36,14 @@ class State:
     """The prepared loaders that are being drawn from. As in accelerate, a pass that is left early stays."""
     accumulating: int = 0
     """The `accumulate` blocks that are open."""
-    unentered: int = 0
-    """`accumulate(...)` blocks that were made and not entered by a `with`."""
+    unentered: list[int] = field(default_factory=list)
+    """The lines of `accumulate(...)` blocks that were made and not entered by a `with`."""
     drawing: Loader | None = None
     """The loader that gave the latest batch."""
+    in_batch: bool = False
+    """Whether that loader's pass is still under way."""
+    idle_batches: int = 0
+    """Those drawn since the latest optimizer step."""
     fresh_pass: bool = False
     counts_updates: bool = False
     """Optimizer steps are seen directly, and need not be inferred from the scheduler's."""
@@ -102,6 +108,15 @@ class World:
         if self.state.doubt:
             raise self.state.doubt.stop()
 
+    def draw(self, loader: Loader, *, first: bool) -> None:
+        """A loader gives a batch."""
+        self.end_update()
+        state = self.state
+        state.drawing, state.in_batch, state.fresh_pass = loader, True, state.fresh_pass or first
+        state.idle_batches += 1
+        if self.inputs.tracing and state.idle_batches > _MAX_IDLE:
+            raise Halt
+
     def mark_update(self, place: Hashable) -> None:
         """An optimizer step. Several in one batch count as one, unless the same place is reached again."""
         self.require_certainty()
@@ -118,6 +133,7 @@ class World:
         """Record where the schedulers stand, now that the batch of an optimizer step is over."""
         if self.state.marks:
             self.state.marks.clear()
+            self.state.idle_batches = 0
             self.seen.optimizer_steps += 1
             for scheduler in self.seen.schedulers:
                 scheduler.positions.append(scheduler.moves)

@@ -130,7 +130,7 @@ class Watcher:
         elif (method := field_name(call.func)) and method not in self.index.fields:
             if method in library.PREPARING or method == "skip_first_batches":
                 return True
-            if method in library.READING_METHODS:
+            if library.is_named_for_reading(method) or self._is_recorder(call.func, statement.scope):
                 return False
         elif callees := self.slice.callees(call, statement.scope):
             holders = [(callee, _parameter(call, node, callee)) for callee in callees]
@@ -140,6 +140,18 @@ class Watcher:
                 return False
         self.slice.touch(statement, chain)
         return False
+
+    def _is_recorder(self, node: ast.expr, scope: Scope) -> bool:
+        """Whether it is part of an object such as `SummaryWriter(...)`, wherever that was assigned."""
+        made = [
+            each.scope.external(chain[-1].func) or ""  # type: ignore[attr-defined]
+            for each in self.index.assignments_to(node, scope)
+            for chain in find(each, lambda node: type(node) is ast.Call)
+            if not any(type(above) is ast.Call for above in chain[:-1])
+        ]
+        if made:
+            return all({path, path.partition(".")[0]} & library.RECORDERS for path in made)
+        return isinstance(node, (ast.Attribute, ast.Subscript)) and self._is_recorder(node.value, scope)
 
     def _lands(self, statement: Statement, chain: Chain, *, nested: bool) -> None:
         node = statement.node

@@ -1,19 +1,32 @@
 """Finds where a file builds learning-rate schedulers. Noise schedulers are something else."""
 
 import ast
+import re
 from collections.abc import Hashable
 from typing import NamedTuple
 
 from collector.checks.scheduler.slicing import library
-from collector.checks.scheduler.slicing.index import Chain, Index, Scope, Statement, field_name, find, unbound
+from collector.checks.scheduler.slicing.index import (
+    Chain,
+    Index,
+    Scope,
+    Statement,
+    field_name,
+    find,
+    label,
+    unbound,
+)
 
 _WORDS = (
     ("get_", r"scheduler|\w{1,60}_schedule"),
     ("LR", r"\b|Scheduler|OnPlateau"),
     ("WarmRestarts", ""),
     ("create_scheduler", ""),
+    ("ChainedScheduler", ""),
     ("_lr_scheduler", r"\("),
 )
+_OPTIMIZER = re.compile("optim|Adam|SGD")
+_PARSING = re.compile(r"parse(?:_\w+)?$|get_(?:args|arguments|options|opts)$")
 
 
 class Factory(NamedTuple):
@@ -66,6 +79,45 @@ def steps_a_scheduler(index: Index) -> int | None:
     return None
 
 
+def scheduler_from_elsewhere(index: Index) -> int | None:
+    """The line that prepares a scheduler, or makes one of an optimizer that is prepared."""
+    prepared = [
+        (statement, node)
+        for statement, chain in index.uses_of("prepare") + index.uses_of("prepare_scheduler")
+        for node in getattr(chain[-2], "args", ())
+    ]
+    optimizers = {label(node) for each, node in prepared if _is_optimizer(node, each.scope, index)} - {""}
+    for statement, node in prepared:
+        values = [getattr(each.node, "value", None) for each in index.assignments_to(node, statement.scope)]
+        made_of_one = any(_is_given_one_of(each, optimizers) for each in (node, *values))
+        if _is_named_scheduler(node) or (made_of_one and label(node) not in optimizers):
+            return statement.node.lineno
+    for statement in [each for name in sorted(optimizers) for each in index.mentioning(name, r"\b")]:
+        if any(
+            find(statement, lambda node: _is_named_scheduler(node) and _is_given_one_of(node, optimizers))
+        ):
+            return statement.node.lineno
+    return None
+
+
+def _is_named_scheduler(node: ast.AST) -> bool:
+    name = label(getattr(node, "func", node)).lower()
+    return "sched" in name and "noise" not in name
+
+
+def _is_given_one_of(node: ast.AST | None, names: set[str]) -> bool:
+    if not isinstance(node, ast.Call) or label(node.func).startswith("prepare"):
+        return False
+    return any(label(each) in names for each in (*node.args, *(each.value for each in node.keywords)))
+
+
+def _is_optimizer(node: ast.AST, scope: Scope, index: Index) -> bool:
+    made = [getattr(each.node, "value", None) for each in index.assignments_to(node, scope)]
+    return "optim" in label(node) or any(
+        isinstance(each, ast.Call) and _OPTIMIZER.search(ast.unparse(each.func)) for each in made
+    )
+
+
 def uses_accelerate(index: Index) -> bool:
     """Whether the file imports accelerate, or uses an accelerator that comes from elsewhere."""
     scopes = (index.module, *index.scopes.values())
@@ -85,13 +137,15 @@ def runs_backward_itself(index: Index) -> bool:
     return any(any(find(each, lambda node: field_name(node) == "backward")) for each in statements)
 
 
-def reads_a_file(index: Index, key: tuple[Hashable, ...]) -> bool:
-    """Whether a setting is part of what a call such as `OmegaConf.load(path)` returns."""
+def is_given(index: Index, key: tuple[Hashable, ...]) -> bool:
+    """Whether a setting is part of what a call such as `OmegaConf.load(path)` or `parse_args()` returns."""
 
     def is_that_call(node: ast.AST) -> bool:
         if type(node) is not ast.Call or (node.lineno, node.col_offset) != key[:2]:
             return False
-        return field_name(node.func) in ("load", "safe_load", "full_load")
+        return field_name(node.func) in ("load", "safe_load", "full_load") or bool(
+            _PARSING.match(label(node.func))
+        )
 
     lines = [key[0]] if isinstance(key[0], int) else []
     return any(any(find(each, is_that_call)) for each in index.on_lines(lines))

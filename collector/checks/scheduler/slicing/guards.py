@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from collector.checks.scheduler.slicing.index import Index, Scope, Statement, field_name
+from collector.checks.scheduler.slicing.index import Index, Scope, field_name, label
 
 _MAX_DEPTH = 4
 _MAX_CONDITIONS = 50
@@ -16,6 +16,8 @@ _MAX_CONDITIONS = 50
 
 class Guard(Enum):
     SKIPS_A_BATCH = auto()
+    TAKES_A_BATCH = auto()
+    """The other way round: the training is its body."""
     STOPS_EARLY = auto()
     IMPROVES = auto()
     """Its body resets a patience counter that its `else` raises."""
@@ -24,14 +26,20 @@ class Guard(Enum):
 
 
 def guard_of(
-    node: ast.If, body: list[ast.stmt], other: list[ast.stmt], scope: Scope, index: Index
+    node: ast.If, body: list[ast.stmt], other: list[ast.stmt], scope: Scope, index: Index, *, in_batch: bool
 ) -> Guard | None:
     """`body` and `other` are the parts of its two blocks that are in the slice."""
-    if other:
+    if in_batch and _passes(other) and _trains(node.body, scope, index):
+        guard = Guard.TAKES_A_BATCH
+    elif _passes(body) and (not other or (in_batch and _trains(node.orelse, scope, index))):
+        guard = Guard.SKIPS_A_BATCH
+    elif other:
         return Guard.IMPROVES if _resets(body, other) else Guard.WORSENS if _resets(other, body) else None
-    if not isinstance(body[0], (ast.Continue, ast.Break, ast.Return)):
+    elif isinstance(body[0], (ast.Break, ast.Return)):
+        guard = Guard.STOPS_EARLY
+    else:
         return None
-    skips = isinstance(body[0], ast.Continue)
+    skips = guard is not Guard.STOPS_EARLY
     for number, (condition, home) in enumerate(_conditions(node.test, scope, index, 0)):
         if condition is None or number > _MAX_CONDITIONS:
             return None
@@ -40,7 +48,23 @@ def guard_of(
             read = ast.walk(part) if type(part) is ast.Call else [] if skips else [part]
             if type(part) is ast.Mod or any(_is_counter(each, home, index) for each in read):
                 return None
-    return Guard.SKIPS_A_BATCH if skips else Guard.STOPS_EARLY
+    return guard
+
+
+def _passes(block: list[ast.stmt]) -> bool:
+    return not block or isinstance(block[0], ast.Continue)
+
+
+def _trains(block: list[ast.stmt], scope: Scope, index: Index) -> bool:
+    """Whether a block, with the functions that it calls, does the training of one batch."""
+    nodes = [each for statement in block for each in ast.walk(statement)]
+    calls = [each.func for each in nodes if isinstance(each, ast.Call)]
+    helpers = [
+        each.node for call in calls for each in index.assignments_to(call, scope) if each.node in index.scopes
+    ]
+    nodes += [each for helper in helpers for each in ast.walk(helper)]
+    called = [label(each.func) for each in nodes if isinstance(each, ast.Call)]
+    return "backward" in called or called.count("step") > 1
 
 
 def resumes(body: list[ast.stmt]) -> bool:
@@ -60,7 +84,7 @@ def _conditions(
             yield from _conditions(operand, scope, index, depth)
         return
     yield (test if depth <= _MAX_DEPTH else None), scope
-    for statement in _assignments(test.func if isinstance(test, ast.Call) else test, scope, index):
+    for statement in index.assignments_to(test.func if isinstance(test, ast.Call) else test, scope):
         function = index.scopes.get(statement.node)
         for source in function.returns if function else [] if isinstance(test, ast.Call) else [statement]:
             guard = source.parent.node if source.parent else None
@@ -70,38 +94,27 @@ def _conditions(
                     yield from _conditions(each, source.scope, index, depth + 1)
 
 
-def _assignments(node: ast.AST, scope: Scope, index: Index) -> list[Statement]:
-    if type(node) is ast.Name:
-        owner = scope.owner(node.id)
-        return owner.assignments[node.id] if owner else []
-    return index.fields.get(field_name(node) or "", [])
-
-
 def _is_counter(node: ast.AST, scope: Scope, index: Index) -> bool:
-    for statement in _assignments(node, scope, index):
+    for statement in index.assignments_to(node, scope):
         source = statement.node
         if isinstance(source, ast.AugAssign):
             return True
         if isinstance(source, ast.For):
-            called = {_label(each.func) for each in ast.walk(source.iter) if isinstance(each, ast.Call)}
+            called = {label(each.func) for each in ast.walk(source.iter) if isinstance(each, ast.Call)}
             first = source.target.elts[0] if isinstance(source.target, ast.Tuple) else source.target
-            if called & {"range", "trange", "count", "enumerate"} and _label(first) == _label(node):
+            if called & {"range", "trange", "count", "enumerate"} and label(first) == label(node):
                 return True
     return False
 
 
 def _resets(one: list[ast.stmt], other: list[ast.stmt]) -> bool:
     """Whether `one` only assigns, and sets to 0 a counter that `other` raises."""
-    raised = {_label(each.target) for each in other if isinstance(each, ast.AugAssign)}
+    raised = {label(each.target) for each in other if isinstance(each, ast.AugAssign)}
     found = False
     for node in one:
         if not isinstance(node, ast.Assign):
             return False
         targets, values = (getattr(each, "elts", [each]) for each in (node.targets[0], node.value))
         for target, value in zip(targets, values, strict=False):
-            found |= _label(target) in raised and isinstance(value, ast.Constant) and value.value == 0
+            found |= label(target) in raised and isinstance(value, ast.Constant) and value.value == 0
     return found
-
-
-def _label(node: ast.AST) -> str | None:
-    return node.id if type(node) is ast.Name else field_name(node)

@@ -147,6 +147,20 @@ class Index:
     def mentioning(self, word: str, then: str = "") -> list[Statement]:
         return self.on_lines([line for line, _ in self.search(word, then)])
 
+    def assignments_to(self, node: ast.AST, scope: Scope) -> list[Statement]:
+        """Those of a name as it is seen from a scope, or of a field."""
+        if type(node) is ast.Name:
+            owner = scope.owner(node.id)
+            return owner.assignments[node.id] if owner else []
+        return self.fields.get(field_name(node) or "", [])
+
+    def uses_of(self, method: str, then: str = r"\(") -> list[tuple[Statement, Chain]]:
+        return [
+            (statement, chain)
+            for statement in self.mentioning(f".{method}", then)
+            for chain in find(statement, lambda node: type(node) is ast.Attribute and node.attr == method)
+        ]
+
     def yields(self, scope: Scope) -> list[Statement]:
         return [
             statement
@@ -315,6 +329,11 @@ def field_name(node: ast.AST) -> str | None:
     if type(node) is ast.Attribute:
         return node.attr
     return text_of(node.slice) if type(node) is ast.Subscript else None
+
+
+def label(node: ast.AST) -> str:
+    """The last name of `a`, `x.a` or `x["a"]`; empty for anything else."""
+    return node.id if type(node) is ast.Name else field_name(node) or ""
 
 
 def own_expressions(node: ast.stmt) -> list[ast.AST]:

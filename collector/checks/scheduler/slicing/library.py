@@ -5,8 +5,6 @@ import sys
 from functools import lru_cache
 from typing import NamedTuple
 
-from collector.checks.scheduler.schedules import ONE_CYCLE
-
 
 class Signature(NamedTuple):
     parameters: tuple[str, ...]
@@ -40,6 +38,21 @@ _FACTORIES = {
     "get_piecewise_constant_schedule": ("piecewise_constant", "-optimizer step_rules last_epoch"),
 }
 _PACKAGES = ("diffusers", "transformers")
+_TORCH = {
+    "CosineAnnealingLR": "T_max -eta_min last_epoch",
+    "OneCycleLR": "-max_lr total_steps epochs steps_per_epoch",
+    "LinearLR": "start_factor end_factor total_iters last_epoch",
+    "PolynomialLR": "total_iters power last_epoch",
+    "LambdaLR": "lr_lambda last_epoch",
+    "SequentialLR": "schedulers milestones last_epoch",
+    "StepLR": "step_size -gamma last_epoch",
+    "MultiStepLR": "milestones -gamma last_epoch",
+    "ConstantLR": "-factor total_iters last_epoch",
+    "CosineAnnealingWarmRestarts": "T_0 -T_mult -eta_min last_epoch",
+    "CyclicLR": "-base_lr -max_lr step_size_up",
+    "ExponentialLR": "-gamma last_epoch",
+}
+"""The parameters that follow the optimizer."""
 
 EITHER = "either.get_scheduler"
 """A `get_scheduler` that may be either library's. They agree on keywords, and on two positions."""
@@ -47,10 +60,9 @@ EITHER = "either.get_scheduler"
 SCHEDULE_OF: dict[str, str | None] = {
     **dict.fromkeys((EITHER, *(f"{package}.get_scheduler" for package in _PACKAGES))),
     **{f"{package}.{name}": schedule for package in _PACKAGES for name, (schedule, _) in _FACTORIES.items()},
-    "torch.CosineAnnealingLR": "cosine",
-    "torch.OneCycleLR": ONE_CYCLE,
+    **dict.fromkeys(f"torch.{name}" for name in (*_TORCH, "ChainedScheduler")),
 }
-"""The modelled scheduler factories, and the schedule of those that are not told one."""
+"""The modelled scheduler factories, and the schedule of those that always build the same."""
 UNSIZED = _names("torch", "ReduceLROnPlateau ExponentialLR") | {"transformers.get_inverse_sqrt_schedule"}
 """Other factories that take nothing like a total."""
 
@@ -65,10 +77,8 @@ SIGNATURES = {
         "name -optimizer",
         by_keyword="step_rules num_warmup_steps num_training_steps num_cycles power last_epoch",
     ),
-    "torch.CosineAnnealingLR": _signature("-optimizer T_max -eta_min last_epoch"),
-    "torch.OneCycleLR": _signature(
-        "-optimizer -max_lr total_steps epochs steps_per_epoch", by_keyword="last_epoch"
-    ),
+    **{f"torch.{name}": _signature(f"-optimizer {p}", by_keyword="last_epoch") for name, p in _TORCH.items()},
+    "torch.ChainedScheduler": _signature("schedulers"),
     "accelerate.Accelerator": _signature(
         "-device_placement split_batches -mixed_precision gradient_accumulation_steps -cpu dataloader_config",
         by_keyword="gradient_accumulation_plugin step_scheduler_with_optimizer parallelism_config",
@@ -136,8 +146,23 @@ _READING_PACKAGES = frozenset(
         *("webdataset", "yaml"),
     }
 )
+RECORDERS = frozenset(
+    {
+        "aim",
+        "comet_ml",
+        "logging",
+        "mlflow",
+        "neptune",
+        "swanlab",
+        "tensorboardX",
+        "torch.SummaryWriter",
+        "wandb",
+    }
+)
+"""Packages and classes for recording experiments. They, and the objects that they make, only read."""
 _KNOWN_PACKAGES = (
     _READING_PACKAGES
+    | RECORDERS
     | sys.stdlib_module_names
     | {path.partition(".")[0] for path in (*SIGNATURES, *LAUNCHERS)}
 ) - {"code", "test"}
@@ -157,15 +182,8 @@ READING_METHODS = frozenset(
         *("gather_for_metrics", "wait_for_everyone", "end_training", "main_process_first", "autocast"),
         *("register_save_state_pre_hook", "register_load_state_pre_hook", "free_memory", "no_sync"),
         *("set_postfix", "set_description", "close", "get", "keys", "copy", "get_state_dict", "reduce"),
-        *(
-            "add_argument",
-            "parse_args",
-            "parse_known_args",
-            "set_epoch",
-            "get_tracker",
-            "log_hyperparams",
-            "to_dict",
-        ),
+        *("add_argument", "parse_args", "parse_known_args", "set_epoch", "get_tracker", "to_dict"),
+        *("add_hparams", "add_text", "log_hyperparams", "log_params", "log_parameters"),
     }
 )
 """Methods that change no count, whatever they are called on or given."""
@@ -179,7 +197,7 @@ TRANSPARENT_DECORATORS = frozenset(
 )
 
 _OTHER_SCHEDULER = re.compile(
-    r"\w*LR|\w*LRScheduler|ReduceLROnPlateau|CosineAnnealingWarmRestarts|DummyScheduler"
+    r"\w*LR|\w*LRScheduler|ReduceLROnPlateau|CosineAnnealingWarmRestarts|DummyScheduler|ChainedScheduler"
     r"|get_scheduler|get_\w+_schedule(_with_warmup\w*)?|create_scheduler(_v2)?|\w*_lr_scheduler"
 )
 
@@ -195,7 +213,11 @@ def only_reads(path: str) -> bool:
     package, _, name = path.partition(".")
     if path in CHANGING or path in LAUNCHERS or name in ("exec", "eval", "map"):
         return False
-    if package in _READING_PACKAGES or name in READING_METHODS or name in ("to_yaml", "to_container"):
+    return package in _READING_PACKAGES or package in RECORDERS or is_named_for_reading(name)
+
+
+def is_named_for_reading(name: str) -> bool:
+    if name in READING_METHODS or name in ("to_yaml", "to_container"):
         return True
     words = set(name.split("_"))
     return bool(words & _REPORTING) and not words & _ACTING

@@ -41,6 +41,8 @@ class Slice:
         """The expressions whose values are needed."""
         self.optimizer_steps: set[ast.AST] = set()
         """In a script that never accumulates through accelerate: the calls that may step an optimizer."""
+        self.idle: set[ast.AST] = set()
+        """The `accumulate` blocks that train nothing."""
         self.constant_calls: dict[ast.AST, Any] = {}
         """The evaluator's cache of arguments that are the same on every run."""
         self.alarms: set[ast.AST] = set()

@@ -2,10 +2,13 @@
 
 import ast
 import re
+import sys
 import unicodedata
 import warnings
+from contextlib import suppress
 
-from collector.checks.scheduler.errors import CannotFollow
+from collector.checks.scheduler.errors import CannotFollow, NotPython
+from collector.checks.scheduler.slicing import notebooks
 
 MAX_BYTES = 500_000
 
@@ -18,6 +21,7 @@ _SIGNS = tuple(
         r"LR(?:\(|Scheduler|OnPlateau)",
         r"create_scheduler",
         r"DummyScheduler",
+        r"\.prepare(?:_scheduler)?\(",
         r"sched\w{0,40}\.step\(\)",
     )
 )
@@ -26,7 +30,9 @@ _LONG_LINE = 2_000
 
 
 def decode(source: bytes) -> str:
-    """The text, with line ends as Python counts them."""
+    """The code, with line ends as Python counts them."""
+    if notebooks.is_notebook(source):
+        source = "".join(map(notebooks.as_python, notebooks.code_cells(source))).encode()
     if len(source) > MAX_BYTES:
         raise CannotFollow(None, f"the file is larger than {MAX_BYTES // 1000} kB")
     try:
@@ -36,6 +42,14 @@ def decode(source: bytes) -> str:
     if "\0" in text:
         raise CannotFollow(None, "the file holds null bytes, so it is not UTF-8 text")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def code_lines(source: bytes) -> list[str]:
+    """The lines that a finding's numbers count: in a notebook, those of its code cells."""
+    if notebooks.is_notebook(source):
+        with suppress(CannotFollow):
+            source = "".join(notebooks.code_cells(source)).encode()
+    return [line.decode("utf-8-sig", errors="replace") for line in source.splitlines()]
 
 
 def searchable(text: str) -> str:
@@ -67,10 +81,27 @@ def parse(text: str) -> ast.Module:
             warnings.simplefilter("ignore")  # Invalid escapes and the like are the script's own business.
             return ast.parse(text)
     except SyntaxError as error:
-        nested = "too many" in error.msg
-        why = "the code is nested too deeply" if nested else "the file is not valid Python"
-        raise CannotFollow(error.lineno, why) from None
+        if "too many" in error.msg:
+            raise CannotFollow(error.lineno, "the code is nested too deeply") from None
+        raise NotPython(error.lineno) from None
     except (RecursionError, MemoryError):
         raise CannotFollow(None, "the code is nested too deeply") from None
     except ValueError:
-        raise CannotFollow(None, "the file is not valid Python") from None
+        raise NotPython(None) from None
+
+
+def parse_any_version(text: str) -> ast.Module:
+    """Python 3.11 rejects the nested quotes of later f-strings. They hold no count, so they are blanked."""
+    try:
+        return parse(text)
+    except NotPython:
+        if sys.version_info >= (3, 12):
+            raise
+        from ast_grep_py import SgRoot
+
+        root = SgRoot(text, "python").root()
+        if root.find(kind="ERROR"):
+            raise
+        fields = root.find_all(kind="interpolation", has={"kind": "string", "stopBy": "end"})
+        blanked = root.commit_edits([each.replace(re.sub(".", "_", each.text())) for each in fields])
+        return parse("\n" * root.range().start.line + blanked)

@@ -46,10 +46,22 @@ class _Search:
     def roles_found(self) -> Roles:
         roles = self.roles
         seen = self._runnable()
-        roles.without_total = primary(seen).ignores_total and primary(seen).total is None
+        scheduler = primary(seen)
+        # Only a branch that decides the name of the schedule could give it a total.
+        settled = scheduler.by_own_factory or not self.choices.taken
+        if (
+            scheduler.ignores_total
+            and scheduler.total is None
+            and settled
+            and scheduler.parts == len(self.program.factories)
+        ):
+            roles.without_total = scheduler
+            return roles
         seen = self._by_arrival(seen)
         self._by_trial(seen)
         taken = roles.taken()
+        if scheduler.includes_warmup:  # Its epochs must be fewer than those of the shortest run.
+            self.values |= {each.key: 1 for each in self._among(roles.warmup_sources) if each.counts}
         roles.pinned = {
             key: value
             for key, value in self.values.items()
@@ -176,6 +188,8 @@ class _Search:
         found = [each for each in self._among(sources_of(warmup)) if each.key not in self._total(seen)]
         if LENGTH not in sources_of(warmup):  # Else it is a share of the run, and not a number of steps.
             roles.warmup = _likeliest([each for each in found if each.counts])
+            if primary(seen).includes_warmup and (only := roles.warmup or self._only(warmup)):
+                roles.warmup, self.values[only.key] = only, 1  # A trial run must outlast it.
         return seen
 
     def _by_hand(self, seen: Observations) -> Setting | None:
@@ -236,6 +250,7 @@ class _Search:
         roles.by_epochs = by_epochs is not None
         shown = by_epochs or by_steps or seen
         roles.total_sources, roles.epoch_bounds = self._total(shown), shown.epoch_bounds
+        roles.warmup_sources = sources_of(primary(shown).warmup) if shown.schedulers else NO_SOURCES
         self._note_lines(shown)
         # A constant that the total does not use may be repeated there as a number, or be 1: it stays.
         if roles.epochs and self._stays(roles.epochs, shown):

@@ -3,30 +3,39 @@
 import ast
 from typing import NamedTuple
 
-from collector.checks.scheduler.errors import CannotFollow
+from msgspec.structs import replace
+
+from collector.checks.scheduler.errors import CannotFollow, NotPython
 from collector.checks.scheduler.interpreter.program import Program
 from collector.checks.scheduler.models.inputs import Choices
-from collector.checks.scheduler.models.values import Resumed, Unknown
+from collector.checks.scheduler.models.observations import Scheduler
+from collector.checks.scheduler.models.values import LENGTH, Resumed, Unknown, sources_of
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL
-from collector.checks.scheduler.slicing import library, source
+from collector.checks.scheduler.slicing import library, notebooks, source
 from collector.checks.scheduler.slicing.factories import (
     runs_backward_itself,
+    scheduler_from_elsewhere,
     steps_a_scheduler,
     uses_accelerate,
 )
+from collector.checks.scheduler.slicing.index import Index
+from collector.checks.scheduler.slicing.undefined import undefined_names
 from collector.checks.scheduler.verdict import wording
+from collector.checks.scheduler.verdict.advice import fix
 from collector.checks.scheduler.verdict.discovery import discover
-from collector.checks.scheduler.verdict.judgement import Judgement, judge
-from collector.checks.scheduler.verdict.notes import PARTIAL, notes_on
+from collector.checks.scheduler.verdict.judgement import Judgement, Trial, judge
+from collector.checks.scheduler.verdict.notes import PARTIAL, notes_on, on_period
 from collector.checks.scheduler.verdict.roles import NoScheduler, Script
-from collector.records.code import Finding, Verdict
-from collector.text import plain
+from collector.checks.scheduler.verdict.severity import crashes, severity
+from collector.records.code import Finding, Note, Verdict
+from collector.text import plain, shorten
 
 MAX_WAYS = 32
 _MAX_SPAN = 12
 _NO_ACCELERATE = (
     "It does not use accelerate, so nothing shards its loader or multiplies its scheduler's steps."
 )
+_NO_TOTAL = "Its schedule has no total."
 _IRRELEVANT = Finding(
     verdict=Verdict.NOT_APPLICABLE, reason="It builds no learning-rate scheduler.", relevant=False
 )
@@ -38,25 +47,43 @@ class Examination(NamedTuple):
     """Set when the script can be run under other settings."""
     judgement: Judgement | None = None
 
+    @property
+    def shown(self) -> Trial | None:
+        """The run whose numbers the finding gives, if it gives any."""
+        return self.judgement.shown if self.judgement and self.finding.reason != _NO_ACCELERATE else None
+
 
 def examine(data: bytes) -> Examination:
     try:
-        return _examine(data)
+        examination = _examine(data)
     except CannotFollow as stop:
-        return Examination(_unknown(stop.line, stop.why))
+        examination = Examination(_unknown(stop))
     except (RecursionError, MemoryError):
-        return Examination(_unknown(None, "the code is nested too deeply"))
+        return Examination(_unknown(CannotFollow(None, "the code is nested too deeply")))
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         # The script's values reach Python's own operators, and one odd file must not end a whole scan.
-        return Examination(
-            _unknown(None, f"the check met a value that it does not expect ({type(error).__name__})")
-        )
+        why = f"the check met a value that it does not expect ({type(error).__name__})"
+        return Examination(_unknown(CannotFollow(None, why)))
+    if not (examination.finding.line and notebooks.is_notebook(data)):
+        return examination
+    line = examination.finding.line
+    cell, own = notebooks.cell_of(data, line)
+    text = f"Lines are counted through the code cells: line {line} is line {own} of code cell {cell}."
+    return examination._replace(
+        finding=_noted(examination.finding, Note("notebook", text, line, harmless=True))
+    )
 
 
-def _unknown(line: int | None, why: str) -> Finding:
+def _unknown(stop: CannotFollow) -> Finding:
+    line = stop.line
     lead = f"Cannot follow line {line}" if line else "Cannot follow it"
+    broken = [Note("syntax_error", "The file does not parse.", line)] if isinstance(stop, NotPython) else []
     return Finding(
-        verdict=Verdict.UNKNOWN, reason=plain(f"{lead}: {why}."), line=line, lines=(line,) if line else ()
+        verdict=Verdict.UNKNOWN,
+        reason=plain(f"{lead}: {stop.why}."),
+        line=line,
+        lines=(line,) if line else (),
+        notes=tuple(broken),
     )
 
 
@@ -64,33 +91,62 @@ def _examine(data: bytes) -> Examination:
     text = source.decode(data)
     words = source.searchable(text)
     if not source.may_build_scheduler(words):
-        if source.worth_validating(text):
-            source.parse(text)
+        if source.worth_validating(text) and not notebooks.is_notebook(data):
+            source.parse_any_version(text)
         return Examination(_IRRELEVANT)
-    program = Program(source.parse(text), words)
+    program = Program(source.parse_any_version(text), words)
     try:
-        return _examine_program(program)
+        examination = _examine_program(program)
     except CannotFollow as stop:
-        if uses_accelerate(program.index) or not runs_backward_itself(program.index):
-            raise
-        return Examination(_not_applicable(_NO_ACCELERATE, stop.line or 1))
+        plain_torch = not uses_accelerate(program.index) and runs_backward_itself(program.index)
+        examination = Examination(
+            _not_applicable(_NO_ACCELERATE, stop.line or 1) if plain_torch else _unknown(stop)
+        )
+    if not examination.finding.relevant:
+        return examination
+    return examination._replace(finding=_with_undefined_names(examination.finding, program.index))
+
+
+def _with_undefined_names(finding: Finding, index: Index) -> Finding:
+    """A script that sets variables through `globals()` may define any name."""
+    for name, line in [] if index.search("globals", r"\(\)[.[]") else undefined_names(index.tree):
+        name = shorten(name, 60)
+        note = Note(
+            "undefined_name", f"`{name}` is not defined where it is read, which raises NameError.", line
+        )
+        finding = _noted(finding, note)
+        if finding.verdict is Verdict.UNKNOWN and finding.line == line and name not in library.UNIMPORTED:
+            reason = f"Cannot follow line {line}: `{name}` is not defined, so the script crashes there."
+            finding = replace(finding, reason=reason, crashes=True)
+    return finding
+
+
+def _noted(finding: Finding, *notes: Note) -> Finding:
+    lines = {*finding.lines, *(note.line for note in notes if note.line)}
+    return replace(finding, notes=(*finding.notes, *notes), lines=tuple(sorted(lines)))
 
 
 def _examine_program(program: Program) -> Examination:
     if not program.factories:
         if line := steps_a_scheduler(program.index):
             raise CannotFollow(line, "it steps a scheduler that is built in a way that is not followed")
+        if line := scheduler_from_elsewhere(program.index):
+            raise CannotFollow(line, "its scheduler is built by code that is not followed")
         return Examination(_IRRELEVANT)
     line = program.factories[0].statement.node.lineno
     paths = {factory.path for factory in program.factories}
     if all(library.SCHEDULE_OF.get(path) in WITHOUT_TOTAL for path in paths - library.UNSIZED):
-        return Examination(_not_applicable("Its schedule has no total.", line))
+        return Examination(_not_applicable(_NO_TOTAL, line))
     if not paths & set(library.SCHEDULE_OF):
         raise CannotFollow(line, "it builds a kind of scheduler that the check does not model")
     program.cut()
     judged = _every_way(program)
-    if judged is None:
-        return Examination(_not_applicable("Its schedule has no total.", line))
+    if isinstance(judged, Scheduler):
+        if isinstance(judged.period, Unknown) or LENGTH in sources_of(judged.period):
+            raise CannotFollow(
+                judged.line, "its schedule has no total, and a period that may depend on the data"
+            )
+        return Examination(_noted(_not_applicable(_NO_TOTAL, line), *on_period(judged)))
     script, judgement = judged
     if not uses_accelerate(program.index):
         return Examination(_not_applicable(_NO_ACCELERATE, line), script, judgement)
@@ -101,8 +157,8 @@ def _not_applicable(reason: str, line: int) -> Finding:
     return Finding(verdict=Verdict.NOT_APPLICABLE, reason=reason, line=line, lines=(line,))
 
 
-def _every_way(program: Program) -> tuple[Script, Judgement] | None:
-    """Judge the script for each way that its undecided branches can go. None if no schedule has a total."""
+def _every_way(program: Program) -> tuple[Script, Judgement] | Scheduler:
+    """Judge the script for each way that its undecided branches can go, unless its scheduler has no total."""
     pending: list[tuple[Choices, Unknown | None]] = [(Choices(), None)]
     first: tuple[Script, Judgement] | None = None
     for tried, (choices, cause) in enumerate(pending):
@@ -111,8 +167,8 @@ def _every_way(program: Program) -> tuple[Script, Judgement] | None:
         settled = dict(choices.taken)
         try:
             script = discover(program, choices)
-            if script.roles.without_total and len(program.factories) == 1 and not choices.taken:
-                return None
+            if script.roles.without_total:
+                return script.roles.without_total
             judgement = judge(script)
         except (Resumed, NoScheduler):
             pass
@@ -142,9 +198,10 @@ def _finding(script: Script, judgement: Judgement) -> Finding:
         line=judgement.deciding.scheduler.line,
         lines=tuple(sorted(lines | {note.line for note in notes if note.line})),
         notes=notes,
-        severity=wording.severity(judgement, script.roles) if old else None,
-        fix=wording.fix(judgement, script.roles) if old or incomplete else None,
+        severity=severity(script, judgement) if old else None,
+        fix=fix(judgement, script.roles, {note.code for note in notes}) if old or incomplete else None,
         partial=incomplete and judgement.verdict is Verdict.FIXED,
+        crashes=crashes(script, judgement),
     )
 
 

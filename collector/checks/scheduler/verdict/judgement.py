@@ -1,14 +1,17 @@
 """Compares the steps that a schedule is planned for with the steps that it takes, on a grid of small runs."""
 
+import ast
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.models.inputs import Origin
 from collector.checks.scheduler.models.observations import Observations, Scheduler
-from collector.checks.scheduler.models.values import LENGTH, NUMBERS, Broken, Unknown
-from collector.checks.scheduler.slicing.factories import reads_a_file, uses_accelerate
-from collector.checks.scheduler.verdict.roles import Point, Script, primary
+from collector.checks.scheduler.models.values import LENGTH, NUMBERS, Broken, Resumed, Unknown
+from collector.checks.scheduler.slicing.factories import is_given, uses_accelerate
+from collector.checks.scheduler.slicing.index import field_name, find
+from collector.checks.scheduler.verdict.roles import NoScheduler, Point, Script, primary
 from collector.checks.scheduler.verdict.thresholds import largest_threshold
 from collector.records.code import Verdict
 
@@ -38,6 +41,12 @@ class Trial(NamedTuple):
         return not scheduler.in_batch and 0 < scheduler.calls == seen.passes < seen.optimizer_steps
 
     @property
+    def is_all_warmup(self) -> bool:
+        """Whether the run is too short to say anything of a total that is made up from the warm-up."""
+        scheduler = self.scheduler
+        return bool(scheduler.includes_warmup and scheduler.warmup > scheduler.moves)
+
+    @property
     def spare(self) -> float:
         """Steps planned and not taken; negative if the schedule runs out."""
         return float(self.scheduler.total - self.scheduler.moves)
@@ -57,6 +66,18 @@ class Judgement(NamedTuple):
     """By epochs."""
     by_steps: list[Trial]
 
+    @property
+    def completed(self) -> list[Trial]:
+        return [trial for trial in self.trials + self.by_steps if not trial.seen.crash]
+
+    @property
+    def shown(self) -> Trial | None:
+        """The run whose numbers the finding gives. Where epochs crash, one that is wrong given steps."""
+        if self.deciding.seen.crash:
+            return next((trial for trial in self.by_steps if not trial.agrees), None)
+        constant = self.verdict is Verdict.NOT_APPLICABLE and self.deciding.scheduler.ignores_total
+        return None if constant else self.deciding
+
 
 def judge(script: Script) -> Judgement:
     roles = script.roles
@@ -74,9 +95,13 @@ def judge(script: Script) -> Judgement:
     if last.seen.crash:
         return Judgement(Verdict.OLD, last, trials, by_steps)
     if all(trial.agrees for trial in trials):
-        trials += _trials_past_thresholds(script)
+        trials += _trials_with_epochs_to_spare(script, trials) + _trials_past_thresholds(script)
     wrong = [trial for trial in trials if not trial.agrees]
     _require_known_inputs(script, last.scheduler, any_size=not wrong or wrong[0].by_epoch)
+    if wrong and wrong[0].is_all_warmup:
+        raise CannotFollow(last.scheduler.line, "its warm-up is fixed, and outlasts the runs that are tried")
+    if crash := _early_crash(script, trials[0].point):
+        return Judgement(Verdict.OLD, crash, trials, by_steps)
     return Judgement(Verdict.OLD if wrong else Verdict.FIXED, (wrong or trials)[0], trials, by_steps)
 
 
@@ -98,6 +123,17 @@ def trials_by_epochs(script: Script, *, before_accelerate_1: bool = False) -> li
     return trials
 
 
+def _trials_with_epochs_to_spare(script: Script, trials: list[Trial]) -> list[Trial]:
+    """A loop that is cut short at its total may take one more step in each epoch that is still left."""
+    cut_short = [each for each in trials if each.seen.training and not each.seen.training.at_end]
+    return [
+        trial
+        for each in (cut_short[:2] if script.roles.epochs else ())
+        for point in (each.point._replace(epochs=epochs) for epochs in (each.point.epochs + 1, 8))
+        for trial in trials_at(script, point, even=each.even)
+    ]
+
+
 def _trials_past_thresholds(script: Script) -> list[Trial]:
     """Longer and wider runs, if the arithmetic has a threshold that the small ones do not reach."""
     trials: list[Trial] = []
@@ -107,7 +143,7 @@ def _trials_past_thresholds(script: Script) -> list[Trial]:
     for sizes in ((2, 1, threshold + 1, 2), (2, 1, 1, threshold + 2), (threshold + 1, 1, 2, 2)):
         point = script.point(*sizes)
         try:
-            trials += _trials(point, script.run(point), even=True)
+            trials += trials_at(script, point, even=True)
         except CannotFollow:
             if script.program.fuel < 0:
                 raise
@@ -126,6 +162,10 @@ def trials_by_steps(script: Script, *, before_accelerate_1: bool = False) -> lis
     if script.roles.by_epochs and all(trial.agrees for trial in trials):
         return trials
     return run(2, 1) + trials  # A plainer example, where it shows the same.
+
+
+def trials_at(script: Script, point: Point, *, even: bool) -> list[Trial]:
+    return _trials(point, script.run(point), even=even)
 
 
 def _trials(point: Point, seen: Observations, *, even: bool) -> list[Trial]:
@@ -175,6 +215,36 @@ def _crashed(script: Script, point: Point, seen: Observations) -> Trial:
     raise CannotFollow(seen.crash.line, seen.crash.why)
 
 
+def _early_crash(script: Script, point: Point) -> Trial | None:
+    """A run by epochs that does arithmetic on the steps before it gives them a value."""
+    steps, index, sliced = script.roles.steps, script.program.index, script.program.slice
+    if not steps or script.roles.steps_unset is not None:
+        return None
+    name = str(steps.key[1]) if steps.key[0] == "option" else steps.name
+    first = next((each for each in index.fields.get(name, ()) if isinstance(each.node, ast.Assign)), None)
+    if first is None:
+        return None
+    early = [
+        (statement, chain)
+        for statement in index.on_lines(
+            [line for line, _ in index.search(name, r"\b") if line < first.node.lineno]
+        )
+        if statement.scope is first.scope and statement.node not in sliced.statements
+        if isinstance(statement.node, ast.Assign)
+        for chain in find(statement, lambda node: field_name(node) == name)
+        if isinstance(chain[-2], ast.BinOp)
+        or (isinstance(chain[-2], ast.Call) and sliced.callees(chain[-2], statement.scope))
+    ]
+    for statement, chain in early:
+        sliced.touch(statement, chain)
+        with suppress(CannotFollow, NoScheduler, Resumed):
+            seen = script.run(point)
+            if seen.crash:  # The statement says more than a line inside the function that it calls.
+                seen.crash = seen.crash._replace(line=statement.node.lineno)
+                return Trial(point, seen, primary(seen), True)
+    return None
+
+
 def _require_known_inputs(script: Script, scheduler: Scheduler, *, any_size: bool) -> None:
     """The grid says nothing about a total that depends on what the grid does not vary.
 
@@ -182,9 +252,12 @@ def _require_known_inputs(script: Script, scheduler: Scheduler, *, any_size: boo
     """
     roles = script.roles
     taken = roles.taken() | roles.accumulation_sources
+    if scheduler.includes_warmup:
+        taken |= roles.warmup_sources
     for key, setting in roles.settings.items():
         guessed = key in roles.pinned or not setting.is_variable
-        if key in roles.total_sources and key not in taken and setting.counts and guessed:
+        is_count = setting.counts and not isinstance(setting.default, float)
+        if key in roles.total_sources and key not in taken and is_count and guessed:
             why = f"the total depends on {setting.name or 'a setting'}, which does not set the run's length"
             if (
                 (length := roles.epochs or roles.steps)
@@ -219,8 +292,8 @@ def _prove_steps_only(script: Script, trials: list[Trial]) -> None:
         raise CannotFollow(line, "what sets the length of the run was not found")
     if roles.unproven:
         raise roles.unproven
-    # Code elsewhere may have computed it from epochs; a configuration file cannot have.
-    if roles.steps.origin is Origin.OUTSIDE and not reads_a_file(script.program.index, roles.steps.key):
+    # Code elsewhere may have computed it from epochs; a file or a command line cannot have.
+    if roles.steps.origin is Origin.OUTSIDE and not is_given(script.program.index, roles.steps.key):
         raise CannotFollow(line, "the number of steps comes from outside the file")
     taken = roles.taken()
     for key, setting in roles.settings.items():

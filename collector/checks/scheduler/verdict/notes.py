@@ -1,14 +1,15 @@
-"""Faults that are worth knowing about and do not change the verdict."""
+"""What is worth knowing and does not change the verdict: other faults, and harmless remarks."""
 
-import ast
 from contextlib import suppress
 
 from collector.checks.scheduler.errors import CannotFollow
-from collector.checks.scheduler.models.values import NUMBERS, Resumed
-from collector.checks.scheduler.slicing.index import Chain, Statement, field_name, find
+from collector.checks.scheduler.models.observations import Scheduler
+from collector.checks.scheduler.models.values import Resumed, sources_of
+from collector.checks.scheduler.slicing.accumulation import is_dropped
 from collector.checks.scheduler.verdict.judgement import Judgement, Trial, trials_by_epochs, trials_by_steps
 from collector.checks.scheduler.verdict.roles import NoScheduler, Script
-from collector.checks.scheduler.verdict.wording import comparison, name_of, number
+from collector.checks.scheduler.verdict.warmup import first_miss
+from collector.checks.scheduler.verdict.wording import comparison, is_hidden_crash, name_of, number
 from collector.records.code import Note, Verdict
 from collector.text import count
 
@@ -27,6 +28,7 @@ def notes_on(script: Script, judgement: Judgement) -> tuple[Note, ...]:
         _alternating,
         _spare,
         _epoch_error,
+        _not_entered,
     )
     notes: list[Note] = []
     for finder in finders:
@@ -35,12 +37,8 @@ def notes_on(script: Script, judgement: Judgement) -> tuple[Note, ...]:
     return tuple(notes)
 
 
-def _all(judgement: Judgement) -> list[Trial]:
-    return [trial for trial in judgement.trials + judgement.by_steps if not trial.seen.crash]
-
-
 def _stale_warning(script: Script, judgement: Judgement) -> list[Note]:
-    for trial in _all(judgement):
+    for trial in judgement.completed:
         for line, *sides in trial.seen.alarms:
             if trial.even and trial.agrees and trial.scheduler.total in sides:
                 text = (
@@ -98,23 +96,20 @@ def _split_keyword(script: Script, judgement: Judgement) -> list[Note]:
         "Earlier versions honour it, and then move the scheduler once per optimizer step."
     )
     line = _split_keyword_line(judgement)
-    return [Note("split_keyword", text, line)] if line else []
+    return [Note("split_keyword", text, line, harmless=True)] if line else []
 
 
 def _warmup(script: Script, judgement: Judgement) -> list[Note]:
-    warmup = script.roles.warmup
-    if not warmup or (warmup.is_variable and warmup.default == 0):
+    miss = first_miss(script, judgement)
+    if miss is None:
         return []
-    for trial in _all(judgement):
-        given, point = trial.scheduler.warmup, trial.point
-        if trial.even and type(given) in NUMBERS and given != point.warmup * trial.stride:
-            text = (
-                f"The warm-up is scaled wrongly. With {count(point.processes, 'process', 'processes')} and "
-                f"accumulation {point.accumulation}, a warm-up of {point.warmup} optimizer steps "
-                f"lasts {number(given / max(1, trial.stride))}."
-            )
-            return [Note("warmup_scale", text, trial.scheduler.line)]
-    return []
+    point = miss.trial.point
+    text = (
+        f"The warm-up is scaled wrongly. With {count(point.processes, 'process', 'processes')} and "
+        f"accumulation {point.accumulation}, a warm-up of {number(miss.meant)} optimizer steps "
+        f"lasts {number(miss.lasts)}."
+    )
+    return [Note("warmup_scale", text, miss.trial.scheduler.line)]
 
 
 def _hidden_epochs(script: Script, judgement: Judgement) -> list[Note]:
@@ -127,11 +122,11 @@ def _hidden_epochs(script: Script, judgement: Judgement) -> list[Note]:
         f"{name_of(steps, 'The number of steps')} defaults to {steps.default}, so "
         f"{name_of(epochs, 'the number of epochs')} is ignored. The verdict is on the arithmetic as written."
     )
-    return [Note("epochs_option_ignored", text, judgement.deciding.scheduler.line)]
+    return [Note("epochs_option_ignored", text, judgement.deciding.scheduler.line, harmless=True)]
 
 
 def _nested(script: Script, judgement: Judgement) -> list[Note]:
-    for trial in _all(judgement):
+    for trial in judgement.completed:
         if trial.seen.accelerator and (line := trial.seen.accelerator.nested_at):
             text = (
                 "`accumulate` is entered twice for each batch, so accelerate counts each batch twice and "
@@ -142,11 +137,12 @@ def _nested(script: Script, judgement: Judgement) -> list[Note]:
 
 
 def _alternating(script: Script, judgement: Judgement) -> list[Note]:
-    for trial in _all(judgement):
+    for trial in judgement.completed:
         for scheduler in trial.seen.schedulers:
             if not scheduler.moves or (scheduler.skips_updates and scheduler.in_batch):
                 text = "The scheduler moves on only some optimizer steps, as when two networks take turns."
-                return [Note("alternating", text, scheduler.line)]
+                planned_for = scheduler.moves > 0 and all(each.agrees for each in judgement.completed)
+                return [Note("alternating", text, scheduler.line, harmless=planned_for)]
     return []
 
 
@@ -163,39 +159,39 @@ def _spare(script: Script, judgement: Judgement) -> list[Note]:
                 + ("" if trials is judgement.trials else " where `split_batches` is honoured")
                 + f". {comparison(trial, script.roles)}"
             )
-            return [Note("spare_steps", text, trial.scheduler.line)]
+            return [Note("spare_steps", text, trial.scheduler.line, harmless=True)]
     return []
 
 
 def _epoch_error(script: Script, judgement: Judgement) -> list[Note]:
     crash = judgement.deciding.seen.crash
-    steps = script.roles.steps
-    if not crash and steps and script.roles.by_epochs and script.roles.steps_unset is None:
-        early = _early_uses(script, str(steps.key[1]) if steps.key[0] == "option" else steps.name)
-        if early:
-            for statement, chain in early:
-                script.program.slice.touch(statement, chain)
-            crash = script.run(judgement.deciding.point).crash
     if not crash:
         return []
-    text = f"Without {name_of(steps, 'a number of steps')} it can raise {crash.error}: {crash.why}."
-    return [Note("epoch_mode_error", text, crash.line)]
-
-
-def _early_uses(script: Script, name: str) -> list[tuple[Statement, Chain]]:
-    """Arithmetic on the steps, outside the slice, above the statement that gives them a value."""
-    index, sliced = script.program.index, script.program.slice
-    stores = [each for each in index.fields.get(name, ()) if isinstance(each.node, ast.Assign)]
-    if not stores or not name:
-        return []
-    first = stores[0]
-    lines = [line for line, _ in index.search(name, r"\b") if line < first.node.lineno]
+    steps = name_of(script.roles.steps, "a number of steps")
+    when = " and with a decaying schedule" * is_hidden_crash(judgement, script.roles)
     return [
-        (statement, chain)
-        for statement in index.on_lines(lines)
-        if statement.scope is first.scope and statement.node not in sliced.statements
-        if isinstance(statement.node, ast.Assign)
-        for chain in find(statement, lambda node: field_name(node) == name)
-        if isinstance(chain[-2], ast.BinOp)
-        or (isinstance(chain[-2], ast.Call) and sliced.callees(chain[-2], statement.scope))
+        Note("epoch_mode_error", f"Without {steps}{when} it raises {crash.error}: {crash.why}.", crash.line)
     ]
+
+
+def _not_entered(script: Script, judgement: Judgement) -> list[Note]:
+    index = script.program.index
+    blocks = index.uses_of("accumulate")
+    sound = {statement for statement, chain in blocks if not is_dropped(chain)}
+    text = (
+        "`with a and b:` enters only `b`, so `accumulate` is never entered and every batch is an optimizer "
+        "step. Join the two with a comma."
+    )
+    faulty = [each for each, _ in blocks if each not in sound and each.node not in script.program.slice.idle]
+    return [Note("accumulate_not_entered", text, each.node.lineno) for each in faulty[:1]]
+
+
+def on_period(scheduler: Scheduler) -> tuple[Note, ...]:
+    """For a schedule without a total, such as `StepLR`."""
+    if scheduler.period is None or not scheduler.wrapped or "processes" in sources_of(scheduler.period):
+        return ()
+    text = (
+        "The scheduler is prepared, so it moves once per process on each step: on 2 processes its rate "
+        "changes twice as soon. Multiply its period by the number of processes."
+    )
+    return (Note("period_scale", text, scheduler.line),)

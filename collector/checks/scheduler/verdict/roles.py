@@ -1,13 +1,13 @@
 """The roles that a script's settings play, and running it with chosen values for them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter.program import Program
 from collector.checks.scheduler.models.inputs import Choices, Inputs, Setting
 from collector.checks.scheduler.models.observations import Observations, Scheduler
-from collector.checks.scheduler.models.values import NO_SOURCES, SettingKey, Sources, Value
+from collector.checks.scheduler.models.values import LENGTH, NO_SOURCES, SettingKey, Sources, Value
 
 
 class NoScheduler(Exception):
@@ -58,8 +58,9 @@ class Roles:
     epoch_bounds: tuple[Sources, ...] = ()
     unproven: CannotFollow | None = None
     """Why it is not certain that the run cannot be given in epochs."""
-    without_total: bool = False
-    """Whether the code itself names a schedule that takes no total, and gives none."""
+    without_total: Scheduler | None = None
+    """The only scheduler, if the code itself gives it no total."""
+    warmup_sources: Sources = NO_SOURCES
     lines: set[int] = field(default_factory=set)
 
     def values(self, point: Point) -> dict[SettingKey, Value]:
@@ -74,6 +75,12 @@ class Roles:
             (self.workers, 1),
         )
         return self.pinned | {setting.key: value for setting, value in given if setting}
+
+    @property
+    def warms_up_by_share(self) -> bool:
+        """Whether the warm-up is computed from the length of an epoch or of the run."""
+        lengths = {LENGTH, *(each.key for each in (self.epochs, self.steps, self.samples) if each)}
+        return not self.warmup and bool(lengths & self.warmup_sources)
 
     def taken(self) -> set[SettingKey]:
         roles = (self.epochs, self.steps, self.accumulation, self.batch_size, self.samples, self.warmup)
@@ -98,17 +105,23 @@ class Script:
         batches = (per_epoch * processes * accumulation + extra) * (processes if roles.replicas else 1)
         return Point(processes, accumulation, batches * size, size, epochs)
 
-    def run(self, point: Point, *, before_accelerate_1: bool = False) -> Observations:
-        values = self.roles.values(point)
-        return self.program.run(
-            Inputs(
-                processes=point.processes,
-                samples=point.samples,
-                values=values,
-                choices=self.choices,
-                sized_by_script=self.roles.samples is not None,
-                before_accelerate_1=before_accelerate_1,
-            )
+    def run(
+        self, point: Point, *, before_accelerate_1: bool = False, step_limit: int | None = None
+    ) -> Observations:
+        inputs = replace(self._inputs(point), before_accelerate_1=before_accelerate_1, step_limit=step_limit)
+        return self.program.run(inputs)
+
+    def trace(self, point: Point) -> Observations:
+        """A run up to its first optimizer step, with the value of each expression and where it came from."""
+        return self.program.run(replace(self._inputs(point), tracing=True, recording=True, step_limit=1))
+
+    def _inputs(self, point: Point) -> Inputs:
+        return Inputs(
+            processes=point.processes,
+            samples=point.samples,
+            values=self.roles.values(point),
+            choices=self.choices,
+            sized_by_script=self.roles.samples is not None,
         )
 
 
