@@ -1,7 +1,6 @@
 """The body of a new tracker, from a scan."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from collector.checks import kind_of
@@ -10,7 +9,7 @@ from collector.errors import InputError
 from collector.records.code import Verdict
 from collector.records.definition import CheckSettings, Definition
 from collector.scan.results import Script
-from collector.text import count, plain
+from collector.text import code_span, count, plain
 
 MAX_BODY = 65_536
 """GitHub's limit, in characters."""
@@ -37,7 +36,7 @@ def draft(scripts: Iterable[Script], definition: Definition, settings: CheckSett
 def _opening(left: Sequence[Script], definition: Definition, settings: CheckSettings) -> Iterator[str]:
     address, wishes = parse_address(definition.issue or ""), definition.contributors
     advice = [settings.fix] + [
-        f"For {_code(rule.id)}: {rule.fix}" if rule.id and len(settings.rules) > 1 else rule.fix
+        f"For {code_span(rule.id)}: {rule.fix}" if rule.id and len(settings.rules) > 1 else rule.fix
         for rule in settings.rules
         if rule.fix
     ]
@@ -71,7 +70,7 @@ def _checklist(left: Sequence[Script], depth: int) -> str:
     sections = []
     for folder, items in sorted(folders.items()):
         size = _size([script for inside in items.values() for script in inside], "file")
-        heading = f"### {_code(f'{folder}/') if folder else 'Top level'} ({size})\n\n"
+        heading = f"### {code_span(f'{folder}/') if folder else 'Top level'} ({size})\n\n"
         sections.append(heading + "".join(_line(entry, inside) for entry, inside in items.items()))
     return "\n".join(sections)
 
@@ -81,7 +80,7 @@ def _line(entry: str, inside: Sequence[Script]) -> str:
         size = _size(inside, "file")
     else:
         size = "could not be checked" if inside[0].finding.verdict is Verdict.UNKNOWN else _matches(inside)
-    return f"- [ ] {_code(entry)}{f' ({size})' if size else ''}\n"
+    return f"- [ ] {code_span(entry)}{f' ({size})' if size else ''}\n"
 
 
 def _size(scripts: Sequence[Script], noun: str) -> str:
@@ -91,9 +90,3 @@ def _size(scripts: Sequence[Script], noun: str) -> str:
 def _matches(scripts: Sequence[Script]) -> str:
     total = sum(len(script.finding.matches) for script in scripts)
     return count(total, "match", "matches") if total else ""
-
-
-def _code(text: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " if len(fence) > 1 else ""
-    return f"{fence}{padding}{plain(text)}{padding}{fence}"
