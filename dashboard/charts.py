@@ -7,7 +7,8 @@ from datetime import datetime
 import altair as alt
 import pandas as pd
 
-from collector.records.code import Change, Code, Verdict
+from collector.board import Move, Way
+from collector.records.code import Change, Code
 from collector.text import day, shorten
 
 _ORANGE, _GREEN, _BLUE = "#e0682b", "#12a071", "#4a82e8"
@@ -15,28 +16,15 @@ _LEGEND = alt.Legend(orient="top", title=None, labelLimit=0, symbolOpacity=1)
 _SOLID, _DASHED = [1, 0], [5, 4]
 
 OLD, ADDED, FIXED = "Still old", "Newly old", "Fixed"
+_SERIES = {Way.FIXED: FIXED, Way.NEWLY_OLD: ADDED}
 
 
-def turning_points(code: Code) -> list[tuple[str, Change]]:
-    """Each fix of an old file, and each arrival of one, since the history starts."""
-    later = {point.commit for point in code.history[1:]}
-    found = []
-    for change in code.changes:
-        if change.commit not in later:
-            continue
-        if change.before is Verdict.OLD and change.after in (Verdict.FIXED, Verdict.NOT_APPLICABLE):
-            found.append((FIXED, change))
-        elif change.after is Verdict.OLD and change.before is not Verdict.OLD:
-            found.append((ADDED, change))
-    return found
-
-
-def burn_down(code: Code, until: datetime) -> alt.LayerChart | alt.FacetChart:
+def burn_down(code: Code, moves: Sequence[Move], until: datetime) -> alt.LayerChart | alt.FacetChart:
     """The count of old files, above the running totals of fixes and newcomers that move it."""
     start, end = code.history[0].date, max(until, code.history[-1].date)
     totals = Counter({FIXED: 0, ADDED: 0})
     marks = []
-    for kind, change in turning_points(code):
+    for kind, change in ((_SERIES[move.way], move.change) for move in moves if move.way in _SERIES):
         totals[kind] += 1
         marks.append((kind, change.date, totals[kind], day(change.date), _describe(change)))
     steps = [
@@ -48,8 +36,8 @@ def burn_down(code: Code, until: datetime) -> alt.LayerChart | alt.FacetChart:
     ]
     series = [OLD, ADDED, FIXED]
     shared = (
-        alt.X("date:T", title=None, scale=alt.Scale(type="utc"), axis=_time_axis(end, start)),
-        alt.Y("files:Q", title=None, axis=alt.Axis(tickMinStep=1, format="d", tickCount=5)),
+        _time(start, end),
+        alt.Y("files:Q", title="Files", axis=alt.Axis(tickMinStep=1, format="d", tickCount=5)),
         alt.Color("series:N", scale=alt.Scale(domain=series, range=[_BLUE, _ORANGE, _GREEN]), legend=_LEGEND),
     )
     shapes = alt.Scale(domain=series, range=["square", "triangle-up", "circle"])
@@ -69,8 +57,28 @@ def _describe(change: Change) -> str:
     return f"{shorten(change.path, 200)} ({f'#{change.pull}' if change.pull else change.commit[:8]})"
 
 
-def _time_axis(last: datetime, first: datetime) -> alt.Axis:
-    return alt.Axis(format="%b %Y" if (last - first).days > 180 else "%d %b", tickCount=6, grid=False)
+def matches(code: Code, until: datetime) -> alt.Chart:
+    """The count of matches, which also falls while a file is only partly done."""
+    start, end = code.history[0].date, max(until, code.history[-1].date)
+    steps = [
+        *((point.date, point.match_count) for point in code.history),
+        (end, code.history[-1].match_count),
+    ]
+    chart: alt.Chart = (
+        alt.Chart(pd.DataFrame(steps, columns=["date", "matches"]), height=200)
+        .mark_line(interpolate="step-after", strokeWidth=2, color=_BLUE)
+        .encode(
+            _time(start, end),
+            alt.Y("matches:Q", title="Matches", axis=alt.Axis(tickMinStep=1, format="d", tickCount=4)),
+            tooltip=["date:T", "matches:Q"],
+        )
+    )
+    return chart
+
+
+def _time(first: datetime, last: datetime) -> alt.X:
+    axis = alt.Axis(format="%b %Y" if (last - first).days > 180 else "%d %b", tickCount=6, grid=False)
+    return alt.X("date:T", title=None, scale=alt.Scale(type="utc"), axis=axis)
 
 
 def learning_rate(actual: Sequence[float], intended: Sequence[float]) -> alt.Chart:

@@ -4,10 +4,10 @@ Whatever comes from GitHub, git, a definition or the URL reaches such an element
 """
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 from urllib.parse import quote
 
-from collector.records.board import Status
+from collector.board import Standing
 from collector.records.code import Verdict
 from collector.text import ago, day, markdown, shorten
 
@@ -19,31 +19,21 @@ _TYPOGRAPHY = re.compile(r"(?<!\S)(?=(?:\\<-\\>|\\<-|\\?-\\>|\\?--|\\[<>~]=)(?!\
 _OPTION = re.compile(r"(?<!\S)(--[a-z]+(?:[_-][a-z]+)*)(?=[\s,.;)]|$)")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/\\]", re.IGNORECASE)
 
-STATUS_NAMES = {
-    Status.FREE: "Free",
-    Status.STALE: "Stale claim",
-    Status.CLAIMED: "Claimed",
-    Status.IN_REVIEW: "In review",
-    Status.DONE: "Done",
+CRASHES = ":red-badge[:material/bolt: Crashes today]"
+_STANDING_LOOKS = {
+    Standing.FREE: ("gray", "radio_button_unchecked"),
+    Standing.ASK_FIRST: ("yellow", "contact_support"),
+    Standing.ON_HOLD: ("gray", "pause_circle"),
+    Standing.CLAIMED: ("violet", "person"),
+    Standing.IN_REVIEW: ("blue", "rate_review"),
+    Standing.DONE: ("green", "check_circle"),
 }
-VERDICT_NAMES = {
-    Verdict.OLD: "Old",
-    Verdict.FIXED: "Fixed",
-    Verdict.NOT_APPLICABLE: "Not applicable",
-    Verdict.UNKNOWN: "Unknown",
-}
-_STATUS_LOOKS = {
-    Status.FREE: ("gray", "radio_button_unchecked"),
-    Status.STALE: ("yellow", "hourglass_bottom"),
-    Status.CLAIMED: ("violet", "person"),
-    Status.IN_REVIEW: ("blue", "rate_review"),
-    Status.DONE: ("green", "check_circle"),
-}
+STANDING_NAMES = {standing: standing.label.capitalize() for standing in _STANDING_LOOKS}
 _VERDICT_LOOKS = {
-    Verdict.OLD: ("orange", "error"),
-    Verdict.FIXED: ("green", "check"),
-    Verdict.NOT_APPLICABLE: ("gray", "remove"),
-    Verdict.UNKNOWN: ("yellow", "help"),
+    Verdict.OLD: ("Old pattern", "orange", "error"),
+    Verdict.FIXED: ("Fixed", "green", "check"),
+    Verdict.NOT_APPLICABLE: ("Not applicable", "gray", "remove"),
+    Verdict.UNKNOWN: ("Unknown", "yellow", "help"),
 }
 
 
@@ -86,13 +76,12 @@ def badge(label: str, color: str, icon: str) -> str:
     return f":{color}-badge[:material/{icon}: {label}]"
 
 
-def status_badge(status: Status) -> str:
-    return badge(STATUS_NAMES[status], *_STATUS_LOOKS[status])
+def standing_badge(standing: Standing) -> str:
+    return badge(STANDING_NAMES[standing], *_STANDING_LOOKS[standing])
 
 
 def verdict_badge(verdict: Verdict) -> str:
-    label = "Old pattern" if verdict is Verdict.OLD else VERDICT_NAMES[verdict]
-    return badge(label, *_VERDICT_LOOKS[verdict])
+    return badge(*_VERDICT_LOOKS[verdict])
 
 
 def deadline(due: datetime, now: datetime) -> str:
@@ -106,6 +95,10 @@ def deadline(due: datetime, now: datetime) -> str:
 def dated(moment: datetime, now: datetime) -> str:
     """`2026-08-20 (3 days ago)`; the date alone if `--as-of` puts it in the future."""
     return f"{day(moment)} ({ago(moment, now)})" if moment <= now else day(moment)
+
+
+def minute(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%M UTC")
 
 
 def bullets(lines: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Runs `partof refresh` for the refresh button: one at a time, whatever the number of tabs."""
+"""Runs `partof refresh` for the page's buttons: one at a time, whatever the number of tabs."""
 
 import atexit
 import subprocess
@@ -30,10 +30,12 @@ def refresh_arguments(settings: Settings, call: RefreshCall, tracker: str) -> li
 
 class Refresher:
     def __init__(self, failure: Failure | None) -> None:
-        self.failure = failure
-        """Of the latest refresh, which may be the launcher's."""
-        self.step: str | None = None
-        """The running refresh's latest message; None when none runs."""
+        self.failures = {failure.tracker: failure} if failure else {}
+        """By tracker, where its latest refresh failed. That may be the launcher's."""
+        self.tracker: str | None = None
+        """The one that is being refreshed."""
+        self.step = ""
+        """The running refresh's latest message."""
         self._lock = threading.Lock()
 
     def start(
@@ -41,17 +43,19 @@ class Refresher:
     ) -> threading.Thread | None:
         """Does nothing while a refresh runs. `refreshed_at` is that of the data on show."""
         with self._lock:
-            if self.step is not None:
+            if self.tracker:
                 return None
-            self.step = "Starting."
+            self.tracker, self.step = tracker, "Starting."
+            self.failures.pop(tracker, None)
 
         def work() -> None:
             try:
                 message = self._run(arguments, folder)
             except OSError as error:
                 message = f"`partof refresh` could not be started in {folder}: {error.strerror}."
-            failure = Failure(tracker=tracker, message=message or "", refreshed_at=refreshed_at)
-            self.failure, self.step = None if message is None else failure, None
+            if message:
+                self.failures[tracker] = Failure(tracker=tracker, message=message, refreshed_at=refreshed_at)
+            self.tracker = None
 
         worker = threading.Thread(target=work, daemon=True)
         worker.start()
@@ -74,7 +78,6 @@ class Refresher:
         atexit.unregister(process.terminate)
         if process.returncode == 0:
             return None
-        last = self.step or ""
-        if last.startswith("Error: "):
-            return last.removeprefix("Error: ")
+        if self.step.startswith("Error: "):
+            return self.step.removeprefix("Error: ")
         return f"It stopped with status {process.returncode}. Run `partof refresh` in a terminal to see why."

@@ -1,116 +1,74 @@
-"""The views, and the links and URL parameters that lead between them."""
+"""The views and their addresses. The address alone says what is shown, so every way to move is a link."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from collector.records.board import Row
+from dashboard.markup import text
 from dashboard.scene import Scene
 
-OVERVIEW = "views/overview.py"
-FIND = "views/find.py"
-TRIAGE = "views/triage.py"
-ITEM = "views/item.py"
-
-_SCENE, _VIEW, _ARRIVED, _RESTORING = "scene", "view", "arrived", "restoring"
-_DRAWN = "drawn"
+ASSETS = Path(__file__).with_name("assets")
 
 
-def run_view(scene: Scene) -> None:
-    """Draw the navigation bar and the view that the URL names."""
-    st.session_state[_SCENE] = scene
-    pages = [
-        st.Page(OVERVIEW, title="Overview", icon=":material/dashboard:", default=True),
-        st.Page(FIND, title=f"Find {scene.a_noun}", icon=":material/search:"),
-        st.Page(TRIAGE, title="Triage", icon=":material/checklist:"),
-        st.Page(ITEM, title=f"One {scene.noun}", icon=":material/description:"),
-    ]
-    page = st.navigation(pages, position="top")
-    st.session_state[_ARRIVED] = st.session_state.get(_VIEW) != page.url_path
-    st.session_state[_VIEW] = page.url_path
-    if context := get_script_run_ctx():
-        st.session_state[_DRAWN] = context.page_script_hash, page, st.query_params.get("item")
-    page.run()
+class View(NamedTuple):
+    module: str
+    path: str
+    title: str
+    icon: str
 
 
-def redraw_after_late_tick() -> None:
-    """For a fragment on a timer. A tick sent just before `st.switch_page` names the view that was left,
-    and makes the browser blank the new one.
+OVERVIEW = View("overview", "", "Overview", "dashboard")
+FIND = View("find", "find", "Find {a_noun}", "search")
+TRIAGE = View("triage", "triage", "Triage", "checklist")
+ITEM = View("item", "item", "One {noun}", "description")
+HOME = View("trackers", "trackers", "All trackers", "home")
+VIEWS = (OVERVIEW, FIND, TRIAGE, ITEM, HOME)
+
+
+def address(view: View, tracker: str | None, **parameters: str | list[str] | None) -> str:
+    """Relative, so that it holds under a host's prefix too. Empty parameters are left out."""
+    given = {name: value for name, value in {"tracker": tracker, **parameters}.items() if value}
+    return f"./{view.path}?{urlencode(given, doseq=True, safe='/', errors='replace')}".rstrip("?")
+
+
+def row_address(view: View, scene: Scene, row: Row, **parameters: str | None) -> str:
+    return address(view, scene.ref, item=scene.name(row), **parameters)
+
+
+def row_link(view: View, scene: Scene, row: Row, label: str | None = None, **parameters: str | None) -> str:
+    return f"[{text(label or scene.short_name(row), 200)}]({row_address(view, scene, row, **parameters)})"
+
+
+def open_view() -> View:
+    """The view that the address names.
+
+    Streamlit's pages only lend their paths. Its bar of links would drop the tracker, and on leaving a page
+    that it had run, it would clear that page's parameters from the next one's address.
     """
-    context = get_script_run_ctx()
-    if context and context.fragment_ids_this_run and _DRAWN in st.session_state:
-        identity, page, item = st.session_state[_DRAWN]
-        if identity != context.page_script_hash:
-            st.switch_page(page, query_params={"item": item} if item else None)
+    pages = [st.Page(f"views/{view.module}.py", default=view is OVERVIEW) for view in VIEWS]
+    page = st.navigation(pages, position="hidden")
+    return next(view for view in VIEWS if view.path == page.url_path)
 
 
-def run_without_view() -> None:
-    """Keep a view's address valid while there is nothing to show at it."""
-    st.session_state.pop(_DRAWN, None)
-    st.navigation([st.Page(view) for view in (OVERVIEW, FIND, TRIAGE, ITEM)], position="hidden")
+def title(view: View, scene: Scene | None) -> str:
+    return view.title.format(noun=scene.noun, a_noun=scene.a_noun) if scene else view.title
 
 
-def current_scene() -> Scene:
-    scene: Scene = st.session_state[_SCENE]
-    return scene
+def navigation(current: View, scene: Scene | None) -> None:
+    for view in VIEWS if scene else (HOME,):
+        st.link_button(
+            f"**:primary[{title(view, scene)}]**" if view is current else title(view, scene),
+            address(view, scene.ref if scene and view is not HOME else None),
+            type="tertiary",
+            icon=f":material/{view.icon}:",
+        )
 
 
-def link_to(view: str, label: str, scene: Scene, row: Row | None = None) -> None:
-    st.page_link(
-        view,
-        label=f":primary[{label}]",
-        icon=":material/arrow_forward:",
-        icon_position="right",
-        query_params={"item": scene.name(row)} if row else None,
-    )
-
-
-@contextmanager
-def remembered(scene: Scene, *keys: str) -> Iterator[None]:
-    """Brings back these widgets' values on a return to their view, unless the URL sets any of them.
-
-    Streamlit clears a view's parameters on leaving it, also from the entry that the Back button leads to.
-    """
-    memory = f"memory {scene.tracker.thread.issue.ref} {keys}"
-    arrived = st.session_state.pop(_ARRIVED, False)
-    if st.session_state.pop(_RESTORING, False):
-        st.session_state.update(st.session_state.get(memory, {}))
-    elif arrived and st.session_state.get(memory) and not any(key in st.query_params for key in keys):
-        # In the run that Back starts, the bare URL overrides anything that is set here. So take another.
-        st.session_state[_RESTORING] = True
-        st.rerun()
-    yield
-    st.session_state[memory] = {key: st.session_state[key] for key in keys if key in st.query_params}
-
-
-def wanted_row(scene: Scene) -> Row | None:
-    """The row that the URL names, with a note if there is no such row."""
-    name = st.query_params.get("item", "")
-    row = scene.row_named(name)
-    if name and row is None:
-        st.info(f"The {scene.noun} in this link is not on the tracker.", icon=":material/link_off:")
-    return row
-
-
-def pick_row(
-    label: str, scene: Scene, rows: Sequence[Row], chosen: Row, describe: Callable[[Row], str]
-) -> None:
-    """A list to choose from, kept in `?item=`.
-
-    Streamlit's own binding would put the description in the URL, and drop a name that is not in the list.
-    """
-
-    def remember() -> None:
-        st.query_params["item"] = st.session_state["picked"]
-
-    st.session_state["picked"] = scene.name(chosen)
-    st.selectbox(
-        label,
-        [scene.name(row) for row in rows],
-        format_func=lambda name: describe(scene.by_name[name]),
-        key="picked",
-        on_change=remember,
-        filter_mode="contains",
-    )
+def follow_links(tracker: str | None) -> None:
+    """Mounts the script that follows links. `tracker` is added to an address that lacks one."""
+    script = (ASSETS / "links.js").read_text(encoding="utf-8")
+    mount = st.components.v2.component("links", js=script, isolate_styles=False)
+    mount(key="links", data=None if st.query_params.get("tracker") else tracker)

@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections import Counter
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from collector.board import Event, Offer, Summary, offers, summary, week
+from collector.board import Offer, Standing, Summary, offers, standing, summary
+from collector.checks import kind_of
 from collector.chores.checklist import Corrected, correct, corrections_due
-from collector.records.board import Board, Row, Status
-from collector.records.code import Verdict
+from collector.records.board import Board, Row
 from collector.records.definition import CheckSettings
 from collector.records.thread import Ref
 from collector.text import plain
@@ -27,31 +28,34 @@ def _noun(check: CheckSettings | None, rows: list[Row]) -> str:
     """Items are called files only if each of them is one."""
     if check is None or any(row.file and row.file.path != row.item.path for row in rows):
         return "item"
-    if check.kind == "scheduler":
-        return "script"
-    return "file" if all(row.item.path for row in rows) else "item"
+    return kind_of(check).noun if all(row.item.path and not row.item.symbol for row in rows) else "item"
 
 
 class Scene:
     def __init__(self, board: Board) -> None:
         self.board = board
         self.tracker = board.tracker
+        self.ref = str(board.tracker.thread.issue.ref)
         self.rows = [row for row in board.rows if not row.item.parent]
         check = board.tracker.definition.check
         self.noun = _noun(check, self.rows)
         self.a_noun = f"an {self.noun}" if self.noun == "item" else f"a {self.noun}"
+
+    @property
+    def stored_at(self) -> datetime | None:
+        return None if self.tracker.snapshot else self.tracker.refreshed_at
 
     @cached_property
     def summary(self) -> Summary:
         return summary(self.board)
 
     @cached_property
-    def offers(self) -> list[Offer]:
-        return offers(self.board)
+    def offers(self) -> dict[str, Offer]:
+        """By item key, best first."""
+        return {offer.row.item.key: offer for offer in offers(self.board)}
 
-    @cached_property
-    def week(self) -> list[Event]:
-        return week(self.board)
+    def standing(self, row: Row) -> Standing:
+        return standing(self.board, row)
 
     @cached_property
     def corrected(self) -> Corrected:
@@ -81,19 +85,26 @@ class Scene:
         return self.full_name(row).removeprefix(self._shared_folder)
 
     def name_and_folder(self, row: Row) -> tuple[str, str]:
-        """For tables, which a narrow screen cuts off on the right: a file's own name comes first."""
+        """For tables: a file's own name, and where it is."""
         name = self.short_name(row)
         if self.name(row) != row.item.path:
             return name, ""
         folder, _, file = name.rpartition("/")
         return file, folder
 
-    def row_named(self, name: str) -> Row | None:
-        """By its name in the URL, or by the end of its path if no other item's path ends so."""
+    def rows_named(self, name: str) -> list[Row]:
+        """The one with that name in the URL, or else all whose name or path ends so."""
         if name in self.by_name:
-            return self.by_name[name]
-        found = [row for row in self.rows if f"/{row.item.path or ''}".endswith(f"/{name}")] if name else []
-        return found[0] if len(found) == 1 else None
+            return [self.by_name[name]]
+        return [
+            row
+            for row in self.rows
+            if any(
+                f"/{whole}".endswith(f"/{name}")
+                for whole in (row.name, row.item.path, row.item.label)
+                if whole
+            )
+        ]
 
     @cached_property
     def _issue_titles(self) -> dict[Ref | None, str]:
@@ -101,7 +112,7 @@ class Scene:
 
     def abridged(self, sentence: str) -> str:
         """With short names for the paths in it."""
-        return sentence.replace(f" {self._shared_folder}", " ")
+        return f" {sentence}".replace(f" {self._shared_folder}", " ")[1:]
 
     @cached_property
     def _shared_folder(self) -> str:
@@ -127,11 +138,6 @@ class Scene:
         for row in self.rows:
             members.setdefault(self.folder(row), []).append(row)
         found = [
-            Folder(name, len(rows), [row for row in rows if row.status is not Status.DONE])
-            for name, rows in members.items()
+            Folder(name, len(rows), [row for row in rows if row.is_left]) for name, rows in members.items()
         ]
         return sorted(found, key=lambda folder: -len(folder.left))
-
-    def first_of_interest(self) -> Row | None:
-        wanted = (row for row in self.rows if row.verdict is Verdict.OLD or row.status is not Status.DONE)
-        return next(wanted, self.rows[0] if self.rows else None)

@@ -9,17 +9,14 @@ import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
 from collector.board import build_board
+from collector.definition.addresses import parse_address
 from collector.errors import InputError, PartofError, StoreError
 from collector.locations import default_database
-from collector.usecases.loading import (
-    NothingStored,
-    load_board,
-    snapshot_board,
-    snapshot_ref,
-    stored_trackers,
-)
+from collector.records.thread import Ref
+from collector.store import Entry, load_entries
+from collector.usecases.loading import load_board, load_boards, snapshot_board, snapshot_ref
 from dashboard.hosted import PublishedCopy
-from dashboard.refresher import Refresher
+from dashboard.refresher import Refresher, refresh_arguments
 from dashboard.scene import Scene
 from dashboard.settings import VARIABLE, Failure, Settings, read_settings
 
@@ -48,37 +45,71 @@ class Source:
         """A value that changes whenever the page should be drawn again."""
         if self.published:
             self.published.keep_fresh(time.monotonic())
+        try:
+            stored: object = self.entries()
+        except PartofError as error:
+            stored = str(error)
         return (
-            self._version(),
+            stored,
+            _period(),
             self.published and self.published.problem,
-            self.refresher and (self.refresher.step is None, self.refresher.failure),
+            self.refresher and (self.refresher.tracker, dict(self.refresher.failures)),
         )
 
-    def _version(self) -> tuple[int, ...]:
-        period = int(time.time() // _AGING_SECONDS)
-        try:
-            stat = self.db.stat() if self.db else None
-        except OSError:
-            stat = None
-        return (period, stat.st_ino, stat.st_size, stat.st_mtime_ns) if stat else (period,)
+    def entries(self) -> list[Entry]:
+        return load_entries(self.db) if self.db else []
 
     def trackers(self) -> list[str]:
         """Those on offer, the one to open on first."""
-        stored = [str(ref) for ref, _ in stored_trackers(self.db)] if self.db else []
+        stored = [str(entry.ref) for entry in self.entries()]
         bundled = str(snapshot_ref())
         first = self.settings.tracker or (stored[0] if stored and bundled not in stored else bundled)
         return [first, *(name for name in stored if name != first)]
+
+    def entry(self, ref: Ref) -> Entry | None:
+        return next((entry for entry in self.entries() if ref in (entry.ref, *entry.aliases)), None)
+
+    def find(self, wanted: str) -> str | None:
+        """The tracker that an address means: by its URL, by a former name, or in any letter case."""
+        if not wanted:
+            return self.trackers()[0]
+        try:
+            address = parse_address(wanted)
+        except InputError:
+            return None
+        if address is None:
+            return None
+        entry = self.entry(address[0])
+        name = str(entry.ref if entry else address[0])
+        return name if name in self.trackers() else None
 
     def scene(self, tracker: str) -> Scene | None:
         """None if nothing is stored for it. The snapshot stands in only for its own tracker, and locally."""
         settings = self.settings
         issue = settings.definition if settings.definition and tracker == settings.tracker else tracker
-        try:
-            return _stored_scene(str(self.db), issue, settings.as_of, self._version()) if self.db else None
-        except NothingStored:
-            if self.published or tracker != str(snapshot_ref()):
-                return None
-            return _snapshot_scene(settings.as_of)
+        if entry := next((entry for entry in self.entries() if str(entry.ref) == tracker), None):
+            return _stored_scene(str(self.db), issue, settings.as_of, (entry.saved_ns, _period()))
+        if self.published or tracker != str(snapshot_ref()):
+            return None
+        return _snapshot_scene(settings.as_of)
+
+    def failure(self, tracker: str, scene: Scene | None) -> Failure | None:
+        """That of the tracker's latest refresh, unless newer data has arrived since."""
+        failure = self.refresher.failures.get(tracker) if self.refresher else None
+        return failure if failure and failure.refreshed_at == (scene and scene.stored_at) else None
+
+    def refresh(self, tracker: str, scene: Scene | None, typed: str | None = None) -> None:
+        """`typed` is the address of a tracker to follow, which may name another host."""
+        if self.refresher and (call := self.settings.refresh):
+            arguments = (
+                [*call.shared, "--", typed] if typed else refresh_arguments(self.settings, call, tracker)
+            )
+            stored_at = scene.stored_at if scene else None
+            self.refresher.start(arguments, folder=call.folder, tracker=tracker, refreshed_at=stored_at)
+
+
+def _period() -> int:
+    return int(time.time() // _AGING_SECONDS)
 
 
 def _secrets() -> dict[str, object]:
@@ -91,9 +122,7 @@ def _secrets() -> dict[str, object]:
 def verify(file: Path) -> None:
     """Raise unless every tracker in a downloaded file can be shown."""
     try:
-        trackers = stored_trackers(file)
-        for ref, _ in trackers:
-            load_board(file, str(ref))
+        trackers = load_boards(file)
     except PartofError:
         raise StoreError("it is not a database that this release of partof can read") from None
     if not trackers:
@@ -110,7 +139,7 @@ def _refresher(failure: Failure | None) -> Refresher:
     return Refresher(failure)
 
 
-@st.cache_resource(show_spinner=False, max_entries=8)
+@st.cache_resource(show_spinner=False, max_entries=64, ttl=_AGING_SECONDS)
 def _stored_scene(db: str, issue: str, as_of: datetime | None, version: tuple[int, ...]) -> Scene:
     """`version` is there for the cache's key."""
     return Scene(load_board(Path(db), issue, as_of=as_of))

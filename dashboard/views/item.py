@@ -5,22 +5,13 @@ from itertools import groupby
 
 import streamlit as st
 
-from collector.board import story
+from collector.board import match_lines, review_of, story
+from collector.checks import kind_of
 from collector.records.board import Row, Status
-from collector.records.code import CheckedFile, Run
+from collector.records.code import CheckedFile
 from collector.text import count, day, plain
-from dashboard import charts, routes
-from dashboard.markup import (
-    bullets,
-    deadline,
-    link,
-    sourced,
-    status_badge,
-    text,
-    verdict_badge,
-    web_address,
-    with_options,
-)
+from dashboard import choosing, parts, plot, routes, tables
+from dashboard.markup import bullets, deadline, link, sourced, text, verdict_badge, web_address, with_options
 from dashboard.scene import Scene
 
 _LINES_SHOWN = 40
@@ -33,34 +24,50 @@ _PROBLEMS = {
 
 
 def show(scene: Scene) -> None:
-    row = routes.wanted_row(scene) or scene.first_of_interest()
+    with (top := st.container()):
+        row = choosing.named_row(routes.ITEM, scene)
     if row is None:
-        st.markdown("There is no item to look at yet.")
+        _choose(scene)
         return
-    routes.pick_row(scene.noun.capitalize(), scene, scene.rows, row, scene.full_name)
-    _standing(scene, row)
-    check = scene.tracker.definition.check
+    with top.container(horizontal=True, vertical_alignment="bottom"):
+        parts.heading(scene, row)
+        if row.item.key in scene.offers:
+            st.link_button(
+                "How to take it", routes.row_address(routes.FIND, scene, row), icon=":material/arrow_forward:"
+            )
+    with top:
+        parts.hints(scene, row)
+    check, file = scene.tracker.definition.check, row.file
     left, right = st.columns(2)
     with left:
-        if row.file:
-            _finding(row, row.file)
-        _story(scene, row)
+        if file:
+            _finding(row, file)
+        _pulls(scene, row)
     with right:
-        if row.file and check and check.kind == "scheduler":
-            _plot(row.file)
-        with st.card("Now", border=True, height="content"):
-            st.markdown(bullets(list(_present(scene, row))))
-    if row.file and row.file.excerpt:
+        if file and check and kind_of(check).plots:
+            plot.show(file)
+    if file and file.excerpt:
         with st.card("Deciding lines", border=True, height="content"):
-            language = "python" if row.file.path.endswith(".py") else None
-            st.code(_numbered(row.file.excerpt[:_LINES_SHOWN]), language=language)
+            st.code(_numbered(file.excerpt[:_LINES_SHOWN]), language=None)
+    if file and (file.patch or file.no_patch):
+        with st.card("The patch", border=True, height="content"):
+            parts.patch(file)
+    left, right = st.columns(2)
+    with left:
+        _story(scene, row)
+    with right, st.card("Why it has this status", border=True, height="content"):
+        st.markdown(bullets(list(_present(scene, row))))
 
 
-def _standing(scene: Scene, row: Row) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"{status_badge(row.status)} {sourced(row.reason, row.url)}", width="stretch")
-        if any(offer.row is row for offer in scene.offers):
-            routes.link_to(routes.FIND, "How to take it", scene, row)
+def _choose(scene: Scene) -> None:
+    st.header(f"Choose {scene.a_noun}", anchor=False)
+    if not scene.rows:
+        st.markdown("There is no item to look at yet.")
+        return
+    rows = tables.searched(scene, scene.rows, tables.search_box("name"))
+    if not rows:
+        st.markdown(f"No {scene.noun} matches.")
+    tables.show_rows(scene, rows, lambda row: tables.item_cells(routes.ITEM, scene, row))
 
 
 def _story(scene: Scene, row: Row) -> None:
@@ -69,7 +76,16 @@ def _story(scene: Scene, row: Row) -> None:
         if events:
             st.markdown(bullets([f"{link(day(one.at), one.url)} {text(one.text, 300)}" for one in events]))
         else:
-            st.caption("No claim, pull request or change of verdict is on record.")
+            st.markdown("No claim, pull request or change of verdict is on record.")
+
+
+def _pulls(scene: Scene, row: Row) -> None:
+    for pull in row.pulls:
+        if pull.state == "open" and (review := review_of(scene.board, pull.ref)) and review.stage:
+            with st.card(review.stage.label, border=True, height="content"):
+                title, author = text(review.pull.title, 200), text(review.pull.author)
+                st.markdown(f"{link(pull.name, pull.url)} “{title}” by {author}")
+                st.markdown(parts.review(review))
 
 
 def _present(scene: Scene, row: Row) -> Iterator[str]:
@@ -91,18 +107,6 @@ def _present(scene: Scene, row: Row) -> Iterator[str]:
                 else f"holds until {deadline(held.expires, now)}"
             )
         yield f"The {link('claim', held.claim.url)} of {text(held.claim.login)} {state}."
-    for pull in (one for one in row.pulls if one.state == "open"):
-        title = f" “{text(pull.record.title, 200)}”" if pull.record else ""
-        line = f"{link(pull.name, pull.url)}{title} is open."
-        if pull.finding:
-            line += f" The check says: **{pull.outcome}**. {text(pull.finding.reason)}"
-        if pull.closes_tracker:
-            line += " Merging it would close the whole tracker."
-        if pull.auto_close_due:
-            line += f" The bot may close it from **{deadline(pull.auto_close_due, now)}**."
-        yield line
-    for caution in row.cautions[-3:]:
-        yield f"{text(caution.login)} {link('may have taken it', caution.url)}: “{text(caution.text, 300)}”"
 
 
 def _finding(row: Row, file: CheckedFile) -> None:
@@ -110,13 +114,16 @@ def _finding(row: Row, file: CheckedFile) -> None:
     with st.card("What the code says", border=True, height="content"):
         subject = f"In {text(file.path)}: " if file.path != row.item.path else ""
         st.markdown(f"{verdict_badge(finding.verdict)} {subject}{with_options(finding.reason)}")
+        if row.matches:
+            st.markdown(f"**How much:** {count(row.matches, 'match', 'matches')} in this item.")
         if finding.severity:
             st.markdown(f"**How bad:** {with_options(finding.severity)}")
         if finding.fix:
             st.markdown(f"**The fix:** {with_options(finding.fix)}")
-        numbers = (finding.lines or ((finding.line,) if finding.line else ()))[:_LINES_SHOWN]
-        lines = ", ".join(_line_links(page, numbers))
-        st.markdown(link("Permalink", row.permalink) + (f" · Deciding lines: {lines}" if lines else ""))
+        numbers = match_lines(row) or finding.lines or ((finding.line,) if finding.line else ())
+        lines = ", ".join(_line_links(page, numbers[:_LINES_SHOWN]))
+        more = f" and {len(numbers) - _LINES_SHOWN:,} more" * (len(numbers) > _LINES_SHOWN)
+        st.markdown(link("Permalink", row.permalink) + (f" · Lines {lines}{more}" if lines else ""))
         notes = [
             sourced(note.text, f"{page}#L{note.line}" if note.line else None, f"Line {note.line}")
             for note in finding.notes
@@ -141,58 +148,3 @@ def _numbered(excerpt: Sequence[tuple[int, str]]) -> str:
     indent = min((len(line) - len(line.lstrip()) for _, line in lines if line), default=0)
     width = len(str(lines[-1][0]))
     return "\n".join(f"{number:>{width}}  {line[indent:]}" for number, line in lines)
-
-
-def _plot(file: CheckedFile) -> None:
-    with st.card("Learning rate", border=True, height="content"):
-        if file.runs:
-            _curves(file.runs)
-        else:
-            st.caption("There is no run to plot: the script has no schedule, crashes, or cannot be followed.")
-
-
-@st.fragment
-def _curves(runs: Sequence[Run]) -> None:
-    from collector.checks.scheduler.schedules import SCHEDULES, curves
-
-    with st.container(horizontal=True):
-        processes = _setting("Processes", {run.processes for run in runs})
-        accumulation = _setting("Accumulation", {run.accumulation for run in runs})
-        # Most scripts default to a constant rate, which would hide the fault.
-        schedule = st.selectbox(
-            "Schedule",
-            SCHEDULES,
-            index=SCHEDULES.index("linear"),
-            key="schedule",
-            bind="query-params",
-            width=170,
-        )
-    run = next((one for one in runs if (one.processes, one.accumulation) == (processes, accumulation)), None)
-    if run is None or not run.positions:
-        st.warning("With these settings the script crashes, so there is nothing to plot.")
-        return
-    actual, intended = curves(run, schedule)
-    sentence = (
-        f"With {count(processes, 'process', 'processes')} and accumulation {accumulation}, the scheduler is "
-        f"planned for {count(run.scheduler_total, 'step')} and takes {run.positions[-1]:,}. "
-    )
-    if all(abs(one - other) < 1e-9 for one, other in zip(actual, intended, strict=True)):
-        sentence += "The two curves are the same."
-    elif round(actual[-1], 2) == round(intended[-1], 2):
-        sentence += f"The curves differ, though both end at {actual[-1]:.0%} of the peak."
-    else:
-        sentence += f"The rate ends at {actual[-1]:.0%} of its peak, where {intended[-1]:.0%} is intended."
-    st.markdown(sentence)
-    st.altair_chart(charts.learning_rate(actual, intended), alt=sentence)
-
-
-def _setting(label: str, values: set[int]) -> int:
-    """Two by default: many old scripts look right with one process, or without accumulation."""
-    options = sorted(values | {1, 2})
-    return st.segmented_control(
-        label, options, default=2, required=True, key=label.lower(), size="large", bind="query-params"
-    )
-
-
-if __name__ == "__main__":
-    show(routes.current_scene())

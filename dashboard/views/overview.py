@@ -1,22 +1,20 @@
 """Overview: what is really left?"""
 
-from collections import Counter
-
 import pandas as pd
 import streamlit as st
 
-from collector.board import STATUS_MEANING
+from collector.board import Standing, matches_in
 from collector.board.wire import items_csv
-from collector.records.board import Status
-from collector.records.code import Code, Verdict
-from collector.text import count, day
-from dashboard import charts, routes, tables
-from dashboard.markup import STATUS_NAMES, bullets, link, small, status_badge, text, verdict_badge
+from collector.records.code import Verdict
+from collector.text import count
+from dashboard import choosing, downloads, routes, tables, trend
+from dashboard.markup import CRASHES, STANDING_NAMES, small, standing_badge, text, verdict_badge
 from dashboard.scene import Folder, Scene
 
 _FOLDERS_SHOWN = 30
 _NAMES_SHOWN = 8
-_EVENTS_SHOWN = 50
+_STALE = "Stale claim"
+_STATUSES = [*STANDING_NAMES.values(), _STALE]
 _VERDICT_MEANING = {
     Verdict.OLD: "The code still needs the change.",
     Verdict.FIXED: "The code has the change.",
@@ -38,23 +36,25 @@ def show(scene: Scene) -> None:
     if code:
         left, right = st.columns([3, 2])
         with left:
-            _burn_down(scene, code)
+            trend.burn_down(scene, code)
         with right:
-            _week(scene)
+            trend.changes(scene)
     else:
-        _week(scene)
+        trend.changes(scene)
     _folders(scene)
 
 
 def _headline(scene: Scene) -> None:
     totals, noun = scene.summary, scene.noun
-    statuses, things = totals.statuses, count(totals.total, noun)
+    things = count(totals.total, noun)
     if scene.board.has_check:
         verb = "has" if totals.old == 1 else "have"
         heading = f"{totals.old:,} of {things} still {verb} the old pattern"
         if totals.old_files > totals.old:
             files = count(totals.old_files, "file still has", "files still have")
             heading = f"{files} the old pattern, in {totals.old:,} of {things}"
+        if totals.matches:
+            heading += f" ({count(totals.matches, 'match', 'matches')})"
         heading = heading if totals.old else f"No {noun} still has the old pattern"
     else:
         heading = f"{totals.left:,} of {things} left" if totals.left else "Every item is done"
@@ -63,9 +63,9 @@ def _headline(scene: Scene) -> None:
             st.header(heading, anchor=False)
             st.markdown(_checklist_sentence(scene))
         with st.container(horizontal=True, width="content", gap="medium"):
-            for status, label in STATUS_NAMES.items():
-                if statuses[status] or status is not Status.STALE:
-                    st.metric(label, f"{statuses[status]:,}", width="content")
+            for standing, label in STANDING_NAMES.items():
+                if number := totals.standings[standing]:
+                    st.metric(label, f"{number:,}", width="content")
 
 
 def _checklist_sentence(scene: Scene) -> str:
@@ -76,133 +76,96 @@ def _checklist_sentence(scene: Scene) -> str:
         said = ["There is no checklist to compare with"]
     elif totals.old_unlisted:
         said.append(f", and omits **{totals.old_unlisted:,}** of the old ones")
-    unknown = totals.verdicts[Verdict.UNKNOWN]
-    return "".join(said) + "." + (f" The check could not judge {unknown:,}." if unknown else "")
+    said.append(".")
+    if totals.crashing:
+        said.append(f" **{totals.crashing:,}** {'crashes' if totals.crashing == 1 else 'crash'} today.")
+    if unknown := totals.verdicts[Verdict.UNKNOWN]:
+        said.append(f" The check could not judge {unknown:,}.")
+    return "".join(said)
 
 
 @st.fragment
 def _items(scene: Scene) -> None:
     """A fragment: changing a filter redraws nothing else."""
-    if name := st.session_state.pop("to_open", None):
-        st.switch_page(routes.ITEM, query_params={"item": name})
-    everything = tables.item_frame(scene)
-    with routes.remembered(scene, "show", "q", "status", "folder"):
-        frame = _filtered(scene, everything)
-
-    def open_row() -> None:
-        st.session_state["to_open"] = scene.name(scene.rows[frame.index[st.session_state["opened"].row]])
-
-    if frame.empty:
-        st.info(f"No {scene.noun} matches these filters.", icon=":material/filter_alt_off:")
-    else:
-        columns = tables.item_columns(scene, everything, open_row)
-        tables.show_table(frame, columns, lines=12, alt=f"The {scene.noun}s that match the filters")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"Showing {len(frame):,} of {count(len(everything), scene.noun)}.", width="content")
-        tables.download_button("items", lambda: items_csv(scene.rows[index] for index in frame.index))
-        with st.popover("What the statuses mean", type="tertiary", icon=":material/help:"):
-            st.markdown(_legend(scene))
-        st.space("stretch")
-        with st.container(horizontal=True, width="content"):
-            routes.link_to(routes.FIND, f"Find {scene.a_noun} to take", scene)
-            routes.link_to(routes.TRIAGE, "See what needs a maintainer", scene)
-
-
-def _filtered(scene: Scene, frame: pd.DataFrame) -> pd.DataFrame:
-    scopes = {"Left": ~frame["done"], "Done": frame["done"], "All": frame["done"] | True}
-    if scene.board.has_check:
-        unknown = (
-            {"Unknown": frame["verdict"] == "Unknown"} if scene.summary.verdicts[Verdict.UNKNOWN] else {}
-        )
-        scopes = {"Still old": frame["old"], **unknown, "Done": scopes["Done"], "All": scopes["All"]}
+    tabs = _tabs(scene)
+    folders = sorted(one.name for one in scene.folders)
+    choosing.report_unknown({"show": tabs, "status": _STATUSES, "folder": folders})
     first, second = st.columns([8, 5])
     # Two pairs, so that a phone stacks three lines of filters above the table, not four.
-    scope, search = first.columns(2)
-    status, folder = second.columns(2, wrap=False)
-    chosen = scope.segmented_control(
+    left, right = first.columns(2)
+    tab = left.segmented_control(
         "Show",
-        list(scopes),
-        default=next(iter(scopes)) if next(iter(scopes.values())).any() else "All",
+        list(tabs),
+        default=next(iter(tabs)),
         required=True,
         key="show",
-        size="large",
         bind="query-params",
         label_visibility="collapsed",
+        size="large",
         width="stretch",
     )
-    words = search.text_input(
-        "Search",
-        key="q",
-        bind="query-params",
-        placeholder="Search names, people, pull requests",
-        icon=":material/search:",
-        label_visibility="collapsed",
-    )
-    statuses = status.multiselect(
+    with right:
+        query = tables.search_box("q")
+    left, right = second.columns(2, wrap=False)
+    statuses = left.multiselect(
         "Status",
-        list(STATUS_NAMES.values()),
+        _STATUSES,
         key="status",
         bind="query-params",
         placeholder="Any status",
         label_visibility="collapsed",
     )
-    place = folder.selectbox(
+    folder = right.selectbox(
         scene.grouping.capitalize(),
-        sorted(one.name for one in scene.folders),
+        folders,
         index=None,
         key="folder",
         bind="query-params",
         placeholder=f"Any {scene.grouping}",
         label_visibility="collapsed",
     )
-    keep = scopes[chosen]
-    for word in words.casefold().split()[:20]:
-        keep = keep & frame["words"].str.contains(word, regex=False)
+    found = tables.matching(scene, query)
     if statuses:
-        keep = keep & frame["state"].isin(statuses)
-    if place:
-        keep = keep & (frame["folder"] == place)
-    return frame[keep]
+        found = found[found["status"].isin(statuses) | (found["stale"] & (_STALE in statuses))]
+    if folder:
+        found = found[found["folder"] == folder]
+    rows = [scene.rows[index] for index in found.index[tabs[tab][found.index]]]
+
+    said = (
+        f"{len(rows):,} of {count(len(scene.rows), scene.noun)}."
+        if rows
+        else f"No {scene.noun} matches here."
+    )
+    if (query or statuses or folder) and (others := len(found) - len(rows)):
+        everywhere = routes.address(
+            routes.OVERVIEW, scene.ref, show="All", q=query, status=statuses, folder=folder
+        )
+        said += f" **[{count(others, 'match is', 'matches are')} under another tab]({everywhere}).**"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(said, width="stretch")
+        downloads.csv_button("items", lambda: items_csv(rows))
+        with st.popover("Legend", type="tertiary", icon=":material/help:"):
+            st.markdown(_legend(scene))
+    tables.show_rows(scene, rows, lambda row: tables.item_cells(routes.ITEM, scene, row))
+
+
+def _tabs(scene: Scene) -> dict[str, "pd.Series[bool]"]:
+    """The rows under each. The first is the default, so an empty one comes last or not at all."""
+    frame = tables.item_frame(scene)
+    left = {"Still old": frame["old"]} if scene.board.has_check else {"Left": ~frame["done"]}
+    rare = {name: frame[name.lower()] for name in ("Crashes", "Unknown") if frame[name.lower()].any()}
+    tabs = {**left, **rare, "Done": frame["done"], "All": frame["done"] | True}
+    return tabs if next(iter(left.values())).any() else {"All": tabs["All"]} | tabs
 
 
 def _legend(scene: Scene) -> str:
-    lines = [f"{status_badge(status)} {STATUS_MEANING[status]}" for status in STATUS_NAMES]
+    lines = [f"{standing_badge(standing)} {standing.meaning}" for standing in STANDING_NAMES]
     if scene.board.has_check:
         lines.append("**Verdicts**")
         lines += [f"{verdict_badge(verdict)} {meaning}" for verdict, meaning in _VERDICT_MEANING.items()]
+    if scene.summary.crashing:
+        lines.append(f"{CRASHES} It has the old pattern, and fails when it is run with its own defaults.")
     return "\n\n".join(lines)
-
-
-def _burn_down(scene: Scene, code: Code) -> None:
-    with st.card("Burn-down", border=True):
-        if not code.history:
-            st.caption("There is no history yet. A refresh without `--no-history` reads it from git.")
-            return
-        first, last = code.history[0], code.history[-1]
-        kinds = Counter(kind for kind, _ in charts.turning_points(code))
-        sentence = (
-            f"From {first.old:,} old when the tracker opened to {last.old:,}: {kinds[charts.FIXED]:,} fixed, "
-            f"and {kinds[charts.ADDED]:,} new with the old pattern."
-        )
-        st.markdown(small(sentence))
-        st.altair_chart(charts.burn_down(code, scene.board.as_of), alt=sentence)
-
-
-def _week(scene: Scene) -> None:
-    with st.card("This week", border=True):
-        events = scene.week
-        if not events:
-            st.caption(f"Nothing changed in the seven days to {day(scene.board.as_of)}.")
-            return
-        st.markdown(small(f"{count(len(events), 'change')} in the seven days to {day(scene.board.as_of)}."))
-        lines = [
-            f"{link(day(one.at), one.url)} {text(scene.abridged(one.text), 300)}"
-            for one in events[:_EVENTS_SHOWN]
-        ]
-        if len(events) > _EVENTS_SHOWN:
-            lines.append(f"and {len(events) - _EVENTS_SHOWN:,} earlier")
-        with st.container(height=300 if len(events) > 6 else "content", border=False):
-            st.markdown(bullets([small(line) for line in lines]))
 
 
 def _folders(scene: Scene) -> None:
@@ -210,27 +173,27 @@ def _folders(scene: Scene) -> None:
     finished = [folder.name for folder in scene.folders if not folder.left]
     if not unfinished:
         return
-    with st.card(f"Progress by {scene.grouping}", caption="With what is left in each.", border=True):
+    with st.card(f"Progress by {scene.grouping}, and what is left", border=True):
         for folder in unfinished[:_FOLDERS_SHOWN]:
             done = folder.total - len(folder.left)
             bar, names = st.columns([2, 5])
+            matches = matches_in(folder.left)
+            left = f" · {count(matches, 'match', 'matches')} left" * bool(matches)
             bar.progress(
-                done / folder.total, f"**{text(folder.name, 80)}** · {done:,} of {folder.total:,} done"
+                done / folder.total, f"**{text(folder.name, 80)}** · {done:,} of {folder.total:,} done{left}"
             )
             names.markdown(_left_in(scene, folder))
         if len(unfinished) > _FOLDERS_SHOWN:
-            st.caption(f"And {len(unfinished) - _FOLDERS_SHOWN:,} more, which the table's filter lists.")
+            st.markdown(f"And {len(unfinished) - _FOLDERS_SHOWN:,} more, which the table's filter lists.")
         if finished:
-            st.markdown(f"{status_badge(Status.DONE)} {text(', '.join(finished))}")
+            st.markdown(f"{standing_badge(Standing.DONE)} {text(', '.join(finished))}")
 
 
 def _left_in(scene: Scene, folder: Folder) -> str:
     names = [
-        text(scene.short_name(row).removeprefix(f"{folder.name}/"), 120) for row in folder.left[:_NAMES_SHOWN]
+        routes.row_link(routes.ITEM, scene, row, scene.short_name(row).removeprefix(f"{folder.name}/"))
+        for row in folder.left[:_NAMES_SHOWN]
     ]
     more = len(folder.left) - len(names)
-    return small(", ".join(names) + (f" and {more:,} more" if more else ""))
-
-
-if __name__ == "__main__":
-    show(routes.current_scene())
+    rest = routes.address(routes.OVERVIEW, scene.ref, show="All", folder=folder.name)
+    return small(", ".join(names) + (f" and [{more:,} more]({rest})" if more else ""))

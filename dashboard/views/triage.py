@@ -4,43 +4,46 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from collector.board import grouped_actions
+from collector.board import Group, action_groups, pace
 from collector.chores import body_diff, text_name
 from collector.records.board import Action, ActionKind
 from collector.text import count, day, timestamp
-from dashboard import routes, tables
+from dashboard import downloads, routes
 from dashboard.markup import badge, bullets, dated, deadline, link, sourced, text
 from dashboard.scene import Scene
 
 _IN_VIEW = 6
+_MORE_HINTS = 30
 _AT_MOST = 300
-_URGENT = (ActionKind.CLOSES_TRACKER, ActionKind.AUTO_CLOSE, ActionKind.BOT_CLOSED)
 
 
 def show(scene: Scene) -> None:
-    actions = scene.board.actions
+    actions, groups = scene.board.actions, action_groups(scene.board)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("What needs a maintainer", anchor=False)
         if actions:
-            tables.download_button("triage", lambda: _csv(actions))
+            downloads.csv_button("triage", lambda: _csv(actions))
+    if speed := pace(scene.board):
+        st.markdown(f"**Pace.** {text(speed.text)}")
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        if not actions:
+        if not groups:
             st.success(
                 "No pull request, claim or checklist line needs attention.", icon=":material/task_alt:"
             )
-        for kind, title, group in grouped_actions(scene.board):
-            with st.container(border=True, key=f"group-{kind}"):
-                _group(scene, kind, title, group)
+        for group in groups:
+            with st.container(border=True, key=f"group-{group.key}"):
+                _group(scene, group)
     with right:
-        with st.container(border=True, key="unplaced"):
-            _unplaced(scene)
+        if scene.tracker.reading.unplaced:
+            with st.container(border=True, key="unplaced"):
+                _unplaced(scene)
         with st.container(border=True, key="corrected"):
             _corrected(scene)
 
 
 def _csv(actions: Sequence[Action]) -> str:
-    return tables.csv_of(
+    return downloads.csv_of(
         ("kind", "evidence", "advice", "url", "path", "pull", "due"),
         (
             (
@@ -57,58 +60,70 @@ def _csv(actions: Sequence[Action]) -> str:
     )
 
 
-def _group(scene: Scene, kind: ActionKind, title: str, actions: Sequence[Action]) -> None:
-    urgent = f" {badge('Urgent', 'red', 'priority_high')}" if kind in _URGENT else ""
-    st.subheader(f"{title} ({len(actions):,}){urgent}", anchor=False)
-    if kind is ActionKind.ADD_ITEM:
-        _unlisted(scene, actions)
-        return
-    # Advice that is the same for all is given once.
-    shared = len({action.advice for action in actions}) == 1
-    lines = [_line(scene, action, advice=not shared) for action in actions[:_AT_MOST]]
-    st.markdown(bullets(lines[:_IN_VIEW]))
-    if len(actions) > _IN_VIEW:
-        _folded(f"{len(actions) - _IN_VIEW:,} more", lines[_IN_VIEW:], len(actions))
-    if shared:
-        st.markdown(f"**To do:** {text(actions[0].advice)}")
+def _group(scene: Scene, group: Group) -> None:
+    actions = group.actions
+    urgent = f" {badge('Urgent', 'red', 'priority_high')}" * group.urgent
+    st.subheader(f"{group.title} ({len(actions):,}){urgent}", anchor=False)
+    if group.summary:
+        st.markdown(text(group.summary))
+        names = [_name(scene, action) for action in actions[:_AT_MOST]]
+        _folded("Which ones", names, len(actions))
+    elif group.kind is ActionKind.CONFIRM:
+        _hints(scene, actions)
+    else:
+        lines = [_line(scene, action, advice=not group.advice) for action in actions[:_AT_MOST]]
+        st.markdown(bullets(lines[:_IN_VIEW]))
+        if len(actions) > _IN_VIEW:
+            _folded(f"{len(actions) - _IN_VIEW:,} more", lines[_IN_VIEW:], len(actions))
+    if group.command and scene.tracker.snapshot:
+        st.markdown("**To do:** Check the live checklist first. The snapshot's is partial.")
+    elif group.summary:
+        st.markdown(f"**To do:** Copy the corrected checklist, or run `{group.command}`.")
+    elif group.advice:
+        st.markdown(f"**To do:** {text(group.advice)}")
 
 
 def _line(scene: Scene, action: Action, *, advice: bool) -> str:
     due = f"**Due {deadline(action.due, scene.board.as_of)}.** " if action.due else ""
     source = f"Open #{action.pull}" if action.pull else "Source"
-    return (
-        due
-        + sourced(action.evidence, action.url, source)
-        + (f"  \n  **To do:** {text(action.advice)}" * advice)
-    )
+    line = due + sourced(scene.abridged(action.evidence), action.url, source)
+    if action.item and action.item.key in scene.names:
+        line += f" · [Details]({routes.address(routes.ITEM, scene.ref, item=scene.names[action.item.key])})"
+    if action.stage and (
+        review := next((one for one in scene.board.reviews if one.pull.url == action.url), None)
+    ):
+        line += f"  \n  **Can it be merged?** {text(review.answer)}"
+    return line + f"  \n  **To do:** {text(action.advice)}" * advice
 
 
-def _unlisted(scene: Scene, actions: Sequence[Action]) -> None:
-    have = "has" if len(actions) == 1 else "have"
-    st.markdown(f"{count(len(actions), scene.noun)} {have} the old pattern and no line on the checklist.")
-    names = [link(one.item.path or one.item.label, one.url, 300) for one in actions[:_AT_MOST] if one.item]
-    _folded("Which ones", names, len(actions))
-    if scene.tracker.snapshot:
-        st.markdown(
-            "**To do:** Check the live checklist first. The snapshot's is partial, so some are on it."
-        )
-    else:
-        st.markdown("**To do:** Add a line for each, as the corrected checklist does.")
+def _name(scene: Scene, action: Action) -> str:
+    name = scene.names.get(action.item.key) if action.item else None
+    return routes.row_link(routes.ITEM, scene, scene.by_name[name]) if name else text(action.evidence)
+
+
+def _hints(scene: Scene, actions: Sequence[Action]) -> None:
+    """Each with the lines of the definition that settle it."""
+    places = [st.container()] * _IN_VIEW
+    if len(actions) > _IN_VIEW:
+        places += [st.expander(f"{len(actions) - _IN_VIEW:,} more")] * _MORE_HINTS
+    for number, (place, action) in enumerate(zip(places, actions, strict=False)):
+        with place:
+            st.markdown(_line(scene, action, advice=False))
+            downloads.to_copy("lines", action.lines, str(number))
+    if len(actions) > len(places):
+        st.markdown(f"The CSV has all {len(actions):,}.")
 
 
 def _folded(label: str, lines: list[str], total: int) -> None:
-    with st.expander(label, type="compact"):
+    with st.expander(label):
         st.markdown(bullets(lines))
         if total > _AT_MOST:
-            st.caption(f"The CSV has all {total:,}.")
+            st.markdown(f"The CSV has all {total:,}.")
 
 
 def _unplaced(scene: Scene) -> None:
     claims = scene.tracker.reading.unplaced
     st.subheader(f"Claims that could not be placed ({len(claims):,})", anchor=False)
-    if not claims:
-        st.caption(f"Every claim names its {scene.noun}.")
-        return
     lines = []
     for claim in sorted(claims, key=lambda one: one.at, reverse=True)[:_AT_MOST]:
         names = ", ".join(scene.names.get(key, key) for key in claim.candidates)
@@ -121,9 +136,9 @@ def _unplaced(scene: Scene) -> None:
     if len(claims) > _IN_VIEW:
         _folded(f"{len(claims) - _IN_VIEW:,} more", lines[_IN_VIEW:], len(claims))
     st.markdown("**To do:** Ask which one they mean, or say so with `[[place]]` in the tracker's definition.")
-    tables.download_button(
+    downloads.csv_button(
         "unplaced",
-        lambda: tables.csv_of(
+        lambda: downloads.csv_of(
             ("login", "at", "text", "reason", "url"),
             ((one.login, timestamp(one.at), one.text, one.reason, one.url) for one in claims),
         ),
@@ -134,14 +149,18 @@ def _corrected(scene: Scene) -> None:
     tracker = scene.tracker
     st.subheader("Corrected checklist", anchor=False)
     if tracker.snapshot:
-        st.caption("The snapshot offers no issue body to copy: its checklist is partial. Refresh to get one.")
+        st.markdown(
+            "The snapshot offers no issue body to copy: its checklist is partial. Refresh to get one."
+        )
         return
     result = scene.corrected
     changed = [key for key, before in result.before.items() if result.after[key] != before]
     if not changed and not result.left:
-        st.caption("The checklist needs no correction." if scene.summary.listed else "There is no checklist.")
+        st.markdown(
+            "The checklist needs no correction." if scene.summary.listed else "There is no checklist."
+        )
     if changed:
-        st.caption(
+        st.markdown(
             f"{count(len(result.made), 'correction')} to the text as it was on {day(tracker.refreshed_at)}. "
             "Pasting it undoes any later edit; `partof apply` does not."
         )
@@ -150,17 +169,10 @@ def _corrected(scene: Scene) -> None:
         before, after = result.before[key], result.after[key]
         if key is not None:
             st.markdown(f"The list continues in {link('this comment', urls.get(key))}:")
-        diff, whole = st.tabs(["Changes", "Whole text, to copy"])
-        _code(diff, body_diff(before, after, name=text_name(key)), "diff")
-        _code(whole, after, None)
+        downloads.diff_block(body_diff(before, after, name=text_name(key)), str(key))
+        downloads.copy_button(f"corrected {text_name(key)}", after, str(key))
+        with st.expander("The whole text"):
+            downloads.long_block(after, None)
     if result.left:
         names = ", ".join(one.item.label for one in result.left)
         st.warning(f"These lines need correcting by hand: {text(names)}", icon=":material/edit:")
-
-
-def _code(tab: st.delta_generator.DeltaGenerator, content: str, language: str | None) -> None:
-    tab.code(content, language=language, height=560 if content.count("\n") > 26 else "content")
-
-
-if __name__ == "__main__":
-    show(routes.current_scene())

@@ -26,7 +26,7 @@ def draw(monkeypatch):
         app = AppTest.from_file(str(APP), default_timeout=60)
         app.secrets.update(secrets or {})
         if view:
-            app.run().switch_page(f"views/{view}.py")
+            app.switch_page(f"views/{view}.py")
         app.query_params.update(query)
         app.run()
         assert not app.exception, app.exception[0].stack_trace

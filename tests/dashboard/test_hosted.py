@@ -106,8 +106,8 @@ def test_only_a_web_address_is_read(diffusers_db):
 def test_a_visitor_can_trigger_nothing(draw, site):
     app = draw(secrets={"PARTOF_DB_URL": site.url})
     assert "12 of 25" in app.header[0].value
-    for view in ("find", "triage", "item"):
-        assert not app.switch_page(f"views/{view}.py").run().button
+    for view in ("find", "triage", "item", "trackers"):
+        assert {button.key for button in app.switch_page(f"views/{view}.py").run().button} <= {"more"}
     draw(secrets={"PARTOF_DB_URL": site.url}, refresh="1")
     assert site.answers == [200]
 

@@ -124,8 +124,10 @@ def test_the_button_runs_one_refresh_at_a_time_and_keeps_its_error(tmp_path):
     worker = refresher.start(["missing.toml"], **call)
     assert refresher.start(["missing.toml"], **call) is None
     worker.join()
-    assert refresher.step is None
-    assert refresher.failure.message.startswith("'missing.toml' is neither an issue nor a definition")
+    assert refresher.tracker is None
+    assert refresher.failures[WIDGETS].message.startswith(
+        "'missing.toml' is neither an issue nor a definition"
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from hypothesis import strategies as some
 from markdown_it import MarkdownIt
 
 from collector.text import shorten
+from dashboard.downloads import csv_of
 from dashboard.markup import link, text, web_address
-from dashboard.tables import cell, csv_of
 
 MARKDOWN = MarkdownIt("commonmark").enable(["strikethrough", "table"])
 PUNCTUATION = some.text("ab1 \n\\`*_[]()<>|~&$!#@:.{}-+=/\"'", min_size=1, max_size=30)
@@ -38,5 +38,4 @@ def test_references_and_mentions_can_be_searched_for_and_copied():
 
 def test_a_csv_cell_is_never_a_formula():
     cells = list(csv.reader(io.StringIO(csv_of(("a", "b", "c"), [("=1+1", None, 'x,"y"')]))))[1]
-    assert (cell("=1+1"), cell("a=1")) == ("\u2060=1+1", "a=1")
     assert cells == ["'=1+1", "", 'x,"y"']

@@ -2,15 +2,17 @@
 
 from datetime import timedelta
 
+import pytest
 from msgspec.structs import replace
 
+from collector.board import build_board
 from collector.reading.version import RULES_VERSION
 from collector.store.save import save_board
 from collector.usecases.loading import snapshot_board
 from dashboard.settings import Failure, RefreshCall
 from tests.support import scenarios
-from tests.support.boards import board_of, write_db
-from tests.support.pages import AS_OF, DIFFUSERS, said, tracker, write_diffusers
+from tests.support.boards import board_of, code_of, write_db
+from tests.support.pages import AS_OF, DIFFUSERS, FREE, said, table, tracker, write_diffusers
 
 LOCAL = RefreshCall(folder=".", issue=None, own=(), shared=())
 
@@ -29,10 +31,10 @@ def test_the_snapshot_keeps_its_own_date_and_offers_no_claim_body_or_source(draw
     app = draw(tmp_path / "db", "triage", settings={"as_of": None})
     assert "Due 2026-09-01 (in 9 days)" in said(app)
     assert not app.code
-    app.switch_page("views/find.py").run()
+    app = draw(tmp_path / "db", "find", item=FREE)
     assert "offers no comment to copy" in said(app)
     assert not [block for block in app.code if "would like to take" in block.value]
-    app.switch_page("views/item.py").run()
+    app = draw(tmp_path / "db", "item", item=FREE)
     assert "[Permalink](https://github.com/huggingface/diffusers/blob/58eb52c0" in said(app)
     assert not app.code
     assert app.get("vega_lite_chart")
@@ -76,18 +78,86 @@ def test_deadlines_are_measured_from_as_of(draw, diffusers_db):
     assert "as of 2026-08-31 00:00 UTC" in said(app)
 
 
-def test_the_url_chooses_among_trackers(draw, tmp_path):
+@pytest.fixture(scope="module")
+def two_db(tmp_path_factory):
+    db = tmp_path_factory.mktemp("two") / "db"
+    write_diffusers(db)
+    write_db(db, tracker("- [ ] alpha\n- [x] beta"))
+    return db
+
+
+@pytest.mark.parametrize(
+    "wanted", ["Acme/Widgets#1", "https://github.com/acme/widgets/issues/1#issuecomment-2"]
+)
+def test_a_tracker_is_found_in_any_letter_case_and_by_its_url(draw, two_db, wanted):
+    assert draw(two_db, tracker=wanted).title[0].value == "Port the widgets"
+
+
+@pytest.mark.parametrize("wanted", ["acme/widgets#2", "nonsense", "https://github.com/acme/widgets/pull/1"])
+def test_an_unknown_tracker_is_never_replaced_by_another(draw, two_db, wanted):
+    app = draw(two_db, "triage", tracker=wanted)
+    assert f"“{wanted}” is not among the trackers" in said(app)
+    assert [one.value for one in app.header] == ["All trackers"]
+
+
+def test_the_home_view_sums_up_each_tracker(draw, two_db):
+    failure = Failure(tracker="acme/widgets#1", message="GitHub is away.", refreshed_at=AS_OF)
+    settings = {"refresh": LOCAL, "failure": failure, "as_of": AS_OF + timedelta(days=2)}
+    diffusers, widgets = table(draw(two_db, "trackers", settings=settings))
+    assert "**12** of 25 scripts left" in diffusers
+    assert "[5 urgent actions](./triage?tracker=huggingface/diffusers%238384)" in diffusers
+    for words in (
+        "Port the widgets",
+        "**1** of 2 items left",
+        "Nothing urgent",
+        "2 days ago",
+        "Refresh failed",
+    ):
+        assert words in widgets
+    assert "failed" not in diffusers
+
+
+def test_only_an_issues_address_can_be_followed(draw, two_db):
+    app = draw(two_db, "trackers", settings={"refresh": LOCAL})
+    for typed, answer in {
+        "data/diffusers-8384.toml": "That is not an issue",
+        "https://github.com/acme/widgets/pull/7": "acme/widgets#7 is a pull request",
+        " ACME/widgets#1 ": "You follow [Port the widgets]",
+    }.items():
+        app.text_input[0].set_value(typed)
+        assert answer in said(app.button[0].click().run())
+
+
+@pytest.mark.parametrize(
+    ("issue", "notice"), [({"state": "closed"}, "The tracker was closed"), ({"locked": True}, "is locked")]
+)
+def test_a_closed_or_locked_tracker_says_so_in_every_view_and_invites_no_claim(draw, tmp_path, issue, notice):
+    stored = board_of(tracker("- [ ] alpha")).tracker
+    thread = replace(stored.thread, issue=replace(stored.thread.issue, **issue))
+    save_board(tmp_path / "db", build_board(replace(stored, thread=thread), AS_OF), rules=RULES_VERSION)
+    for view in (None, "find", "triage", "item"):
+        app = draw(tmp_path / "db", view, item="alpha")
+        assert notice in app.error[0].value
+        assert not app.code
+        assert "How to take it" not in [link.proto.label for link in app.get("link_button")]
+    assert "takes no claims" in said(draw(tmp_path / "db", "find"))
+
+
+def test_the_burn_down_arrives_behind_the_first_page(draw, tmp_path):
+    scenario = scenarios.load("diffusers-8384")
+    write_db(tmp_path / "db", scenario, code=code_of(scenario, {FREE: "old"}, history_pending=True))
+    app = draw(tmp_path / "db")
+    assert "The history is still to be checked" in said(app)
+    assert not app.get("vega_lite_chart")
     write_diffusers(tmp_path / "db")
-    write_db(tmp_path / "db", tracker("- [ ] alpha"))
-    assert "LR schedulers" in draw(tmp_path / "db").title[0].value
-    assert draw(tmp_path / "db", tracker="acme/widgets#1").title[0].value == "Port the widgets"
+    assert app.run().get("vega_lite_chart")
 
 
 def test_a_named_definition_applies_without_a_refresh(draw, tmp_path):
     write_db(tmp_path / "db", tracker("- [ ] alpha"))
     (tmp_path / "own.toml").write_text('issue = "acme/widgets#1"\n[contributors]\ntext = "Be brief."')
     settings = {"tracker": "acme/widgets#1", "definition": str(tmp_path / "own.toml")}
-    assert "Be brief." in said(draw(tmp_path / "db", "find", settings=settings))
+    assert "Be brief." in said(draw(tmp_path / "db", "find", settings=settings, item="alpha"))
 
 
 def test_an_incomplete_tracker_and_unchecked_code_are_flagged(draw, tmp_path):
@@ -95,7 +165,7 @@ def test_an_incomplete_tracker_and_unchecked_code_are_flagged(draw, tmp_path):
     partial = replace(board.tracker, thread=replace(board.tracker.thread, complete=False))
     save_board(tmp_path / "db", replace(board, tracker=partial), rules=RULES_VERSION)
     page = said(draw(tmp_path / "db"))
-    assert "This tracker is incomplete" in page
+    assert "The data is incomplete" in page
     assert "The code has not been checked yet" in page
 
 

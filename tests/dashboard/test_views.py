@@ -4,92 +4,121 @@ import json
 from datetime import timedelta
 
 import pytest
+from msgspec.structs import replace
 
+from collector.board import moves
+from collector.records.code import Finding, HistoryPoint, Match, Verdict
 from collector.records.definition import CheckSettings, Definition
-from dashboard import charts
-from tests.support import scenarios
+from dashboard import charts, tables
+from dashboard.scene import Scene
 from tests.support.boards import code_of, write_db
 from tests.support.pages import (
     AS_OF,
     DECODER,
     FIXED_UNTICKED,
     FREE,
+    PATCH,
     UNLISTED,
+    names,
     said,
+    table,
     tracker,
     write_diffusers,
 )
 
 VIEWS = ("overview", "find", "triage", "item")
+GITHUB = "https://github.com/huggingface/diffusers"
+PATTERN = Definition(check=CheckSettings(regex="var "))
 
 
-def names(app):
-    table = app.dataframe[0].value
-    return [f"examples/{place}/{name}" for name, place in zip(table["name"], table["place"], strict=True)]
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    return Scene(write_diffusers(tmp_path_factory.mktemp("scene") / "db"))
 
 
 def to_copy(app):
     return [block.value for block in app.code]
 
 
-def test_the_first_screen_counts_and_names_the_old_scripts(draw, diffusers_db):
+def test_the_overview_counts_and_links_the_old_scripts_and_what_moved_them(draw, diffusers_db):
     app = draw(diffusers_db)
+    page = said(app)
     assert app.header[0].value == "12 of 25 scripts still have the old pattern"
-    assert "shows **11** of 23 lines unticked, and omits **2**" in said(app)
-    assert {FREE, DECODER, *UNLISTED} <= set(names(app))
-    assert FIXED_UNTICKED not in names(app)
-    assert "train_vqgan.py" in said(app), "the names are real text too"
-
-
-def test_the_table_links_claims_pull_requests_and_code(draw, diffusers_db):
-    line = draw(diffusers_db, q="14542").dataframe[0].value.squeeze()
-    assert line["claim"].endswith("/issues/8384?label=shoutoutuoadi325#issuecomment-5350916841")
-    assert "/pull/14542?" in line["pull"]
-    assert line["code"].endswith(f"{DECODER}#L3")
-    assert (line["verdict"], line["status"]) == ("Old", "In review")
+    assert "shows **11** of 23 lines unticked, and omits **2** of the old ones. **1** crashes today" in page
+    lines = dict(zip(names(app), table(app), strict=True))
+    assert {FREE, DECODER, *UNLISTED} <= set(lines)
+    assert FIXED_UNTICKED not in lines
+    for words in ("#issuecomment-5350916841)", "/pull/14542) needs a review", f"{DECODER}#L3)", "In review"):
+        assert words in lines[DECODER]
+    assert [name for name, line in lines.items() if "Crashes today" in line] == [UNLISTED[1]]
+    assert f"item={FIXED_UNTICKED}): fixed, in [bbbbbbbb]({GITHUB}/commit/{'b' * 40})" in page
+    assert "the backlog is not shrinking" in page
+    assert "added cogvideo/train_cogvideox_lora.py, with the old pattern" in page
+    assert "Commit bbbbbbbb" not in page, "that was not this week"
+    assert "Commit bbbbbbbb" in said(draw(diffusers_db, since="2025-05-19"))
 
 
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
-        ({"q": "VQGAN"}, [UNLISTED[1]]),
-        ({"q": "primorlee"}, ["examples/unconditional_image_generation/train_unconditional.py"]),
-        ({"folder": "vqgan"}, [UNLISTED[1]]),
-        ({"folder": "textual_inversion", "show": "Done"}, [FIXED_UNTICKED]),
-        ({"folder": "kandinsky2_2", "status": "In review"}, [DECODER]),
-        ({"q": "vqgan", "show": "nonsense", "status": "nonsense", "folder": "nonsense"}, [UNLISTED[1]]),
+        ("VQGAN", [UNLISTED[1]]),
+        ("@ShoutOutUoadi325", [DECODER]),
+        ("PR 14542", [DECODER]),
+        ("pull request #14542", [DECODER]),
+        ("PR 1454", []),
+        (f"{GITHUB}/pull/14542/files#diff-1", [DECODER]),
+        ("https://github.com/other/repo/pull/14542", []),
+        (f"{GITHUB}/issues/8384#issuecomment-5350916841", [DECODER]),
+        (f"{GITHUB}/blob/main/{FREE}#L7", [FREE]),
+        (f"http://localhost:8501/item?tracker=a/b%231&item={FREE}", [FREE]),
+        ("[(*", []),
     ],
-    ids=["name", "login", "folder", "done", "status", "nonsense"],
 )
-def test_filters_are_read_from_the_url(draw, diffusers_db, query, expected):
-    assert names(draw(diffusers_db, **query)) == expected
+def test_search_understands_what_people_type_and_paste(scene, query, expected):
+    assert [row.name for row in tables.searched(scene, scene.rows, query)] == expected
 
 
-def test_files_that_the_check_cannot_judge_are_counted_and_can_be_listed(draw, tmp_path):
-    scenario = tracker("- [ ] a.js\n- [ ] b.js")
-    code = code_of(scenario, {"a.js": "old", "b.js": "unknown"})
-    write_db(tmp_path / "db", scenario, definition=Definition(check=CheckSettings(regex="var ")), code=code)
+@pytest.mark.parametrize(
+    ("query", "expected", "words"),
+    [
+        ({"folder": "textual_inversion", "show": "Done"}, [FIXED_UNTICKED], "1 of 25 scripts"),
+        ({"folder": "kandinsky2_2", "status": "In review"}, [DECODER], "1 of 25 scripts"),
+        ({"show": "Crashes"}, [UNLISTED[1]], "1 of 25 scripts"),
+        ({"q": "PR 14542", "show": "Done"}, [], "[1 match is under another tab](./?tracker="),
+        ({"q": "vqgan", "show": "x", "folder": "gone"}, [UNLISTED[1]], "asked for folder “gone”"),
+    ],
+    ids=["done", "status", "crashes", "another-tab", "nonsense"],
+)
+def test_filters_are_read_from_the_url(draw, diffusers_db, query, expected, words):
+    app = draw(diffusers_db, **query)
+    assert names(app) == expected
+    assert words in said(app)
+
+
+def test_overview_and_find_count_one_way_and_offer_what_the_check_cannot_judge(draw, tmp_path):
+    scenario = tracker("- [ ] a.js")
+    code = code_of(scenario, {"a.js": "old", "b.js": "unknown", "c.js": "old"})
+    write_db(tmp_path / "db", scenario, definition=PATTERN, code=code)
     app = draw(tmp_path / "db", show="Unknown")
+    assert {one.label: one.value for one in app.metric} == {"Free": "1", "Ask first": "2"}
     assert "could not judge 1" in said(app)
-    assert list(app.dataframe[0].value["name"]) == ["b.js"]
+    assert names(app) == ["b.js"]
+    app = draw(tmp_path / "db", "find")
+    assert "**1** free to take, and **2** to ask about first" in said(app)
+    assert names(app) == ["a.js", "c.js", "b.js"]
 
 
-def test_a_filter_that_matches_nothing_says_so(draw, diffusers_db):
-    app = draw(diffusers_db).text_input(key="q").set_value("[(*").run()
-    assert not app.dataframe
-    assert "No script matches these filters" in said(app)
+def test_a_long_list_grows_on_request(draw, tmp_path):
+    write_db(tmp_path / "db", tracker("\n".join(f"- [ ] part{n}" for n in range(20))))
+    app = draw(tmp_path / "db", rows="x")
+    assert len(names(app)) == 15
+    assert len(names(app.button(key="more").click().run())) == 20
+    assert app.query_params["rows"] == "20"
 
 
-def test_the_overview_tells_of_fixes_newcomers_and_the_week(draw, diffusers_db):
-    page = said(draw(diffusers_db))
-    assert "1 fixed, and 1 new with the old pattern" in page
-    assert "added cogvideo/train_cogvideox_lora.py, with the old pattern" in page
-    assert "Commit bbbbbbbb" not in page, "that was not this week"
-
-
-def test_the_burn_down_shows_what_is_left_and_each_change(tmp_path):
-    code = write_diffusers(tmp_path / "db").tracker.code
-    lines, marks = (layer.data for layer in charts.burn_down(code, AS_OF).layer)
+def test_the_burn_down_shows_what_is_left_and_each_change(scene):
+    chart = charts.burn_down(scene.tracker.code, moves(scene.board), AS_OF)
+    lines, marks = (layer.data for layer in chart.layer)
     assert lines.groupby("series")["files"].apply(list).to_dict() == {
         charts.OLD: [12, 11, 12, 12],
         charts.FIXED: [0, 1, 1],
@@ -98,74 +127,79 @@ def test_the_burn_down_shows_what_is_left_and_each_change(tmp_path):
     assert list(marks["change"]) == [f"{FIXED_UNTICKED} (bbbbbbbb)", f"{UNLISTED[0]} (cccccccc)"]
 
 
-def test_free_listed_scripts_are_offered_before_those_to_ask_about(draw, diffusers_db):
-    app = draw(diffusers_db, "find")
-    marks = list(app.dataframe[0].value["choose"])
-    assert marks[-3:] == ["Take", "Ask first", "Ask first"]
-    assert names(app)[-2:] == list(UNLISTED)
-    assert DECODER not in names(app)
+def test_find_chooses_nothing_for_the_visitor_and_points_to_matches_that_are_taken(draw, diffusers_db):
+    app = draw(diffusers_db, "find", offer="decoder")
+    assert names(app) == [FREE.replace("prior", "decoder")]
+    assert "[1 match is not on offer](./?tracker=" in said(app)
+    assert not to_copy(app)
 
 
-def test_the_chosen_script_comes_with_texts_to_copy(draw, diffusers_db):
-    app = draw(diffusers_db, "find").selectbox(key="picked").set_value(FREE).run()
-    claim, command, title, description = to_copy(app)
-    assert app.query_params["item"] == FREE
-    assert FREE in claim
-    assert command.startswith(f"partof explain {FREE}")
+def test_the_chosen_script_comes_with_texts_to_copy_and_its_patch(draw, diffusers_db):
+    app = draw(diffusers_db, "find", item=FREE.rpartition("/")[2])
+    claim, fix, patch, check, describe, title, description = to_copy(app)
+    assert all(FREE in text for text in (claim, fix, check, describe, description))
+    assert patch.splitlines() == PATCH.splitlines()
     assert "train_text_to_image_lora_prior.py" in title
     assert description.startswith("Part of #8384")
     assert "no-issue-needed" in app.warning[0].value
 
 
-def test_a_link_to_a_script_that_has_been_taken_offers_no_claim(draw, diffusers_db):
+@pytest.mark.parametrize("view", ["find", "item"])
+def test_a_script_without_a_patch_says_why(draw, diffusers_db, view):
+    assert "No patch was written.** Its total comes" in said(draw(diffusers_db, view, item=UNLISTED[1]))
+
+
+def test_a_taken_script_has_steps_only_for_its_holder_from_where_they_are(draw, diffusers_db):
     app = draw(diffusers_db, "find", item=DECODER)
-    assert app.selectbox(key="picked").value == DECODER
     assert "not on offer" in said(app)
     assert not to_copy(app)
+    app.text_input(key="login").set_value(" @ShoutOutUoadi325").run()
+    assert "Due 2026-09-01 (in 9 days). The bot may close #14542" in app.warning[0].value.replace("\\", "")
+    (comment,) = to_copy(app)
+    assert "add the no-issue-needed label" in comment
 
 
-def test_a_login_shows_that_persons_work_and_fills_in_their_links(draw, diffusers_db):
-    app = draw(diffusers_db, "find", login=" @ShoutOutUoadi325")
-    assert "The bot may close it from 2026-09-01 (in 9 days)" in said(app)
-    assert "#issuecomment-5350916841" in to_copy(app)[-1]
-    assert "(link to" not in to_copy(app)[-1]
-    assert "No claim or pull request by nobody" in said(app.text_input(key="login").set_value("nobody").run())
-
-
-def test_a_claim_shows_when_it_goes_stale(draw, tmp_path):
+def test_a_logins_deadlines_come_first_and_a_stale_claim_is_renewed(draw, tmp_path):
     write_db(tmp_path / "db", tracker("- [ ] alpha\n- [ ] beta", comments=[("ann", "I'll take alpha.")]))
-    assert "goes stale on **2026-09-12 (in 20 days)**" in said(draw(tmp_path / "db", "find", login="ann"))
-    later = {"as_of": AS_OF + timedelta(days=30)}
-    assert "went stale on 2026-09-12" in said(draw(tmp_path / "db", "find", login="ann", settings=later))
+    page = said(draw(tmp_path / "db", "find", login="ann"))
+    assert page.index("Due 2026-09-12 (in 20 days). Your claim goes stale") < page.index("free to take")
+    assert "item=beta&login=ann" in page
+    assert "No claim or pull request by bob" in said(draw(tmp_path / "db", "find", login="bob"))
+    app = draw(
+        tmp_path / "db", "find", login="ann", item="alpha", settings={"as_of": AS_OF + timedelta(days=30)}
+    )
+    assert "went stale on 2026-09-12" in said(app)
+    assert to_copy(app)[0] == "I am still working on `alpha`."
 
 
-def test_triage_puts_the_urgent_first_and_unlisted_files_in_one_group(draw, diffusers_db):
+def test_triage_puts_the_urgent_first_and_answers_for_each_pull_request(draw, diffusers_db):
     app = draw(diffusers_db, "triage")
     headings = [heading.value.partition(" :")[0] for heading in app.subheader]
     assert headings[:2] == ["Would close the whole tracker (4)", "The bot is about to close (1)"]
     assert "Old, and missing from the checklist (2)" in headings
     assert "Due 2026-09-01 (in 9 days)" in said(app)
+    assert said(app).count("Can it be merged?") == 5
+    assert "the backlog is not shrinking" in said(app)
     diff, body = to_copy(app)
     assert "+    - [x] textual_inversion_sdxl.py" in diff
     assert body.startswith("## Context")
-    assert "train_vqgan.py" in body
 
 
 def test_triage_lists_the_claims_that_could_not_be_placed(draw, tmp_path):
     write_db(
         tmp_path / "db", tracker("- [ ] alpha\n- [ ] beta", comments=[("ann", "I'll take one of these.")])
     )
-    page = said(draw(tmp_path / "db", "triage"))
-    assert "could not be placed (1)" in page
-    assert "I'll take one of these." in page
+    assert "I'll take one of these." in said(draw(tmp_path / "db", "triage"))
 
 
-def test_one_script_has_its_story_its_lines_and_its_plot(draw, diffusers_db):
+def test_one_script_has_its_story_lines_review_patch_and_the_plot_of_its_finding(draw, diffusers_db):
     app = draw(diffusers_db, "item", item=DECODER)
     page = said(app)
-    story = ["Listed on the tracker", "shoutoutuoadi325 claimed it", "acknowledged", "opened #14542"]
+    story = ["Listed on the tracker", "shoutoutuoadi325 claimed it", "acknowledged the", "opened #14542"]
     assert sorted(story, key=page.index) == story
-    assert to_copy(app) == ["3  total = epochs * steps"]
+    assert to_copy(app)[0] == "3  total = epochs * steps"
+    assert to_copy(app)[1].splitlines() == PATCH.splitlines()
+    assert "The bot will close it on 2026-09-01" in page
     assert f"{DECODER}#L3)" in page
     assert "planned for 16 steps and takes 8. The rate ends at 50% of its peak, where 0% is intended" in page
     assert json.loads(app.get("vega_lite_chart")[0].proto.spec)["encoding"]["strokeDash"]
@@ -176,51 +210,63 @@ def test_one_script_has_its_story_its_lines_and_its_plot(draw, diffusers_db):
     [
         ({"processes": "1"}, "The two curves are the same"),
         ({"schedule": "constant"}, "The two curves are the same"),
-        ({"accumulation": "1"}, "With these settings the script crashes"),
+        ({"accumulation": "1"}, "no run of this script with those two settings"),
+        ({"processes": "3"}, "asked for processes “3”"),
     ],
-    ids=["processes", "schedule", "no-run"],
+    ids=["processes", "schedule", "no-run", "no-such-setting"],
 )
 def test_the_plot_follows_its_controls(draw, diffusers_db, query, expected):
     assert expected in said(draw(diffusers_db, "item", item=DECODER, **query))
 
 
-def test_a_link_to_an_unknown_script_says_so(draw, diffusers_db):
-    assert "in this link is not on the tracker" in said(draw(diffusers_db, "item", item="gone.py"))
+@pytest.mark.parametrize("view", ["find", "item"])
+def test_a_link_to_an_unknown_script_shows_no_other(draw, diffusers_db, view):
+    app = draw(diffusers_db, view, item="gone.py")
+    assert "“gone.py” is not on this tracker" in said(app)
+    assert not app.code
 
 
-def test_items_of_the_same_name_can_each_be_chosen(draw, tmp_path):
+def test_a_name_that_fits_several_items_offers_each(draw, tmp_path):
     write_db(tmp_path / "db", tracker("## Old\n- [x] parser\n## New\n- [ ] parser"))
-    app = draw(tmp_path / "db", "item")
-    assert "under New, not ticked" in said(app)
-    assert "under Old, ticked" in said(app.selectbox(key="picked").select_index(0).run())
+    app = draw(tmp_path / "db", "item", item="parser")
+    assert "fits 2 items" in said(app)
+    old, new = (said(draw(tmp_path / "db", "item", item=name)) for name in names(app))
+    assert "under Old, ticked" in old
+    assert "under New, not ticked" in new
 
 
 def test_an_item_that_is_an_issue_shows_its_title(draw, tmp_path):
     write_db(
         tmp_path / "db", tracker("- [ ] #7\n- [ ] #8", issues=[{"number": 7, "title": "Port the parser"}])
     )
-    assert list(draw(tmp_path / "db", q="parser").dataframe[0].value["name"]) == ["#7 Port the parser"]
+    assert "[#7 Port the parser]" in table(draw(tmp_path / "db", q="parser"))[0]
 
 
 def test_a_tracker_without_a_check_hides_what_it_lacks(draw, tmp_path):
     write_db(tmp_path / "db", tracker("- [x] alpha\n- [ ] beta"))
-    app = draw(tmp_path / "db")
-    assert app.header[0].value == "1 of 2 items left"
-    assert not {"verdict", "code"} & set(app.dataframe[0].value)
+    assert draw(tmp_path / "db").header[0].value == "1 of 2 items left"
     for view in VIEWS:
-        app.switch_page(f"views/{view}.py").run()
+        app = draw(tmp_path / "db", view, item="beta")
         assert not {"Burn-down", "What the code says", "Learning rate"} & {card.label for card in app.card}
         assert not [word for word in ("pattern", "script", "verdict") if f" {word}" in said(app).lower()]
 
 
-def test_a_pattern_check_has_verdicts_and_no_plot(draw, tmp_path):
+def test_a_pattern_check_counts_matches_everywhere_and_has_no_plot(draw, tmp_path):
     scenario = tracker("- [ ] a.js")
-    definition = Definition(check=CheckSettings(regex="var "))
-    write_db(tmp_path / "db", scenario, definition=definition, code=code_of(scenario, {"a.js": "old"}))
-    assert draw(tmp_path / "db").header[0].value == "1 of 1 file still has the old pattern"
-    cards = {card.label for card in draw(tmp_path / "db", "item").card}
-    assert "What the code says" in cards
-    assert "Learning rate" not in cards
+    finding = Finding(verdict=Verdict.OLD, reason="It matches.", matches=(Match(3, "var"), Match(9, "var")))
+    first = HistoryPoint(date=AS_OF - timedelta(days=20), commit="a" * 40, old=1, fixed=0, match_count=5)
+    history = (first, replace(first, date=AS_OF, commit="b" * 40, match_count=2))
+    code = code_of(scenario, {"a.js": finding}, counts_matches=True, history=history)
+    write_db(tmp_path / "db", scenario, definition=PATTERN, code=code)
+    app = draw(tmp_path / "db")
+    assert app.header[0].value == "1 of 1 file still has the old pattern (2 matches)"
+    assert "[2 matches]" in table(app)[0]
+    assert "From 5 matches to 2" in said(app)
+    assert len(app.get("vega_lite_chart")) == 2
+    assert app.get("progress")[0].proto.text.endswith("2 matches left")
+    app = draw(tmp_path / "db", "item", item="a.js")
+    assert "a.js#L3), [9](" in said(app)
+    assert "Learning rate" not in {card.label for card in app.card}
 
 
 @pytest.mark.parametrize(
@@ -230,7 +276,7 @@ def test_a_pattern_check_has_verdicts_and_no_plot(draw, tmp_path):
             "Only prose.",
             ["nothing to follow yet", "Nothing is free", "There is no checklist", "no item to look"],
         ),
-        ("- [x] alpha", ["Every item is done", "No work is left", "needs no correction", "box is ticked"]),
+        ("- [x] alpha", ["Every item is done", "No work is left", "needs no correction", "Choose an item"]),
     ],
     ids=["no-checklist", "all-done"],
 )
@@ -241,29 +287,8 @@ def test_every_view_has_an_empty_state(draw, tmp_path, body, expected):
         assert words in said(app.switch_page(f"views/{view}.py").run())
 
 
-def test_every_view_draws_every_kind_of_tracker(draw, tmp_path):
-    kinds = (
-        "issue-references",
-        "numbered-table-chinese",
-        "details-continued-in-comment",
-        "rule-codes-struck",
-    )
-    boards = [write_db(tmp_path / "db", scenarios.load(name)) for name in kinds]
-    app = draw(tmp_path / "db")
-    for board in boards:
-        issue = board.tracker.thread.issue
-        app.selectbox(key="tracker").set_value(str(issue.ref)).run()
-        for view in VIEWS:
-            assert not app.switch_page(f"views/{view}.py").run().exception
-            assert f"[{issue.repo}#{issue.number}]({issue.url})" in said(app)
-
-
 def test_files_are_counted_where_an_item_is_a_folder(draw, tmp_path):
     scenario = tracker("- [ ] src/lib/\n- [ ] src/app/")
     code = code_of(scenario, {"src/lib/a.py": "old", "src/lib/b.py": "old", "src/app/c.py": "fixed"})
     write_db(tmp_path / "db", scenario, definition=Definition(check=CheckSettings(regex="x")), code=code)
     assert draw(tmp_path / "db").header[0].value == "2 files still have the old pattern, in 1 of 2 items"
-
-
-def test_a_link_may_name_a_script_by_the_end_of_its_path(draw, diffusers_db):
-    assert FREE in to_copy(draw(diffusers_db, "find", item=FREE.rpartition("/")[2]))[0]

@@ -54,11 +54,12 @@ def chromium():
 
 
 @contextmanager
-def visit(browser, url, *, width=1280, height=800, dark=False):
+def visit(browser, url, *, width=1280, height=800, dark=False, touch=False):
     """A fresh tab on `url`, fully drawn. Requests for other hosts fail, and are listed in `.outside`."""
     context = browser.new_context(
         viewport={"width": width, "height": height},
         color_scheme="dark" if dark else "light",
+        has_touch=touch,
         permissions=["clipboard-read", "clipboard-write"],
     )
     try:
@@ -80,13 +81,6 @@ def settle(page):
             && document.querySelector('h1, [data-testid=stAlert]')
             && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
     )
-
-
-def copy(page, block):
-    """Press the copy button of a code block, and return what is on the clipboard."""
-    block.hover()
-    block.get_by_role("button", name="Copy to clipboard").click()
-    return page.evaluate("navigator.clipboard.readText()")
 
 
 def free_port():

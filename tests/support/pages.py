@@ -1,7 +1,9 @@
 """Trackers for the page's tests and benchmark, and a way to draw the page without a browser."""
 
+import re
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import parse_qs
 
 from msgspec.structs import replace
 
@@ -17,6 +19,7 @@ FREE = "examples/kandinsky2_2/text_to_image/train_text_to_image_lora_prior.py"
 DECODER = "examples/kandinsky2_2/text_to_image/train_text_to_image_decoder.py"
 UNLISTED = ("examples/cogvideo/train_cogvideox_lora.py", "examples/vqgan/train_vqgan.py")
 FIXED_UNTICKED = "examples/textual_inversion/textual_inversion_sdxl.py"
+PATCH = "--- a/x.py\n+++ b/x.py\n@@ -3 +3 @@\n-total = epochs * steps\r\n+total = epochs * updates\r\n"
 
 HOSTILE = (
     "<img src=//evil.test/a onerror=alert(1)> ![p](http://evil.test/p.png) [x](javascript:alert(1)) **bold** "
@@ -45,11 +48,19 @@ def write_diffusers(path, scenario=None):
         )
     )
     code = code_of(scenario, verdicts, history=history, changes=changes)
-    runs = (_run(1, 2, total=8), _run(2, 2, total=16))
+    runs = (_run(2, 2, total=16), _run(1, 2, total=8), _run(1, 1, total=8))
     files = tuple(
-        replace(file, excerpt=((3, "    total = epochs * steps"),), runs=runs) for file in code.files
+        replace(file, excerpt=((3, "    total = epochs * steps"),), runs=runs, **_mending(file))
+        for file in code.files
     )
     return write_db(path, scenario, code=replace(code, files=files))
+
+
+def _mending(file):
+    """The last unlisted script crashes, and has no patch."""
+    if file.path == UNLISTED[1]:
+        return {"finding": replace(file.finding, crashes=True), "no_patch": "Its total comes from elsewhere."}
+    return {"patch": PATCH if file.finding.verdict is Verdict.OLD else None}
 
 
 def _run(processes, accumulation, *, total):
@@ -90,3 +101,14 @@ def said(app):
     alerts = (app.info, app.warning, app.error, app.success)
     source = "\n".join(element.value for kind in (*kinds, *alerts) for element in kind)
     return source.replace("\\", "").replace("\u2060", "")
+
+
+def table(app):
+    """The lines of the first table on an AppTest's page, as Markdown without the escapes."""
+    source = next((one.value for one in app.markdown if re.match(r"\| (?!Month)", one.value)), "")
+    return source.replace("\\", "").replace("\u2060", "").splitlines()[2:]
+
+
+def names(app):
+    """The items that those lines link to."""
+    return [parse_qs(re.search(r"\]\(\./\w+\?(.*?)\)", line)[1])["item"][0] for line in table(app)]

@@ -1,0 +1,92 @@
+"""The overview's two cards about time: the burn-down with what moved it, and the changes since a day."""
+
+from datetime import UTC, date, datetime, time
+
+import streamlit as st
+
+from collector.board import Move, changes_since, moves, pace
+from collector.board.events import WEEK
+from collector.records.code import Code
+from collector.text import count, day
+from dashboard import charts, routes, tables
+from dashboard.markup import bullets, link, small, text
+from dashboard.scene import Scene
+
+_SHOWN = 200
+_FIRST_DAY = date(2008, 1, 1)
+
+
+def burn_down(scene: Scene, code: Code) -> None:
+    with st.card("Burn-down", border=True, height="content", key="burn-down"):
+        if code.history_pending:
+            st.info(
+                "The history is still to be checked. It appears here when the running refresh ends. "
+                "If none is running, refresh again.",
+                icon=":material/hourglass_top:",
+            )
+            return
+        if not code.history:
+            st.markdown("There is no history yet. A refresh without `--no-history` reads it from git.")
+            return
+        found, speed = moves(scene.board), pace(scene.board)
+        first, last = code.history[0], code.history[-1]
+        sentence = f"From {count(first.old, 'old file')} on {day(first.date)} to {last.old:,}."
+        if first.match_count is not None and last.match_count is not None:
+            sentence += f" From {count(first.match_count, 'match', 'matches')} to {last.match_count:,}."
+        st.markdown(sentence + (f"  \n**Pace.** {text(speed.text)}" if speed else ""))
+        st.altair_chart(charts.burn_down(code, found, scene.board.as_of), alt=sentence)
+        if code.counts_matches:
+            st.altair_chart(charts.matches(code, scene.board.as_of), alt=sentence)
+        if found:
+            with st.expander(f"What moved it ({len(found):,})"):
+                _listed([_move(scene, move) for move in reversed(found[-_SHOWN:])], len(found))
+        if speed and speed.months:
+            with st.expander("Month by month"):
+                months = reversed(speed.months)
+                tables.table(
+                    [
+                        {
+                            "Month": one.name,
+                            "Fixed": f"{one.fixed:,} fixed",
+                            "Newly old": f"{one.newly_old:,} newly old",
+                        }
+                        for one in months
+                    ],
+                    "months",
+                )
+
+
+def _move(scene: Scene, move: Move) -> str:
+    path = move.change.path
+    name = (
+        routes.row_link(routes.ITEM, scene, scene.by_name[path]) if path in scene.by_name else text(path, 200)
+    )
+    return f"{day(move.change.date)} {name}: {move.way}, in {link(move.source, move.url)}"
+
+
+@st.fragment
+def changes(scene: Scene) -> None:
+    today = scene.board.as_of.astimezone(UTC).date()
+    with st.card("What changed", border=True, height="content", key="changes"):
+        since = st.date_input(
+            "Since",
+            today - WEEK,
+            _FIRST_DAY,
+            key="since",
+            bind="query-params",
+            format="YYYY-MM-DD",
+            width=160,
+        )
+        events = changes_since(scene.board, datetime.combine(since, time(), UTC))
+        st.markdown(f"{count(len(events), 'change')} from {since} to {today}.")
+        lines = [
+            f"{link(day(one.at), one.url)} {text(scene.abridged(one.text), 300)}" for one in events[:_SHOWN]
+        ]
+        if lines:
+            _listed(lines, len(events))
+
+
+def _listed(lines: list[str], total: int) -> None:
+    earlier = [f"and {total - len(lines):,} earlier"] * (total > len(lines))
+    with st.container(height=320 if total > 8 else "content", border=False):
+        st.markdown(bullets([small(line) for line in (*lines, *earlier)]))

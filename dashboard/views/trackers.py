@@ -1,0 +1,78 @@
+"""All trackers: which of them needs me, and how do I follow another?"""
+
+from datetime import UTC, datetime
+
+import streamlit as st
+
+from collector.definition.addresses import parse_address
+from collector.errors import InputError, PartofError
+from collector.text import ago, count, day
+from dashboard import routes, tables
+from dashboard.markup import badge, small, text
+from dashboard.source import Source
+
+_COLUMNS = ("Tracker", "Progress", "Urgent", "Data")
+
+
+def show(source: Source, missing: str) -> None:
+    """`missing` is a tracker that the address names and the database lacks."""
+    if missing:
+        st.warning(
+            f"“{text(missing, 200)}” is not among the trackers on this page.", icon=":material/link_off:"
+        )
+    st.header("All trackers", anchor=False)
+    tables.table([_cells(source, name) for name in source.trackers()], "trackers")
+    if source.refresher:
+        _follow(source, missing, busy=source.refresher.tracker is not None)
+
+
+def _cells(source: Source, name: str) -> tables.Cells:
+    home = routes.address(routes.OVERVIEW, name)
+    try:
+        scene, absence = source.scene(name), "Not read yet"
+    except PartofError:
+        scene, absence = None, "Cannot be read"
+    if scene is None:
+        return dict(zip(_COLUMNS, (f"**[{text(name)}]({home})**", "", "", absence), strict=True))
+    tracker, totals = scene.tracker, scene.summary
+    issue, read_at = tracker.thread.issue, tracker.refreshed_at
+    title = f"**[{text(issue.title or name, 120)}]({home})** {small(text(name))}"
+    if not tracker.takes_claims:
+        title += " " + badge("Closed" if issue.state == "closed" else "Locked", "red", "lock")
+    progress = f"**{totals.left:,}** of {count(totals.total, scene.noun)} left"
+    urgent = f"**[{count(totals.urgent, 'urgent action')}]({routes.address(routes.TRIAGE, name)})**"
+    now = source.settings.as_of or datetime.now(UTC)
+    age = small(f"Snapshot of {day(read_at)}" if tracker.snapshot else f"Refreshed {ago(read_at, now)}")
+    if source.failure(name, scene):
+        age += " " + badge("Refresh failed", "orange", "cloud_off")
+    cells = (title, progress, urgent if totals.urgent else "Nothing urgent", age)
+    return dict(zip(_COLUMNS, cells, strict=True))
+
+
+def _follow(source: Source, suggested: str, *, busy: bool) -> None:
+    with st.form("follow"), st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = st.text_input(
+            "Follow another tracker", suggested, placeholder="https://github.com/owner/repo/issues/123"
+        ).strip()
+        if st.form_submit_button("Follow", disabled=busy):
+            st.session_state["following"] = typed, True
+    typed, new = st.session_state.get("following", (None, False))
+    if typed is None:
+        return
+    try:
+        address = parse_address(typed)
+        if address is None:
+            raise InputError("That is not an issue. Give its address, or owner/repo#123.")
+    except InputError as error:
+        st.error(text(str(error)), icon=":material/error:")
+        return
+    name, entry = str(address[0]), source.entry(address[0])
+    st.session_state["following"] = typed, False
+    if entry:
+        opened = f"[{text(entry.title or name, 120)}]({routes.address(routes.OVERVIEW, str(entry.ref))})"
+        st.success(f"You follow {opened}.", icon=":material/task_alt:")
+    elif new:
+        source.refresh(name, None, typed)
+        st.rerun()
+    elif failure := source.failure(name, None):
+        st.error(f"**{text(name)} could not be read.** {text(failure.message)}", icon=":material/cloud_off:")
