@@ -10,7 +10,7 @@ from collector.board.groups import Group, action_groups, grouped_actions
 from collector.board.pace import Move, Pace, Way, moves, pace
 from collector.board.parents import with_parents_summed
 from collector.board.people import Where, Work, own_work
-from collector.board.review import review_of, review_pulls
+from collector.board.review import pull_remarks, review_of, review_pulls
 from collector.board.rows import build_rows
 from collector.board.standing import Offer, Standing, hint_text, offers, standing
 from collector.board.status import STATUS_MEANING
@@ -43,6 +43,7 @@ __all__ = [
     "offers",
     "own_work",
     "pace",
+    "pull_remarks",
     "remarks",
     "review_of",
     "standing",

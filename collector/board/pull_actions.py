@@ -14,6 +14,7 @@ from collector.text import ago, count, day, listing
 
 _SAID_ELSEWHERE = {PointKind.AUTO_CLOSE, PointKind.DUPLICATE_WORK, PointKind.CLOSES_TRACKER}
 """Points that are actions of their own."""
+_STILL_WRONG = {PointKind.STILL_OLD, PointKind.FIXES_IN_PART, PointKind.ADDS_OLD}
 _REMARKS = {PointKind.NOTE, PointKind.STATE_UNKNOWN}
 
 
@@ -104,7 +105,8 @@ def _bot_closed(tracker: Tracker, review: PullReview, as_of: datetime) -> Iterat
 
 
 def _not_fixing(review: PullReview) -> Iterator[Action]:
-    if not any(point.blocks for point in review.points):
+    # A step towards a folder, or one function of a file, leaves it old and is no fault.
+    if not any(point.kind in _STILL_WRONG for point in review.points):
         return
     for row in review.rows:
         finding = next(one.finding for one in row.pulls if one.ref == review.pull.ref)

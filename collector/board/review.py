@@ -8,7 +8,7 @@ from collector.board import auto_close
 from collector.board.closing import how_to_keep_open
 from collector.board.review_code import CodeReviewer
 from collector.board.rows import pull_name
-from collector.records.board import Board, Point, PointKind, PullReview, Row, Stage, Tracker
+from collector.records.board import Board, CoveringPull, Point, PointKind, PullReview, Row, Stage, Tracker
 from collector.records.people import maintainers
 from collector.records.thread import Pull, Ref
 from collector.text import count, day, listing
@@ -24,6 +24,13 @@ def review_pulls(tracker: Tracker, rows: Sequence[Row], as_of: datetime) -> tupl
 
 def review_of(board: Board, ref: Ref) -> PullReview | None:
     return next((review for review in board.reviews if review.pull.ref == ref), None)
+
+
+def pull_remarks(board: Board, pull: CoveringPull) -> list[str]:
+    """A few words on a pull request, to show beside its item: `fixes it`, `waiting for its author`."""
+    review = review_of(board, pull.ref) if pull.state == "open" else None
+    stage = review.stage if review and review.stage is not Stage.NEEDS_REVIEW else None
+    return [remark for remark in (pull.outcome, stage and stage.label.lower()) if remark]
 
 
 class _Reviewer:

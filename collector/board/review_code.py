@@ -141,9 +141,10 @@ def _old_file(today: Finding | None, head: HeadCheck, rows: Sequence[Row]) -> tu
     had = head.matches_before or (len(today.matches) if today else 0) or has
     if has == had:
         return PointKind.STILL_OLD, f"It leaves {path} old. {reason}"
-    text = f"It takes {path} from {count(had, 'match', 'matches')} to {has:,}."
+    text = f"It takes {path} from {count(had, 'match', 'matches')} to {has:,}"
     if has > had:
-        return PointKind.ADDS_OLD, text
+        return PointKind.ADDS_OLD, f"{text}."
     # Where its items are functions of the file, the other functions' matches are not its work.
-    owed = sum(row.matches or 0 for row in rows) if rows and all(row.item.symbol for row in rows) else had
-    return PointKind.NOTE if had - has >= owed else PointKind.FIXES_IN_PART, text
+    if rows and all(row.item.symbol for row in rows) and had - has >= sum(row.matches or 0 for row in rows):
+        return PointKind.NOTE, f"{text}."
+    return PointKind.FIXES_IN_PART, f"{text}, which leaves some to do."

@@ -9,6 +9,7 @@ from collector.board import (
     action_groups,
     hint_text,
     offers,
+    pull_remarks,
     remarks,
     standing,
     summary,
@@ -143,7 +144,8 @@ def _items(board: Board, limit: int) -> Iterator[str]:
         row for one in (Status.IN_REVIEW, Status.CLAIMED) for row in board.rows if row.status is one
     ]:
         rows = [
-            (entry(row), standing(board, row).label.capitalize(), _people(row), _pulls(row)) for row in taken
+            (entry(row), standing(board, row).label.capitalize(), _people(row), _pulls(board, row))
+            for row in taken
         ]
         yield "## Who has what"
         yield table(("Item", "Status", "Who", "Pull request"), rows, limit)
@@ -180,12 +182,14 @@ def _people(row: Row) -> str:
     return ", ".join(link(login, url) for login, url in people.items())
 
 
-def _pulls(row: Row) -> str:
+def _pulls(board: Board, row: Row) -> str:
     shown = []
     for pull in row.pulls:
         due = pull.auto_close_due and f"the bot closes it from {day(pull.auto_close_due)}"
         said = [
-            remark for remark in (pull.outcome, due, pull.closed_by_bot and "closed by the bot") if remark
+            remark
+            for remark in (*pull_remarks(board, pull), due, pull.closed_by_bot and "closed by the bot")
+            if remark
         ]
         if pull.state == "open" or pull.closed_by_bot:
             shown.append(link(pull.name, pull.url) + (f" ({'; '.join(said)})" if said else ""))

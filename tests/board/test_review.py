@@ -76,6 +76,15 @@ def test_a_pull_request_for_one_function_need_not_fix_the_rest_of_its_file():
         assert review_pulls(board.tracker, [row], board.as_of)[0].ready is ready
 
 
+def test_a_step_towards_a_folder_is_ready_and_not_sent_back():
+    scenario = tracker(pull(1, "user-a"), body="- [ ] `src/`")
+    heads = (HeadCheck(pull=20, commit=HEAD, path=ALPHA, finding=finding_of("fixed")),)
+    board = board_of(scenario, code=code_of(scenario, {ALPHA: "old", BETA: "old"}, heads=heads))
+    assert board.reviews[0].ready
+    assert "src has 1 more old file" in board.reviews[0].points[0].text
+    assert [action.kind for action in board.actions] == ["review"]
+
+
 def test_a_branch_that_only_predates_a_fix_is_not_said_to_undo_it():
     assert kinds(board_with({ALPHA: "fixed", BETA: "old"}, base=Verdict.OLD)) == ["could_not_check"]
 

@@ -94,6 +94,12 @@ def test_items_folders_the_headline_and_the_burn_down_give_matches(run):
     assert [point["matches"] for point in status["history"]] == [9, 5]
 
 
+def test_beside_its_item_a_pull_request_says_that_it_waits_for_its_author(run):
+    board = altered(board_of(tracker(pull(1, "user-a"))), pull={"conflicts": True})
+    assert "#20 waiting for its author" in run(board, "status")
+    assert "(waiting for its author)" in report(board).partition("## Who has what")[2]
+
+
 def test_a_script_that_crashes_is_marked(run):
     board = checked({ALPHA: Finding(verdict=Verdict.OLD, reason="Old.", crashes=True)})
     for text in (run(board, "status"), run(board, "next"), report(board), status_comment(board)):

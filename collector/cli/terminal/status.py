@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from collector.board import Standing, matches_in, remarks, standing
+from collector.board import Standing, matches_in, pull_remarks, remarks, standing
 from collector.cli.terminal.heading import heading, hint_lines
 from collector.cli.terminal.layout import Cell, columns, paragraph, terminal_width, title
 from collector.records.board import Board, Row
@@ -53,7 +53,7 @@ def _cells(board: Board, row: Row) -> list[Cell]:
     verdict = (row.verdict or "").replace("not_applicable", "n/a")
     people = [held.claim.login + (" (stale)" if held.stale else "") for held in row.claims]
     people += [f"{hint.login} (maybe)" for hint in row.cautions]
-    pulls = [f"{pull.name} {pull.outcome or pull.state}" for pull in row.pulls]
+    pulls = [f"{pull.name} {', '.join(pull_remarks(board, pull)) or pull.state}" for pull in row.pulls]
     holders = ", ".join([*dict.fromkeys(people), *pulls]) or ("(group)" if row.item.parent else "")
     return [
         (f"{box}{place.label:9}", _COLOURS[place]),
