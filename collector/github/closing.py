@@ -1,14 +1,16 @@
-"""The issues that a pull request's description says it closes.
+"""The issues that merging a pull request closes.
 
 https://docs.github.com/en/issues/tracking-your-work-with-issues/linking-a-pull-request-to-an-issue
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
+
 from collector.github.common import REPO, is_possible, ref_at
-from collector.records.thread import Ref
+from collector.records.thread import Pull, Ref
 
 _KEYWORD = r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)"
 _ANY_KEYWORD = re.compile(_KEYWORD, re.I)
@@ -22,15 +24,32 @@ _OPENER = re.compile(r"^[ \t>]*+(?P<fence>`{3,}+(?![^`\n]*+`)|~{3,}+)|(?P<commen
 _FENCE = re.compile(r"^[ \t>]*+(`{3,}+|~{3,}+)[ \t\r]*+$", re.M)
 
 
+def with_closings(pull: Pull, *, linked: Collection[Ref], by_commit: Collection[Ref]) -> Pull:
+    """`linked` are the issues that the description or the sidebar names."""
+    by_commit = () if pull.state == "merged" else by_commit
+    return replace(
+        pull,
+        closes=tuple(sorted({*linked, *by_commit})),
+        closes_by_commit=tuple(sorted(by_commit)),
+        closes_only_by_commit=tuple(sorted(ref for ref in by_commit if ref not in linked)),
+    )
+
+
 def closing_refs(body: str, pull_url: str) -> frozenset[Ref]:
-    """What the keywords name, outside code and HTML comments. It takes linear time on any text."""
-    if not _ANY_KEYWORD.search(body):
-        return frozenset()
+    """What a description's keywords name, outside code and HTML comments. It may be a pull request.
+
+    It takes linear time on any text.
+    """
+    return keyword_refs(_prose(body) if _ANY_KEYWORD.search(body) else (), pull_url)
+
+
+def keyword_refs(texts: Iterable[str], pull_url: str) -> frozenset[Ref]:
+    """The same for plain texts, such as commit messages."""
     host, home = urlsplit(pull_url).netloc.lower(), ref_at(pull_url).repo
     refs = (
         Ref.of(match["at"] or match["repo"] or home, int(match["number"]))
-        for prose in _prose(body)
-        for match in _CLOSING.finditer(prose)
+        for text in texts
+        for match in _CLOSING.finditer(text)
         if (match["host"] or host).lower() == host
     )
     return frozenset(filter(is_possible, refs))

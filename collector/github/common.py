@@ -1,16 +1,13 @@
 """What both readers do alike, so that their records are equal."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta
-from msgspec.structs import replace
 
-from collector.github import limits
-from collector.progress import Progress
-from collector.records.thread import GHOST, Comment, Issue, Pull, Ref, Review, Thread, is_bot
+from collector.records.thread import GHOST, MAINTAINER_ASSOCIATIONS, Comment, Issue, Pull, Ref, Review, is_bot
 
 Linked = Callable[[Issue, Sequence[Comment]], Collection[Ref]]
 """Names the issues and pull requests on the checklist's lines."""
@@ -57,38 +54,11 @@ def submitted(reviews: Iterable[Review | None]) -> tuple[Review, ...]:
     return tuple(sorted({r.id: r for r in reviews if r}.values(), key=lambda r: (r.submitted_at, r.id)))
 
 
-def refs_to_follow(
-    issue: Issue, comments: Sequence[Comment], sub_issues: Iterable[Ref], linked: Linked
-) -> list[Ref]:
-    refs = {*linked(issue, comments), *sub_issues} - {issue.ref}
-    limits.check_size(issue.ref, len(refs), limits.LINKED, "issues and pull requests on its lines")
-    return sorted(filter(is_possible, refs))
+def has_landed(pull: Pull, closed_by: str, commit_url: str | None) -> bool:
+    """Whether the commit that closed a pull request proves that its change is in the repository.
 
-
-def report_skipped(refs: Sequence[Ref], progress: Progress) -> None:
-    if refs:
-        more = f" and {len(refs) - 3:,} more" if len(refs) > 3 else ""
-        progress(f"Skipped {', '.join(map(str, refs[:3]))}{more} on the checklist: missing or private.")
-
-
-def build_thread(
-    issue: Issue,
-    *,
-    comments: Iterable[Comment],
-    pulls: Iterable[Pull],
-    issues: Iterable[Issue],
-    sub_issues: Iterable[Ref],
-    mentions: Mapping[Ref, Collection[Ref]],
-) -> Thread:
-    """`mentions` has, for each pull request, the issues whose timelines show it."""
-    return Thread(
-        issue=issue,
-        clone_url=issue.url.rsplit("/", 2)[0] + ".git",
-        comments=oldest_first(comments),
-        pulls=tuple(
-            replace(pull, mentions=tuple(sorted(mentions.get(pull.ref, ()))))
-            for pull in sorted(pulls, key=lambda pull: pull.ref)
-        ),
-        issues=tuple(sorted((other for other in issues if other.ref != issue.ref), key=lambda i: i.ref)),
-        sub_issues=tuple(dict.fromkeys(sub_issues)),
-    )
+    Authors can close their own with a commit in a fork, and GitHub serves a fork's commits under the parent's
+    address too. Anyone else who can close it has been given that right.
+    """
+    at_home = "/".join((commit_url or "").lower().split("/")[-4:-2]) == pull.ref.repo
+    return at_home and (closed_by != pull.author or pull.association in MAINTAINER_ASSOCIATIONS)

@@ -16,20 +16,19 @@ from collector.records.thread import Ref
 
 GET_A_TOKEN = "set GITHUB_TOKEN or run `gh auth login`"
 _TRY_LATER = "Try again in a few minutes; githubstatus.com lists outages."
+_GIVE_ACCESS = (
+    "Give the token access to the repository's issues and pull requests, and check the organisation's single "
+    "sign-on and IP allow list."
+)
 _CHECK_NETWORK = "Check the network, any proxy, and --api-url or GITHUB_API_URL."
 
 
 class Transient(GitHubError):
-    """A failure that another try may get past.
+    """A failure that another try may get past. `wait` is the pause that GitHub asked for."""
 
-    `wait` is the pause that GitHub asked for, and `heavy` says that a smaller query may help.
-    """
-
-    def __init__(
-        self, cause: str, remedy: str, *, tries: int = 4, wait: float | None = None, heavy: bool = False
-    ) -> None:
+    def __init__(self, cause: str, remedy: str, *, tries: int = 5, wait: float | None = None) -> None:
         super().__init__(f"{cause}. {remedy}")
-        self.cause, self.tries, self.wait, self.heavy = cause, tries, wait, heavy
+        self.cause, self.tries, self.wait = cause, tries, wait
 
 
 class RateLimited(Transient):
@@ -39,14 +38,14 @@ class RateLimited(Transient):
 class Refused(GitHubError):
     """A refusal that another try would meet again."""
 
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
+    def __init__(self, status: int, cause: str, remedy: str) -> None:
+        super().__init__(f"{cause}. {remedy}")
+        self.status, self.cause = status, cause
 
 
 def status_failure(api: Api, status: int, headers: Mapping[str, str], body: Any, now: float) -> GitHubError:
     """The error for a status that is not a success. `headers` are found by their lower-case names."""
-    words = api.quote(body.get("message") or "") if isinstance(body, dict) else ""
+    words = api.quote(": ".join(_reasons(body)))
     answer = f"{api.host} answered {status}" + (f" ({words})" if words else "")
     limited = (
         headers.get("x-ratelimit-remaining") == "0"
@@ -56,29 +55,26 @@ def status_failure(api: Api, status: int, headers: Mapping[str, str], body: Any,
     if status == 429 or (status == 403 and limited):
         return rate_limited(api, headers, now, hourly=words.lower().startswith("api rate limit"))
     if status >= 500 or status == 408:
-        heavy = status in (502, 504)  # how GitHub ends a query that runs for over ten seconds
-        return Transient(answer, _TRY_LATER, tries=4 + heavy, wait=_retry_after(headers, now), heavy=heavy)
+        # Without a token each try costs one of the hour's 60, and none can ask for less.
+        return Transient(answer, _TRY_LATER, tries=5 if api.token else 3, wait=_retry_after(headers, now))
     if status < 400:
         return garbled(api)
     if not api.token and status in (401, 403):
-        return Refused(status, f"{answer}. It may need a token: {GET_A_TOKEN}.")
+        return Refused(status, answer, f"It may need a token: {GET_A_TOKEN}.")
     if status == 401:
         return Refused(
             status,
-            f"{answer}: the token is wrong or has expired. Replace GITHUB_TOKEN or GH_TOKEN, or run "
+            f"{answer}: the token is wrong or has expired",
+            "Replace GITHUB_TOKEN or GH_TOKEN, or run "
             "`gh auth login`. A public tracker can be read with no token.",
         )
     if status == 403:
-        return forbidden(answer)
-    return Refused(status, f"{answer}. Check the issue's address, and --api-url or GITHUB_API_URL.")
+        return Refused(status, answer, _GIVE_ACCESS)
+    return Refused(status, answer, "Check the issue's address, and --api-url or GITHUB_API_URL.")
 
 
-def forbidden(cause: str) -> Refused:
-    return Refused(
-        403,
-        f"{cause}. Give the token access to the repository's issues and pull requests, and check the "
-        "organisation's single sign-on and IP allow list. A public tracker can be read with no token.",
-    )
+def token_refused(words: str) -> Refused:
+    return Refused(403, f"GitHub refused the token ({words})", _GIVE_ACCESS)
 
 
 def rate_limited(api: Api, headers: Mapping[str, str], now: float, *, hourly: bool) -> RateLimited:
@@ -114,7 +110,6 @@ def timed_out(api: Api) -> Transient:
         f"The request to {api.host} timed out after {api.timeout:g} s",
         "Try again later, or allow more seconds with PARTOF_TIMEOUT.",
         tries=3,
-        heavy=True,
     )
 
 
@@ -128,12 +123,12 @@ def garbled(api: Api) -> Transient:
 
 def oversized(api: Api) -> Transient:
     cause = f"The reply from {api.host} is larger than {limits.REPLY_BYTES >> 20} MiB"
-    return Transient(cause, _CHECK_NETWORK, tries=3, heavy=True)
+    return Transient(cause, _CHECK_NETWORK, tries=3)
 
 
-def query_failed(api: Api, words: str, *, heavy: bool) -> Transient:
+def query_failed(api: Api, words: str) -> Transient:
     cause = f"GitHub could not answer the GraphQL query ({api.quote(words)})"
-    return Transient(cause, _TRY_LATER, tries=4 + heavy, heavy=heavy)
+    return Transient(cause, _TRY_LATER)
 
 
 def led_away(api: Api, url: str) -> GitHubError:
@@ -147,13 +142,14 @@ def redirect_loop(api: Api) -> GitHubError:
     return GitHubError(f"{api.host} redirects without end. {_CHECK_NETWORK}")
 
 
-def no_such_issue(api: Api, ref: Ref, status: int) -> GitHubError:
+def no_such_issue(api: Api, ref: Ref, status: int) -> Refused:
     if status == 410:
-        return GitHubError(f"{ref} was deleted, or its repository has turned issues off. Name another issue.")
+        return Refused(
+            status, f"{ref} was deleted, or its repository has turned issues off", "Name another issue."
+        )
     access = "use a token that can read it" if api.token else GET_A_TOKEN
-    return GitHubError(
-        f"{ref} was not found on {api.host}. Check the name and the number; if it is private, {access}."
-    )
+    remedy = f"Check the name and the number; if it is private, {access}."
+    return Refused(status, f"{ref} was not found on {api.host}", remedy)
 
 
 def not_an_issue(ref: Ref) -> InputError:
@@ -171,6 +167,15 @@ def parse_json(body: bytes | str) -> Any:
             return msgspec.json.decode(mended)
     except (ValueError, RecursionError):
         return None
+
+
+def _reasons(body: Any) -> list[str]:
+    """GitHub's own words. "Validation Failed" has its particulars under `errors`."""
+    if not isinstance(body, dict):
+        return []
+    details = body["errors"] if isinstance(body.get("errors"), list) else []
+    said = (one.get("message") if isinstance(one, dict) else one for one in (body, *details))
+    return list(dict.fromkeys(words for words in said if words and isinstance(words, str)))
 
 
 def _retry_after(headers: Mapping[str, str], now: float) -> float | None:

@@ -1,11 +1,14 @@
+from types import SimpleNamespace
+
 import pytest
 
-from collector.github import retry
+from collector.github import writer
 
 
 @pytest.fixture(autouse=True)
 def pauses(monkeypatch):
-    """The seconds that the readers would have slept."""
+    """The seconds that the retries would have slept."""
     asked = []
-    monkeypatch.setattr(retry, "sleep", asked.append)
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=asked.append))
+    monkeypatch.setattr(writer, "PAUSE", 0)
     return asked

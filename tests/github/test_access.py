@@ -7,7 +7,6 @@ import pytest
 
 from collector.errors import GitHubError, InputError
 from collector.github.access import DEFAULT_API_URL, find_token, resolve_api_url
-from collector.github.pygithub import build_client, translate_failures
 from tests.support.fetching import TOKEN, always_from, both_readers, fetch, once_at
 from tests.support.standin import serve
 from tests.support.standin.samples import tracker
@@ -135,17 +134,3 @@ def test_a_reply_that_repeats_the_token_does_not_get_it_printed(status):
     assert "*** is no good" in shown
     assert TOKEN not in shown
     assert "\x1b" not in shown
-
-
-@pytest.mark.parametrize(
-    ("fault", "words"), [((500, {}, {}), "answered 500"), ("drop", "dropped"), ((200, {}, "{"), "cut short")]
-)
-def test_the_pygithub_client_never_repeats_a_write(fault, words):
-    with (
-        serve(tracker(), fault=always_from(0, fault)) as github,
-        build_client(github.url, TOKEN) as client,
-        pytest.raises(GitHubError, match=words),
-        translate_failures(github.url, TOKEN),
-    ):
-        client.get_repo("acme/widgets").get_issue(1).create_comment("Hello")
-    assert [(request.method, request.token) for request in github.requests] == [("POST", TOKEN)]

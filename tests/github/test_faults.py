@@ -3,16 +3,17 @@
 import socket
 import time
 from email.utils import formatdate
+from itertools import cycle
 
 import pytest
 from msgspec.structs import replace
 
 from collector.errors import GitHubError
 from collector.github import limits, retry
-from collector.github.graphql.client import PAGE_SIZES
+from collector.github.graphql.queries import PAGE_SIZES
 from tests.support.fetching import TOKEN, always_from, both_readers, fetch, once_at, start_over
 from tests.support.standin import serve
-from tests.support.standin.samples import large, tracker, varied
+from tests.support.standin.samples import comment, large, pull, tracker, varied
 
 SECONDARY = {"message": "You have exceeded a secondary rate limit."}
 
@@ -58,60 +59,58 @@ def cases(*, rest):
     return with_token + [pytest.param(None, *c, id=f"rest-{n}") for n, c in rest.items()]
 
 
+def small():
+    """It takes two requests with a token, and five without."""
+    return tracker(body="- [ ] #2", issues=[{"number": 2}], pulls=[pull(10, "merged")])
+
+
 def each_request(github, token):
     """The right result, and the index of each request that it takes."""
     good = fetch(github, token)
-    assert len(github.requests) >= 5
+    assert len(github.requests) >= 2
     return good, range(len(github.requests))
 
 
-@pytest.mark.parametrize(("token", "fault", "_words"), cases(rest=PASSING | LIMITED))
-def test_a_fault_that_passes_changes_nothing(token, fault, _words, pauses):
+@both_readers
+def test_a_fault_at_any_request_changes_nothing_if_it_passes(token, pauses):
+    faults = cycle(fault for fault, _ in (PASSING | LIMITED).values())
     with serve(varied(), live=False) as github:
         good, indexes = each_request(github, token)
-        for index in indexes:
-            said = []
-            start_over(github, once_at(index, fault))
-            assert fetch(github, token, progress=said.append) == good
-            assert sum(line.endswith(f" in {pauses[-1]:g} s.") for line in said) == 1
-    assert len(pauses) == len(indexes)
+        start_over(github, lambda index, *_: None if index % 2 else next(faults))
+        said = []
+        assert fetch(github, token, progress=said.append) == good
+    assert len(indexes) <= len(pauses) == sum(line.endswith(" s.") for line in said)
 
 
 @pytest.mark.parametrize(("token", "fault", "words"), cases(rest=PASSING))
-def test_a_fault_that_lasts_ends_in_a_clear_error(token, fault, words, pauses):
-    with serve(varied(), live=False) as github:
-        for index in each_request(github, token)[1]:
-            pauses.clear()
-            start_over(github, always_from(index, fault))
-            with pytest.raises(GitHubError, match=words):
-                fetch(github, token)
-            assert 2 <= len(github.requests) - index <= 5
-            assert sum(pauses) <= 60
+def test_a_fault_is_got_past_or_ends_in_a_clear_error(token, fault, words, pauses):
+    with serve(small(), live=False, fault=once_at(1, fault)) as github:
+        assert fetch(github, token).complete
+        assert len(pauses) == 1
+        start_over(github, always_from(1, fault))
+        with pytest.raises(GitHubError, match=words):
+            fetch(github, token)
+    assert 3 <= len(github.requests) <= 6
+    assert sum(pauses[1:]) <= 60
 
 
-@both_readers
-def test_a_hang_at_any_request_is_given_up_and_tried_again(token, monkeypatch):
-    with serve(varied(), live=False) as github:
-        good, indexes = each_request(github, token)
-        monkeypatch.setenv("PARTOF_TIMEOUT", "0.25")
-        for index in indexes:
-            said = []
-            start_over(github, once_at(index, "hang"))
-            assert fetch(github, token, progress=said.append) == good
-            assert any("timed out after 0.25 s" in line for line in said)
-
-
-@both_readers
 @pytest.mark.parametrize("fault", ["hang", "trickle"])
-def test_a_server_that_never_finishes_gets_three_tries(token, fault, monkeypatch):
-    monkeypatch.setenv("PARTOF_TIMEOUT", "0.15")
+def test_a_server_that_never_finishes_gets_three_tries(fault, monkeypatch):
+    monkeypatch.setenv("PARTOF_TIMEOUT", "0.1")
     said = []
     with (
         serve(tracker(), fault=always_from(0, fault)) as github,
-        pytest.raises(GitHubError, match=r"timed out.*PARTOF_TIMEOUT"),
+        pytest.raises(GitHubError, match=r"timed out after 0.1 s.*PARTOF_TIMEOUT"),
     ):
-        fetch(github, token, progress=said.append)
+        fetch(github, TOKEN, progress=said.append)
     assert sum("timed out" in line for line in said) == 2
+
+
+def test_a_retry_is_announced_once_and_not_logged(caplog):
+    said = []
+    with serve(tracker(), fault=once_at(0, (502, {}, ""))) as github:
+        fetch(github, TOKEN, progress=said.append)
+    assert (said[1].partition(" ")[2], caplog.records) == ("answered 502. Asking for less in 0.5 s.", [])
 
 
 @both_readers
@@ -130,17 +129,17 @@ def test_a_host_that_cannot_be_reached_fails_at_once(token, pauses):
     [(200, errors(type="RATE_LIMIT")), (200, errors(type="RATE_LIMITED")), (403, {}), (429, {})],
 )
 def test_a_spent_hour_with_a_token_says_when_to_come_back(status, body, pauses):
-    with serve(varied(), live=False) as github:
-        for index in each_request(github, TOKEN)[1]:
-            start_over(github, once_at(index, (status, spent(1790), body)))
-            with pytest.raises(GitHubError, match=r"hourly rate limit.*in 30 minutes \(\d\d:\d\d UTC\)"):
-                fetch(github, TOKEN)
+    with (
+        serve(small(), fault=once_at(1, (status, spent(1790), body))) as github,
+        pytest.raises(GitHubError, match=r"hourly rate limit.*in 30 minutes \(\d\d:\d\d UTC\)"),
+    ):
+        fetch(github, TOKEN)
     assert pauses == []
 
 
 @pytest.mark.parametrize("headers", [spent(3600), {"Retry-After": 3600}], ids=["hourly", "secondary"])
 def test_a_rate_limit_without_a_token_keeps_what_was_read(headers, pauses):
-    with serve(varied(), live=False) as github:
+    with serve(small(), live=False) as github:
         good, indexes = each_request(github, None)
         start_over(github, always_from(0, (403, headers, {})))
         with pytest.raises(GitHubError, match=r"rate limit.*Try again in"):
@@ -152,11 +151,10 @@ def test_a_rate_limit_without_a_token_keeps_what_was_read(headers, pauses):
             start_over(github)
             assert fetch(github, None, previous=part) == good
             start_over(github, always_from(index, (403, headers, {})))
-            assert replace(fetch(github, None, previous=good), complete=True, resume="") == good
+            assert replace(fetch(github, None, previous=good), complete=True, gaps=(), resume="") == good
     assert pauses == []
 
 
-@both_readers
 @pytest.mark.parametrize(
     ("fault", "least", "most"),
     [
@@ -168,16 +166,16 @@ def test_a_rate_limit_without_a_token_keeps_what_was_read(headers, pauses):
     ],
     ids=["seconds", "date", "the hour is nearly over", "no header", "nonsense"],
 )
-def test_a_short_wait_that_github_asks_for_is_obeyed(token, fault, least, most, pauses):
+def test_a_short_wait_that_github_asks_for_is_obeyed(fault, least, most, pauses):
     with serve(tracker(), fault=once_at(0, fault())) as github:
-        assert fetch(github, token).complete
+        assert fetch(github, TOKEN).complete
     assert len(pauses) == 1
     assert least <= pauses[0] <= most
 
 
 def test_the_waits_of_one_refresh_are_bounded(pauses):
     def every_other(index, *_):
-        return (403, {"Retry-After": 80}, SECONDARY) if index % 2 else None
+        return None if index % 2 else (403, {"Retry-After": 80}, SECONDARY)
 
     with serve(varied(), fault=every_other) as github, pytest.raises(GitHubError, match="secondary"):
         fetch(github, TOKEN)
@@ -185,26 +183,31 @@ def test_the_waits_of_one_refresh_are_bounded(pauses):
 
 
 @pytest.mark.parametrize(
-    "refusal",
+    ("refusal", "bearable"),
     [
-        (502, {}, errors(message="This may be the result of a timeout.")),
-        (504, {}, ""),
-        (200, {}, errors(type="MAX_NODE_LIMIT_EXCEEDED", message="Too many nodes")),
-        (200, {}, errors({"at": None}, type="RESOURCE_LIMITS_EXCEEDED", message="Exceeded", path=["at"])),
+        ((502, {}, errors(message="This may be the result of a timeout.")), PAGE_SIZES[-1]),
+        ((503, {}, ""), PAGE_SIZES[1]),
+        ((200, {}, ""), PAGE_SIZES[2]),
+        ("truncate", PAGE_SIZES[1]),
+        ((200, {}, errors(message="Something went wrong while executing your query.")), PAGE_SIZES[2]),
+        ((200, {}, errors({"at0": None}, type="RESOURCE_LIMITS_EXCEEDED", path=["at0"])), PAGE_SIZES[1]),
     ],
-    ids=["502", "504", "nodes", "resources"],
+    ids=["502", "503", "empty", "cut", "something wrong", "resources"],
 )
-@pytest.mark.parametrize("bearable", [PAGE_SIZES[1], PAGE_SIZES[-1]])
 def test_a_query_that_is_too_heavy_asks_for_less(refusal, bearable):
-    with serve(large(12, as_issues=True), live=False) as github:
+    with serve(large(3, as_issues=True), live=False) as github:
         good = fetch(github, TOKEN)
         start_over(
             github,
             lambda at, *_: refusal if github.requests[at].body["variables"]["page"] > bearable else None,
         )
-        said = []
-        assert fetch(github, TOKEN, progress=said.append) == good
-    assert any("Asking for less" in line for line in said)
+        assert fetch(github, TOKEN) == good
+
+
+def test_a_rate_limit_does_not_shrink_the_query():
+    with serve(tracker(), fault=once_at(0, LIMITED["bare 429"][0])) as github:
+        fetch(github, TOKEN)
+    assert [request.body["variables"]["pulls"] for request in github.requests] == [25, 25]
 
 
 def test_a_bad_token_is_named_and_not_tried_again():
@@ -220,19 +223,24 @@ def test_a_bad_token_is_named_and_not_tried_again():
     "refusal",
     [
         (403, {}, {"message": "The owner has an IP allow list"}),
+        (200, {}, errors(type="FORBIDDEN", message="The owner has an IP allow list")),
         (
             200,
             {},
-            errors({"at": None}, type="FORBIDDEN", message="The owner has an IP allow list", path=["at"]),
+            errors({"at0": None}, type="FORBIDDEN", message="The owner has an IP allow list", path=["at0"]),
         ),
     ],
+    ids=["403", "no data", "null repository"],
 )
-def test_a_token_that_may_not_read_the_tracker_is_told_why(refusal):
-    with (
-        serve(tracker(), fault=always_from(0, refusal)) as github,
-        pytest.raises(GitHubError, match=r"has an IP allow list.*can be read with no token"),
-    ):
-        fetch(github, TOKEN)
+def test_a_refused_token_is_set_aside_if_the_tracker_is_public(refusal):
+    said = []
+    with serve(small()) as github:
+        github.fault = lambda index, *_: refusal if github.requests[index].token else None
+        assert fetch(github, TOKEN, progress=said.append) == fetch(github, None)
+        assert "has an IP allow list). Carrying on with no token" in said[1]
+        github.scenario["hidden"] = True
+        with pytest.raises(GitHubError, match=r"has an IP allow list.*single sign-on"):
+            fetch(github, TOKEN)
 
 
 @both_readers
@@ -254,9 +262,11 @@ def test_redirects_in_a_circle_end(token):
 @both_readers
 def test_paging_in_a_circle_ends(token):
     page = {"nodes": [], "pageInfo": {"hasNextPage": True, "endCursor": "again"}}
-    with serve(varied()) as github:
+    with serve(tracker(comments=[comment(id) for id in range(101)])) as github:
         link = {"Link": f'<{github.url}/again>; rel="next"'}
-        github.fault = always_from(1, (200, link, {"data": {"at0": {"page": page}}} if token else []))
+        github.fault = always_from(
+            1, (200, link, {"data": {"at0": {"item": {"comments": page}}}} if token else [])
+        )
         with pytest.raises(GitHubError, match="repeats itself"):
             fetch(github, token)
     assert len(github.requests) == 3

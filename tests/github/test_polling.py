@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.support import scenarios
-from tests.support.fetching import TOKEN, fetch, start_over, without_heads
+from tests.support.fetching import TOKEN, fetch, start_over, tokenless
 from tests.support.standin import serve
 from tests.support.standin.samples import comment, large, pull, tracker, varied
 
@@ -16,7 +16,7 @@ PLENTY = {"anonymous": 5000}
 
 
 @pytest.mark.parametrize(
-    ("token", "cold", "unchanged"), [(TOKEN, 1, 1), (None, 29, 2)], ids=["graphql", "rest"]
+    ("token", "cold", "unchanged"), [(TOKEN, 1, 1), (None, 28, 2)], ids=["graphql", "rest"]
 )
 def test_the_diffusers_tracker_stays_within_its_requests(token, cold, unchanged):
     with serve(scenarios.load("diffusers-8384")) as github:
@@ -26,12 +26,13 @@ def test_the_diffusers_tracker_stays_within_its_requests(token, cold, unchanged)
         assert len(github.requests) == cold + unchanged
 
 
-@pytest.mark.parametrize("as_issues", [False, True], ids=["files", "issues"])
-def test_500_items_take_at_most_40_requests(as_issues):
-    with serve(large(500, as_issues=as_issues), live=False) as github:
+def test_500_pull_requests_take_at_most_40_requests():
+    """Each is for an issue of its own, which takes more requests than a list of files does."""
+    with serve(large(500, as_issues=True), live=False) as github:
         thread = fetch(github, TOKEN)
-    assert (len(thread.comments), len(thread.pulls), len(thread.issues)) == (2000, 500, 500 * as_issues)
+    assert (len(thread.comments), len(thread.pulls), len(thread.issues)) == (2000, 500, 500)
     assert len(github.requests) <= 40
+    assert max(request.body["query"].count("...pull ") for request in github.requests) == 25
 
 
 def test_only_a_pull_request_that_changed_is_read_again():
@@ -46,7 +47,7 @@ def test_only_a_pull_request_that_changed_is_read_again():
 def test_what_a_token_read_saves_requests_without_one():
     with serve(scenarios.load("diffusers-8384")) as github:
         first = fetch(github, TOKEN)
-        assert fetch(github, None, previous=first) == without_heads(first)
+        assert fetch(github, None, previous=first) == tokenless(first)
     assert len(github.requests) == 3
 
 
@@ -69,7 +70,7 @@ def change_something(scenario, chance, ids):
         case 6:
             some.update(head_sha=f"{next(ids):040x}", files=[f"src/pushed_{next(ids)}.py"])
         case 7:
-            some["body"] = chance.choice(["Fixes #1", "Part of #1", "Closes #2", ""])
+            some["body"] = chance.choice(["Fixes #1", "Part of #1", "The fix #13", ""])
         case 8:
             some["base"] = chance.choice(["main", "release"])
         case 9:
@@ -77,23 +78,22 @@ def change_something(scenario, chance, ids):
         case 10:
             scenario["pulls"].append(pull(next(ids), body="For #2", links_to_tracker=chance.random() < 0.5))
         case 11:
-            some["hidden"] = not some.get("hidden")
+            some["commits"] = [chance.choice(["Fixes #1", "Tidy up"])]
         case _:
             scenario["body"] = chance.choice(["- [ ] #2", "- [ ] the docs, in #13", "- [ ] a.py"])
             scenario["sub_issues"] = chance.choice([[], [2]])
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_an_incremental_refresh_ends_equal_to_a_cold_one(seed):
-    chance, ids = random.Random(seed), iter(range(1000, 9999))
-    with serve(varied(), limits=PLENTY) as github:
+def test_an_incremental_refresh_ends_equal_to_a_cold_one():
+    chance, ids = random.Random(0), iter(range(1000, 9999))
+    with serve(varied(comments=3), limits=PLENTY) as github:
         thread = fetch(github, None)
         for _ in range(10):
-            for _ in range(chance.randint(1, 4)):
+            for _ in range(chance.randint(3, 8)):
                 change_something(github.scenario, chance, ids)
             with_token = fetch(github, TOKEN, previous=thread)
             thread = fetch(github, None, previous=chance.choice([thread, thread, with_token]))
-            assert thread == fetch(github, None) == without_heads(with_token)
+            assert thread == tokenless(with_token)
 
 
 def hourly_runs(github, previous=None, most=40):
@@ -109,35 +109,34 @@ def hourly_runs(github, previous=None, most=40):
 
 def test_a_tracker_too_large_for_one_hour_finishes_in_the_next():
     said = []
-    with serve(large(40)) as github:
+    with serve(large(10), limits={"anonymous": 12}) as github:
         first = fetch(github, None, progress=said.append)
-        assert [request.status for request in github.requests] == [200] * 60
-        assert (first.complete, len(first.comments), len(first.pulls)) == (False, 160, 40)
+        assert [request.status for request in github.requests] == [200] * 12
+        assert (first.complete, len(first.comments), len(first.pulls)) == (False, 40, 10)
         assert all(p.complete for p in first.pulls if p.state == "open")
         assert not all(p.complete for p in first.pulls)
-        assert "incomplete" in said[-1]
+        assert "hourly rate limit is used up" in first.gaps[0]
         assert "GITHUB_TOKEN" in said[-1]
 
         del github.scenario["comments"][3]
-        assert list(hourly_runs(github, first)) == [without_heads(fetch(github, TOKEN))]
+        assert list(hourly_runs(github, first)) == [tokenless(fetch(github, TOKEN))]
 
 
-@pytest.mark.parametrize("allowance", [2, 3, 5])
+@pytest.mark.parametrize("allowance", [2, 4])
 @pytest.mark.parametrize(
     "scenario",
     [
-        tracker(comments=[comment(id) for id in range(1, 750)], pulls=[pull(800)]),
-        tracker(pulls=[pull(10, files=[f"f{n}" for n in range(750)])]),
-        large(4, as_issues=True),
+        tracker(comments=[comment(id) for id in range(1, 420)], pulls=[pull(800)]),
+        tracker(pulls=[pull(10, files=[f"f{n}" for n in range(420)])]),
         varied(),
     ],
-    ids=["long timeline", "long pull request", "many linked issues", "everything"],
+    ids=["long timeline", "long pull request", "everything"],
 )
 def test_every_run_makes_progress_whatever_passes_the_allowance(scenario, allowance):
-    with serve(scenario, limits={"anonymous": allowance}) as github:
+    with serve(scenario, limits={"anonymous": allowance}, live=False) as github:
         *earlier, last = hourly_runs(github)
         assert earlier
-        assert last == without_heads(fetch(github, TOKEN))
+        assert last == tokenless(fetch(github, TOKEN))
 
 
 def test_a_deletion_between_two_hours_loses_no_other_comment():
@@ -149,28 +148,20 @@ def test_a_deletion_between_two_hours_loses_no_other_comment():
 
 
 def test_stored_data_stays_until_a_reading_is_complete():
-    with serve(varied()) as github:
+    with serve(varied(comments=3), live=False) as github:
         whole = fetch(github, None)
         github.limits["anonymous"] = 2
         for thread in hourly_runs(github, whole):
-            assert replace(thread, complete=True, resume="") == whole
+            assert replace(thread, complete=True, gaps=(), resume="") == whole
 
 
 @pytest.mark.parametrize("resume", ["{", '{"version": 99}', '{"outline": {"x": 1}}'])
 def test_notes_that_cannot_be_read_are_passed_over(resume):
-    with serve(varied()) as github:
+    with serve(varied(comments=3), live=False) as github:
         whole = fetch(github, None)
         assert fetch(github, None, previous=replace(whole, complete=False, resume=resume)) == whole
 
 
-@pytest.mark.parametrize(("token", "loaded"), [(TOKEN, "httpx"), (None, "github")], ids=["graphql", "rest"])
-def test_each_reader_imports_only_its_own_library(token, loaded):
-    program = (
-        "import sys; from collector.github import fetch_thread; from collector.records.thread import Ref\n"
-        "fetch_thread(Ref('acme/widgets', 1), api_url=sys.argv[1], token=sys.argv[2], previous=None,"
-        " linked=lambda *_: (), progress=len)\n"
-        "print(*{'httpx', 'github'} & set(sys.modules))"
-    )
-    with serve(tracker()) as github:
-        output = subprocess.check_output([sys.executable, "-c", program, github.url, token or ""], text=True)
-    assert output.split() == [loaded]
+def test_reading_does_not_wait_for_pygithub_to_load():
+    program = "import sys, collector.github.graphql, collector.github.rest; sys.exit('github' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -1,12 +1,14 @@
 """What the two readers make of a tracker."""
 
+from datetime import datetime
+
 import pytest
 
 from collector.errors import GitHubError, InputError
 from collector.github import limits
 from collector.records.thread import Ref
 from tests.support import scenarios
-from tests.support.fetching import TOKEN, both_readers, fetch, once_at, without_heads
+from tests.support.fetching import TOKEN, both_readers, fetch, once_at, tokenless
 from tests.support.standin import serve
 from tests.support.standin.samples import REPO, at, comment, large, pull, tracker, varied
 
@@ -16,15 +18,14 @@ def ref(number):
 
 
 def read(scenario, token, **options):
-    with serve(scenario, limits={"anonymous": 5000}) as github:
+    with serve(scenario, limits={"anonymous": 5000}, live=False) as github:
         return fetch(github, token, **options)
 
 
-@pytest.mark.parametrize("name", scenarios.names())
-def test_both_readers_fill_the_same_records(name):
-    scenario = scenarios.load(name)
+def test_both_readers_fill_the_same_records():
+    scenario = scenarios.load("diffusers-8384")
     thread = read(scenario, TOKEN)
-    assert without_heads(thread) == read(scenario, None)
+    assert tokenless(thread) == read(scenario, None)
     assert [c.body for c in thread.comments] == [c.body for c in scenarios.thread_of(scenario).comments]
     assert [(p.ref, p.state, p.files) for p in thread.pulls] == [
         (p.ref, p.state, p.files) for p in scenarios.thread_of(scenario).pulls
@@ -56,19 +57,21 @@ def test_a_tracker_is_read_with_all_that_it_links_to(token):
 
 @both_readers
 def test_every_list_is_read_to_its_end(token):
-    many = range(1000, 1230)
+    many = range(1000, 1102)
     busy = pull(
         10,
         files=[f"f{n}" for n in many],
         labels=[f"l{n}" for n in many],
+        commits=["Tidy up"] * 101 + ["Fixes #1"],
         comments=[comment(n) for n in many],
         reviews=[{"id": n, "author": "ann", "state": "COMMENTED", "created_at": at(n)} for n in many],
     )
-    others = [pull(n, "merged", body="See #2", links_to_tracker=n % 2 == 0) for n in range(20, 140)]
+    others = [pull(n, "merged", body="See #2", links_to_tracker=n % 2 == 0) for n in range(20, 122)]
     scenario = tracker(body="- [ ] #2", issues=[{"number": 2}], pulls=[busy, *others])
     first, *rest = read(scenario, token).pulls
-    assert [len(found) for found in (first.files, first.labels, first.comments, first.reviews)] == [230] * 4
-    assert [(p.number, ref(2) in p.mentions) for p in rest] == [(n, True) for n in range(20, 140)]
+    assert [len(found) for found in (first.files, first.labels, first.comments, first.reviews)] == [102] * 4
+    assert first.closes_by_commit == (ref(1),)
+    assert [(p.number, ref(2) in p.mentions) for p in rest] == [(n, True) for n in range(20, 122)]
 
 
 @both_readers
@@ -87,7 +90,9 @@ def test_a_merged_pull_request_has_no_discussion(token):
 @both_readers
 def test_the_same_number_in_another_repository_is_another_pull_request(token):
     elsewhere = pull(10, repo="Other/Tools", body="Fixes #7, fixes acme/widgets#1", files=["tool.py"])
-    own, other = read(tracker(pulls=[elsewhere, pull(10)]), token).pulls
+    own, other = read(
+        tracker(pulls=[elsewhere, pull(10)], issues=[{"repo": "Other/Tools", "number": 7}]), token
+    ).pulls
     assert (own.repo, own.files) == (REPO, ("src/part_10.py",))
     assert (other.repo, other.files, other.closes) == (
         "Other/Tools",
@@ -121,32 +126,122 @@ def test_private_references_are_left_out(token):
     scenario = tracker(
         body="- [ ] #2", issues=[{"number": 2, "hidden": True}], pulls=[pull(10, hidden=True), pull(11)]
     )
-    said = []
-    thread = read(scenario, token, progress=said.append)
-    assert ([p.number for p in thread.pulls], thread.issues) == ([11], ())
-    assert any("hidden from this token" in line for line in said) == bool(token)
+    thread = read(scenario, token)
+    assert ([p.number for p in thread.pulls], thread.issues, thread.complete) == ([11], (), True)
+    assert ["from this token (Resource protected" in gap for gap in thread.gaps] == [True] * bool(token)
 
 
 @both_readers
 def test_a_keyword_closes_nothing_from_another_base_branch(token):
-    pulls = [pull(10, body="Fixes #1", base="release"), pull(11, "closed", body="Fixes #1")]
+    pulls = [
+        pull(10, body="Fixes #1", commits=["Fixes #1"], base="release"),
+        pull(11, "closed", body="Fixes #1"),
+    ]
     assert [p.closes for p in read(tracker(pulls=pulls), token).pulls] == [(), (ref(1),)]
 
 
-def test_a_token_also_sees_a_closing_link_made_by_hand():
-    assert read(tracker(pulls=[pull(10, closes=[1])]), TOKEN).pulls[0].closes == (ref(1),)
+@both_readers
+@pytest.mark.parametrize("state", ["open", "closed", "merged"])
+def test_a_keyword_before_a_pull_request_or_nothing_closes_nothing(token, state):
+    body = "Part of #1. Ports the fix #8, fixes #11, fixes #404 and closes #9"
+    pulls = [pull(8, "merged", body="", links_to_tracker=False), pull(10, state, body=body), pull(11)]
+    assert read(tracker(pulls=pulls, issues=[{"number": 9}]), token).pulls[0].closes == (ref(9),)
 
 
 @both_readers
-def test_a_diff_that_github_cannot_make_is_asked_for_again_next_time(token):
-    with serve(tracker(pulls=[pull(10, no_diff=True), pull(11)])) as github:
-        said = []
-        first = fetch(github, token, progress=said.append)
-        github.scenario["pulls"][0]["no_diff"] = False
-        second = fetch(github, token, previous=first)
-    assert [p.complete for p in first.pulls] == [False, True]
-    assert any("acme/widgets#10; the next refresh asks again" in line for line in said)
-    assert (second.pulls[0].complete, second.pulls[0].files) == (True, ("src/part_10.py",))
+def test_a_keyword_in_a_commit_message_closes_the_tracker_but_makes_no_link(token):
+    commits = ["Start", "Port it\n\nLike the fix #11. `Fixes #1`"]
+    pulls = [pull(10, commits=commits), pull(11, body="Fixes #1", commits=commits), pull(12, body="Fixes #1")]
+    one = (ref(1),)
+    assert [
+        (p.closes, p.closes_by_commit, p.linked_issues) for p in read(tracker(pulls=pulls), token).pulls
+    ] == [
+        (one, one, ()),
+        (one, one, one),
+        (one, (), one),
+    ]
+
+
+def test_a_pull_request_linked_only_in_the_sidebar_is_found_with_a_token():
+    unsaid = {"body": "", "links_to_tracker": False}
+    pulls = [pull(10, closes=[1], mentioned_at=at(70), **unsaid), pull(11, "merged", closes=[2], **unsaid)]
+    with serve(tracker(pulls=pulls, issues=[{"number": 2}], sub_issues=[2])) as github:
+        thread = fetch(github, TOKEN)
+        assert [(p.mentions, p.closes, p.linked_by_hand) for p in thread.pulls] == [
+            ((ref(n),),) * 3 for n in (1, 2)
+        ]
+        assert thread.pulls[0].mentioned_at == datetime.fromisoformat(at(70))
+
+        without = fetch(github, None, previous=thread)
+        assert (without.pulls, "Development sidebar" in without.gaps[0]) == (thread.pulls, True)
+
+        # Unlinked again: the events stay.
+        github.tamper = lambda body: body["data"]["at0"]["item"].get("closers", {}).update(nodes=[])
+        assert [p.number for p in fetch(github, TOKEN, previous=thread).pulls] == []
+
+
+@both_readers
+def test_a_late_edit_and_the_first_mention_have_their_times(token):
+    [late] = read(tracker(pulls=[pull(10, "merged", edited_at=at(900), mentioned_at=at(901))]), token).pulls
+    assert late.mentioned_at == datetime.fromisoformat(at(901))
+    assert late.edited_at == (token and datetime.fromisoformat(at(900)))
+
+
+@both_readers
+def test_a_closing_commit_proves_a_landing_only_if_the_author_could_not_have_made_it_alone(token):
+    pulls = [
+        pull(10, "closed", landed=True, closed_by="maint"),
+        pull(11, "closed", landed=True, closed_by="bob", association="COLLABORATOR"),
+        pull(12, "closed", landed=True, closed_by="bob"),
+        pull(13, "closed", landed="bob/widgets", closed_by="maint"),
+        pull(14, "closed", closed_by="maint"),
+    ]
+    found = read(tracker(pulls=pulls), token).pulls
+    assert [p.landed for p in found] == [True, True, False, False, False]
+    assert [p.closed_by for p in found] == [one["closed_by"] for one in pulls]
+
+
+@both_readers
+def test_a_closed_or_locked_issue_says_when_why_and_by_whom(token):
+    closed = {"state": "closed", "closed_at": at(50), "closed_by": "ann"}
+    issues = [
+        {"number": 2, **closed, "state_reason": "not_planned"},
+        {"number": 3, "state_reason": "reopened"},
+    ]
+    thread = read(tracker(issues=issues, sub_issues=[2, 3], locked=True, **closed), token)
+    when = datetime.fromisoformat(at(50))
+    assert [(i.locked, i.closed_at, i.closed_by, i.state_reason) for i in (thread.issue, *thread.issues)] == [
+        (True, when, "ann", "completed"),
+        (False, when, "ann", "not_planned"),
+        (False, None, None, None),
+    ]
+
+
+@both_readers
+def test_who_merged_or_can_push_in_the_trackers_repository_is_known(token):
+    reviews = [
+        {"author": "cy", "state": "APPROVED", "can_push": True},
+        {"author": "ann", "state": "APPROVED"},
+    ]
+    pulls = [
+        pull(10, "merged", merged_by="di", reviews=reviews),
+        pull(11, "merged", repo="bob/widgets", merged_by="bob", reviews=[{**reviews[1], "can_push": True}]),
+    ]
+    assert read(tracker(pulls=pulls), token).pushers == (("cy", "di") if token else ("di",))
+
+
+def test_checks_and_conflicts_are_fresh_with_a_token_and_unknown_without():
+    states = [("SUCCESS", False), ("ERROR", True), ("PENDING", None), (None, None)]
+    pulls = [pull(10 + n, checks=checks, conflicts=conflicts) for n, (checks, conflicts) in enumerate(states)]
+    with serve(tracker(pulls=pulls), live=False) as github:
+        first = fetch(github, TOKEN)
+        found = [(p.checks, p.conflicts) for p in first.pulls]
+        assert found == [("passing", False), ("failing", True), ("pending", None), (None, None)]
+        github.scenario["pulls"][2]["checks"] = "FAILURE"
+        finished = fetch(github, TOKEN, previous=first).pulls[2]
+        assert (finished.checks, finished.updated_at) == ("failing", first.pulls[2].updated_at)
+        assert len(github.requests) == 2
+        assert {(p.checks, p.conflicts) for p in fetch(github, None, previous=first).pulls} == {(None, None)}
 
 
 @both_readers

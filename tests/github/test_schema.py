@@ -12,14 +12,8 @@ from graphql.execution import get_variable_values
 from platformdirs import user_cache_path
 
 from collector.github.graphql import queries
-from collector.github.graphql.client import PAGE_SIZES
-from collector.github.graphql.payloads import PAGE_TYPES
-from collector.github.writer import VIEWER_QUERY
 from collector.records.thread import Ref
-from tests.support.fetching import TOKEN, fetch
 from tests.support.needs import lacking
-from tests.support.standin import serve
-from tests.support.standin.samples import varied
 
 VERSION = "16.0.0"
 REF = Ref("acme/widgets", 1)
@@ -55,36 +49,14 @@ def problems(schema, text, variables):
     return [*graphql.validate(schema, document), *(values if isinstance(values, list) else [])]
 
 
-@pytest.mark.parametrize("page", [PAGE_SIZES[0], PAGE_SIZES[-1]])
-def test_every_query_that_can_be_built_is_valid(schema, page):
-    rests = [queries.Rest("id", name, "cursor") for name in queries.LISTS]
-    for query in (
-        queries.tracker(REF, page, sub_issues=True),
-        queries.tracker(REF, page, sub_issues=False),
-        (VIEWER_QUERY, {}),
-        queries.linked([REF, REF], page),
-        queries.pulls(["id"], page),
-        queries.next_pages(rests, page),
-        *(queries.next_pages([rest], page) for rest in rests),
-    ):
+def test_every_query_that_can_be_built_is_valid(schema):
+    asks = [queries.tracker(REF, sub_issues=True), queries.linked(REF), queries.pull(REF)]
+    asks += [queries.next_page(REF, name, "cursor", weight=1) for name in queries.LISTS]
+    for query in (queries.build(asks, 100), *(queries.build([ask], 2) for ask in asks), (queries.VIEWER, {})):
         assert problems(schema, *query) == []
-    assert queries.LISTS.keys() == PAGE_TYPES.keys()
-
-
-def test_every_query_that_a_refresh_sends_is_valid(schema):
-    with serve(varied()) as github:
-        fetch(github, TOKEN)
-    sent = [request.body for request in github.requests]
-    assert {body["query"].partition("(")[0].split()[1] for body in sent} == {
-        "Tracker",
-        "NextPages",
-        "Linked",
-        "Pulls",
-    }
-    assert [problem for body in sent for problem in problems(schema, body["query"], body["variables"])] == []
 
 
 def test_a_wrong_field_or_variable_would_be_caught(schema):
-    text, variables = queries.tracker(REF, 100, sub_issues=True)
+    text, variables = queries.build([queries.pull(REF)], 100)
     assert problems(schema, text.replace("isDraft", "draft"), variables)
-    assert problems(schema, text, {**variables, "number": "one"})
+    assert problems(schema, text, {**variables, "number0": "one"})

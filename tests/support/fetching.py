@@ -26,9 +26,10 @@ def fetch(github, token, *, previous=None, progress=silent, ref=None, api_url=No
     )
 
 
-def without_heads(thread):
-    """Only a token tells a pull request's head."""
-    return replace(thread, pulls=tuple(replace(pull, head_sha=None) for pull in thread.pulls))
+def tokenless(thread):
+    """Less what only a token tells."""
+    unknown = dict.fromkeys(("head_sha", "checks", "conflicts"))
+    return replace(thread, pulls=tuple(replace(pull, **unknown) for pull in thread.pulls))
 
 
 def start_over(github, fault=None):

@@ -1,5 +1,5 @@
-"""The reader for those who have a token: GraphQL through httpx."""
+"""The reader for those who have a token."""
 
-from collector.github.graphql.reader import fetch_with_token
+from collector.github.graphql.reader import fetch
 
-__all__ = ["fetch_with_token"]
+__all__ = ["fetch"]

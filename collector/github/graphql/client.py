@@ -1,45 +1,42 @@
-"""Sends queries with httpx, and tells an answer from the many ways in which one can fail."""
+"""Sends queries, and tells an answer from the many ways in which one can fail or fall short."""
 
 import re
 import time
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
-from urllib.parse import urljoin
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
-import httpx
 import msgspec
 
 from collector.errors import GitHubError
 from collector.github import failures, limits
-from collector.github.access import Api
-from collector.github.common import USER_AGENT, ItemUrl, ref_at
-from collector.github.graphql.queries import Query
+from collector.github.connection import Connection, Reply
+from collector.github.graphql.queries import LISTS, PAGE_SIZES, Query
 from collector.github.retry import Retrier
-from collector.progress import Progress
-from collector.records.thread import Ref
 
 T = TypeVar("T")
+Path = tuple[str | int, ...]
 
-PAGE_SIZES = (100, 40, 16, 6, 2)
-"""Each query that is too heavy moves one step down."""
-_SUCCESSES_PER_STEP_UP = 20
+_SUCCESSES_PER_STEP_UP = 10
 _FORBIDDEN = ("FORBIDDEN", "INSUFFICIENT_SCOPES")
-_HEAVY = re.compile(r"NODE_LIMIT|RESOURCE_LIMIT|time.?out|timed.?out|in time|too (complex|large|heavy)", re.I)
+_NEVER_NULL = {*LISTS, "item", "source"}
 
 
 class NoSubIssues(GitHubError):
     """An Enterprise Server whose schema is older than sub-issues."""
 
 
-class _Reply(NamedTuple):
-    headers: httpx.Headers
-    body: Any
+class _Partial(failures.Transient):
+    """An answer with parts missing. It is used if no further try brings a whole one."""
+
+    def __init__(self, cause: str, result: Any, *, tries: int) -> None:
+        super().__init__(cause, "", tries=tries)
+        self.result = result
 
 
 class _Error(msgspec.Struct):
     message: str = ""
     type: str | None = None
-    path: list[str | int] | None = None
+    path: Path | None = None
 
 
 class _Answer(msgspec.Struct):
@@ -47,52 +44,25 @@ class _Answer(msgspec.Struct):
     errors: list[_Error] | None = None
 
 
-class _Moved(msgspec.Struct):
-    html_url: ItemUrl
-
-
 class Client:
-    """One refresh's connection. `hidden` is GitHub's reason, if it kept any node from the token."""
+    """`hidden` is GitHub's reason if it kept anything from the token. `lacking` tells of any other gap."""
 
-    def __init__(self, api: Api, progress: Progress) -> None:
+    def __init__(self, connection: Connection, retrier: Retrier) -> None:
         self.hidden: str | None = None
-        self._api = api
-        self._retrier = Retrier(progress)
+        self.lacking: str | None = None
+        self._connection, self._api, self._retrier = connection, connection.api, retrier
         self._step = self._successes = 0
-        try:
-            self._http = httpx.Client(
-                headers={"Authorization": f"Bearer {api.token}", "User-Agent": USER_AGENT},
-                timeout=httpx.Timeout(api.timeout, connect=api.connect_timeout),
-                # Loading certificates is slow, and a plain HTTP API is never left for an HTTPS one.
-                verify=api.url.startswith("https:"),
-            )
-        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
-            raise GitHubError(
-                f"Could not set up the connection ({api.quote(error)}). Check HTTPS_PROXY and SSL_CERT_FILE."
-            ) from None
-
-    def close(self) -> None:
-        self._http.close()
 
     def ask(self, build: Callable[[int], Query], parse: Callable[[dict[str, Any]], T]) -> T:
         """Send the query that `build` makes for a page size, and check its data with `parse`."""
-        result = self._retrier.run(lambda: self._ask_once(build, parse), self._ask_for_less)
+        try:
+            result = self._retrier.run(lambda: self._ask_once(build, parse), self._ask_for_less)
+        except _Partial as partial:
+            self.lacking, result = partial.cause, partial.result
         self._successes += 1
         if self._successes % _SUCCESSES_PER_STEP_UP == 0:
             self._step = max(0, self._step - 1)
         return result
-
-    def find_moved(self, ref: Ref) -> Ref:
-        """Where an issue went. GraphQL cannot tell a transferred one from a missing one; REST redirects."""
-        url = f"{self._api.url}/repos/{ref.repo}/issues/{ref.number}"
-        try:
-            return ref_at(msgspec.convert(self._retrier.run(lambda: self._send(url)).body, _Moved).html_url)
-        except msgspec.ValidationError:
-            raise failures.garbled(self._api) from None
-        except failures.Refused as refusal:
-            if refusal.status in (404, 410):
-                raise failures.no_such_issue(self._api, ref, refusal.status) from None
-            raise
 
     def _ask_for_less(self) -> bool:
         before, self._successes = self._step, 0
@@ -100,72 +70,51 @@ class Client:
         return self._step > before
 
     def _ask_once(self, build: Callable[[int], Query], parse: Callable[[dict[str, Any]], T]) -> T:
-        query = build(PAGE_SIZES[self._step])
-        reply = self._send(self._api.graphql_url, {"query": query.text, "variables": query.variables})
+        api, query = self._api, build(PAGE_SIZES[self._step])
+        reply = self._connection.send(api.graphql_url, {"query": query.text, "variables": query.variables})
+        errors: list[_Error] = []
         try:
             answer = msgspec.convert(reply.body, _Answer)
-        except msgspec.ValidationError:
-            raise failures.garbled(self._api) from None
-        errors = answer.errors or []
-        for error in errors:
-            self._judge(error, reply.headers, partial=answer.data is not None)
-        try:
+            errors = answer.errors or []
+            faults = [error for error in errors if not self._explains(error, reply, answer)]
             result = parse(answer.data or {})
         except msgspec.ValidationError:
-            if errors:
-                raise failures.query_failed(self._api, errors[0].message, heavy=False) from None
-            raise failures.garbled(self._api) from None
-        self.hidden = next((self._api.quote(e.message) for e in errors if e.type in _FORBIDDEN), self.hidden)
+            raise failures.query_failed(api, errors[0].message) if errors else failures.garbled(api) from None
+        self.hidden = next((api.quote(e.message) for e in errors if e.type in _FORBIDDEN), self.hidden)
+        if faults:
+            failure = failures.query_failed(api, faults[0].message)
+            raise _Partial(failure.cause, result, tries=failure.tries)
+        explained = {error.path[:end] for error in errors if error.path for end in range(len(error.path) + 1)}
+        # No reason makes up for a comment on the tracker: it may be a claim.
+        if any(path not in explained or "comments" in path for path in _nulls(answer.data or {}, ())):
+            raise _Partial("GitHub left parts out of its answer", result, tries=2)
         return result
 
-    def _judge(self, error: _Error, headers: httpx.Headers, *, partial: bool) -> None:
-        """Raise, unless the error only explains a null that the reader expects."""
+    def _explains(self, error: _Error, reply: Reply, answer: _Answer) -> bool:
+        """Whether it gives a lasting reason for a null. It is raised if it spoils the whole answer."""
         api, kind, words = self._api, error.type or "", error.message
-        path = error.path if partial and error.path else []
+        path = (error.path or ()) if answer.data is not None else ()
         if kind.startswith("RATE_LIMIT") or "rate limit" in words.lower():
-            raise failures.rate_limited(api, headers, time.time(), hourly="secondary" not in words.lower())
-        if kind == "NOT_FOUND" and partial:
-            return
-        if kind == "UNPROCESSABLE" and path[-1:] == ["files"]:  # a diff that GitHub cannot make
-            return
+            raise failures.rate_limited(
+                api, reply.headers, time.time(), hourly="secondary" not in words.lower()
+            )
+        if path and (kind in ("NOT_FOUND", *_FORBIDDEN) or (kind, path[-1]) == ("UNPROCESSABLE", "files")):
+            return True
         if kind in _FORBIDDEN:
-            # An entry of a list or a linked issue may be kept from the token; the tracker may not.
-            if not any(isinstance(step, int) or re.fullmatch(r"at\d+", step) for step in path):
-                raise failures.forbidden(f"GitHub refused the token ({api.quote(words)})")
-            return
+            raise failures.token_refused(api.quote(words))
         if re.search(r"[Ff]ield 'subIssues'", words):
             raise NoSubIssues(f"{api.host} has no sub-issues.")
-        raise failures.query_failed(api, words or kind, heavy=bool(_HEAVY.search(f"{kind} {words}")))
+        if len(path) <= 2:  # no deeper than the issue that was asked for
+            raise failures.query_failed(api, words or kind)
+        return False
 
-    def _send(self, url: str, payload: dict[str, Any] | None = None) -> _Reply:
-        """One successful reply. Redirects are followed here, so that the token stays with its host."""
-        api = self._api
-        for _ in range(limits.REDIRECTS + 1):
-            response, body = self._exchange(url, payload)
-            if response.status_code == 200:
-                return _Reply(response.headers, body)
-            if not response.has_redirect_location:
-                raise failures.status_failure(api, response.status_code, response.headers, body, time.time())
-            url = urljoin(url, response.headers["location"])
-            if not api.owns(url):
-                raise failures.led_away(api, url)
-        raise failures.redirect_loop(api)
 
-    def _exchange(self, url: str, payload: dict[str, Any] | None) -> tuple[httpx.Response, Any]:
-        api, body = self._api, bytearray()
-        deadline = time.monotonic() + api.timeout
-        try:
-            with self._http.stream("POST" if payload else "GET", url, json=payload) as response:
-                for chunk in response.iter_bytes():
-                    body += chunk
-                    if len(body) > limits.REPLY_BYTES:
-                        raise failures.oversized(api)
-                    if time.monotonic() > deadline:  # httpx times each read, so a trickle would never end
-                        raise failures.timed_out(api)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise failures.unreachable(api, error, waited=isinstance(error, httpx.ConnectTimeout)) from None
-        except httpx.TimeoutException:
-            raise failures.timed_out(api) from None
-        except (httpx.HTTPError, httpx.InvalidURL):
-            raise failures.dropped(api) from None
-        return response, failures.parse_json(bytes(body))
+def _nulls(value: Any, path: Path) -> Iterator[Path]:
+    """Where a list, an entry of one, an issue or a pull request should be."""
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(inner, dict | list):
+            yield from _nulls(inner, (*path, key))
+        elif inner is None and (not path or isinstance(key, int) or key in _NEVER_NULL):
+            # A diff too large to make has no files, no error, and is said to change nothing.
+            too_large = key == "files" and not 0 < value.get("changedFiles", 1) < limits.FILES
+            yield from () if too_large else [(*path, key)]

@@ -1,212 +1,224 @@
-"""Reads the whole tracker every time: it takes so few requests that nothing has to be remembered."""
+"""Reads the whole tracker every time, from one queue of asks that fills each request."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
-from itertools import islice
-from typing import Any, TypeVar
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from collector.errors import GitHubError
 from collector.github import failures, limits
-from collector.github.access import Api
-from collector.github.common import Linked, build_thread, oldest_first, ref_at, refs_to_follow, report_skipped
+from collector.github.common import ItemUrl, Linked, ref_at
+from collector.github.connection import Connection
 from collector.github.graphql import queries
 from collector.github.graphql.client import Client, NoSubIssues
 from collector.github.graphql.payloads import (
-    PAGE_TYPES,
-    LinkedIssue,
+    IssueNode,
     Lookup,
     Page,
     PullLink,
     PullNode,
-    PullsReply,
-    SomePull,
     TrackerNode,
-    TrackerReply,
+    next_page_shape,
 )
+from collector.github.harvest import Harvest
+from collector.github.retry import Retrier
 from collector.progress import Progress
 from collector.records.thread import Ref, Thread
 from collector.text import count
 
-T = TypeVar("T")
-R = TypeVar("R")
-_Open = tuple[queries.Rest, Page[Any]]
-"""A list that goes on, and the page that collects it."""
+
+class _Job(NamedTuple):
+    ask: queries.Ask
+    shape: Any
+    take: Callable[[Any], None]
+    """Receives the item, or None."""
 
 
-def fetch_with_token(ref: Ref, api: Api, linked: Linked, progress: Progress) -> Thread:
-    with closing(Client(api, progress)) as client:
-        thread = _Reader(client, api, progress).fetch(ref, linked)
+class _Moved(msgspec.Struct):
+    html_url: ItemUrl
+
+
+def fetch(
+    ref: Ref, connection: Connection, previous: Thread | None, linked: Linked, progress: Progress
+) -> Thread:
+    retrier = Retrier(progress)
+    client = Client(connection, retrier)
+    tracker = _look_up(client, ref) or _look_up(client, _find_moved(connection, retrier, ref))
+    if tracker is None:
+        raise failures.no_such_issue(connection.api, ref, 404)
+    if isinstance(tracker, PullLink):
+        raise failures.not_an_issue(ref)
+    limits.check_size(ref, tracker.comments.total_count, limits.COMMENTS, "comments")
+    limits.check_size(ref, tracker.links.filtered_count, limits.REFERENCES, "references")
+    harvest = Harvest(tracker.record(), previous)
+    _Reader(client, tracker, harvest, progress).read(linked)
     if client.hidden:
-        progress(f"Some references are hidden from this token and were skipped ({client.hidden}).")
-    for pull in thread.pulls:
-        if not pull.complete:
-            progress(f"GitHub could not list the files of {pull.ref}; the next refresh asks again.")
-    return thread
+        harvest.gaps.append(f"GitHub keeps part of the thread from this token ({client.hidden}).")
+    if client.lacking:
+        harvest.miss(f"{client.lacking}.")
+    return harvest.thread(progress)
+
+
+def _look_up(client: Client, ref: Ref, *, sub_issues: bool = True) -> TrackerNode | PullLink | None:
+    ask = queries.tracker(ref, sub_issues=sub_issues)
+    try:
+        tracker: TrackerNode | PullLink | None = client.ask(
+            lambda page: queries.build([ask], page), lambda data: _item(data, 0, TrackerNode | PullLink)
+        )
+    except NoSubIssues:
+        if not sub_issues:
+            raise
+        return _look_up(client, ref, sub_issues=False)
+    if tracker is None and client.hidden:
+        raise failures.token_refused(client.hidden)
+    return tracker
+
+
+def _find_moved(connection: Connection, retrier: Retrier, ref: Ref) -> Ref:
+    """Where an issue went. GraphQL cannot tell a transferred one from a missing one; REST redirects."""
+    api = connection.api
+    try:
+        reply = retrier.run(lambda: connection.send(f"{api.url}/repos/{ref.repo}/issues/{ref.number}"))
+        return ref_at(msgspec.convert(reply.body, _Moved).html_url)
+    except msgspec.ValidationError:
+        raise failures.garbled(api) from None
+    except failures.Refused as refusal:
+        if refusal.status in (404, 410):
+            raise failures.no_such_issue(api, ref, refusal.status) from None
+        raise
 
 
 class _Reader:
-    def __init__(self, client: Client, api: Api, progress: Progress) -> None:
-        self._client, self._api, self._progress = client, api, progress
-        self._open: deque[_Open] = deque()
-        self._cursors: set[queries.Rest] = set()
+    def __init__(self, client: Client, tracker: TrackerNode, harvest: Harvest, progress: Progress) -> None:
+        self._client, self._tracker, self._harvest, self._progress = client, tracker, harvest, progress
+        self._jobs: deque[_Job] = deque()
+        self._asked: set[queries.Ask] = set()
+        self._issues: dict[Ref, IssueNode] = {}
+        self._pulls: dict[Ref, PullNode | None] = {}
+        """None for one that is yet to come, or did not."""
 
-    def fetch(self, ref: Ref, linked: Linked) -> Thread:
-        tracker = self._fetch_tracker(ref)
-        issue = tracker.record()
-        comments = oldest_first(comment.record() for comment in tracker.comments)
-        sub_issues = [ref_at(sub_issue.url) for sub_issue in tracker.sub_issues or ()]
-        pulls = {ref_at(e.source.url): e.source for e in tracker.pulls if isinstance(e.source, PullNode)}
-        mentions = defaultdict(set, {pull: {issue.ref} for pull in pulls})
-
-        named = [ref for ref in refs_to_follow(issue, comments, sub_issues, linked) if ref not in pulls]
-        found = self._fetch_linked(named)
-        issues = {ref_at(item.url): item for item in found if isinstance(item, LinkedIssue)}
-        ids = {ref_at(item.url): item.id for item in found if isinstance(item, PullLink)}
-        for target, other in issues.items():
-            for source in (event.source for event in other.links if isinstance(event.source, PullLink)):
-                mentions[ref_at(source.url)].add(target)
-                ids[ref_at(source.url)] = source.id
-        limits.check_size(issue.ref, len(pulls.keys() | ids), limits.REFERENCES, "references")
-        pulls |= self._fetch_pulls([node_id for pull, node_id in ids.items() if pull not in pulls])
-
-        for pull in pulls.values():
-            self._follow(pull.id, pull.lists())
-        self._finish_lists()
-        return build_thread(
-            issue,
-            comments=comments,
-            pulls=[pull.record() for pull in pulls.values()],
-            issues=[other.record() for other in issues.values()],
-            sub_issues=sub_issues,
-            mentions=mentions,
+    def read(self, linked: Linked) -> None:
+        tracker, harvest = self._tracker, self._harvest
+        for event in tracker.pulls:
+            if isinstance(event.source, PullNode):
+                self._add_pull(event.source)
+        is_long = any(
+            page and page.page_info.has_next_page for page in (tracker.comments, tracker.sub_issues)
         )
+        self._add_issue(tracker)
+        # What the first page names is read beside the later pages, which may then name more.
+        for _ in range(1 + is_long):
+            harvest.comments = [comment.record() for comment in tracker.comments]
+            harvest.sub_issues = [ref_at(sub_issue.url) for sub_issue in tracker.sub_issues or ()]
+            for ref in harvest.refs_to_follow(linked):
+                self._want_linked(ref)
+            self._work()
+        self._gather()
 
-    def _fetch_tracker(self, ref: Ref) -> TrackerNode:
-        tracker = self._look_up(ref) or self._look_up(self._client.find_moved(ref))
-        if tracker is None:
-            raise failures.no_such_issue(self._api, ref, 404)
-        if isinstance(tracker, SomePull):
-            raise failures.not_an_issue(ref)
-        limits.check_size(ref, tracker.comments.total_count, limits.COMMENTS, "comments")
-        limits.check_size(ref, tracker.pulls.filtered_count, limits.REFERENCES, "references")
-        self._follow(tracker.id, tracker.lists())
-        self._finish_lists(
-            lambda: (
-                f"Read {len(tracker.comments.nodes):,} of {count(tracker.comments.total_count, 'comment')} "
-                f"and {len(tracker.pulls.nodes):,} of {count(tracker.pulls.filtered_count, 'reference')}."
-            )
-        )
-        return tracker
-
-    def _look_up(self, ref: Ref) -> TrackerNode | SomePull | None:
-        def ask(*, sub_issues: bool) -> TrackerReply:
-            return self._client.ask(
-                lambda page: queries.tracker(ref, page, sub_issues=sub_issues),
-                lambda data: _convert(data, TrackerReply),
-            )
-
-        try:
-            reply = ask(sub_issues=True)
-        except NoSubIssues:
-            reply = ask(sub_issues=False)
-        return reply.at.item if reply.at else None
-
-    def _fetch_linked(self, refs: Sequence[Ref]) -> list[LinkedIssue | PullLink]:
-        def parse(batch: Sequence[Ref], data: dict[str, Any]) -> list[LinkedIssue | PullLink | None]:
-            lookups = msgspec.convert(_in_order(data, len(batch)), list[Lookup | None], strict=False)
-            return [lookup.item if lookup else None for lookup in lookups]
-
-        waiting, skipped, found = deque(refs), [], []
-        while waiting:
-            self._progress(f"Reading what the checklist links to: {len(waiting):,} to go.")
-            for ref, item in self._ask_batch(waiting, lambda page: page, queries.linked, parse):
-                if item is None:
-                    skipped.append(ref)
-                    continue
-                found.append(item)
-                if isinstance(item, LinkedIssue):
-                    self._follow(item.id, {"links": item.links})
-        report_skipped(skipped, self._progress)
-        self._finish_lists()
-        return found
-
-    def _fetch_pulls(self, ids: Sequence[str]) -> dict[Ref, PullNode]:
-        def parse(_batch: Sequence[str], data: dict[str, Any]) -> list[PullNode | None]:
-            return _convert(data, PullsReply).nodes
-
-        waiting = deque(ids)
-        pulls: dict[Ref, PullNode] = {}
-        while waiting:
-            self._progress(f"Reading linked pull requests: {len(waiting):,} to go.")
-            answers = self._ask_batch(waiting, queries.pulls_per_page, queries.pulls, parse)
-            pulls |= {ref_at(pull.url): pull for _, pull in answers if pull}
-        return pulls
-
-    def _follow(self, node_id: str, lists: Mapping[str, Page[Any] | None]) -> None:
-        """Note those of a node's lists that have more pages."""
-        for name, page in lists.items():
-            if not page or not page.page_info.has_next_page:
+    def _gather(self) -> None:
+        harvest = self._harvest
+        for target, issue in self._issues.items():
+            harvest.issues[target] = issue.record()
+            for pull, at in issue.mentions():
+                harvest.mention(pull, [target], at)
+            if issue.lacks_references():
+                harvest.veiled.add(target)
+        own = harvest.own_issues()
+        for ref, node in self._pulls.items():
+            if node is None:
+                harvest.veiled.add(ref)
                 continue
-            if name == "files" and len(page.nodes) >= limits.FILES:
-                continue
-            rest = queries.Rest(node_id, name, page.page_info.end_cursor or "")
-            if not rest.cursor or rest in self._cursors or len(page.nodes) >= limits.PAGES * 100:
-                raise limits.endless_list()
-            self._cursors.add(rest)
-            self._open.append((rest, page))
+            harvest.add_pull(node.record(own), node.unread())
+            if ref.repo == harvest.issue.ref.repo:
+                harvest.pushers.update(node.pushers())
+        if self._client.hidden:
+            harvest.veiled.update(harvest.skipped)
 
-    def _finish_lists(self, report: Callable[[], str] | None = None) -> None:
-        """Read every noted list to its end, many of them in each request."""
+    def _want_linked(self, ref: Ref) -> None:
+        def take(item: IssueNode | PullLink | None) -> None:
+            if isinstance(item, IssueNode):
+                self._add_issue(item)
+            elif item:
+                self._want_pulls([ref_at(item.url)])
+            else:
+                self._harvest.skipped.append(ref)
 
-        def build(batch: Sequence[_Open], page: int) -> queries.Query:
-            return queries.next_pages([rest for rest, _ in batch], page)
+        if ref not in self._pulls and (ask := queries.linked(ref)) not in self._asked:
+            self._asked.add(ask)
+            self._jobs.append(_Job(ask, IssueNode | PullLink, take))
 
-        while self._open:
-            self._progress(report() if report else f"Reading more of {count(len(self._open), 'long list')}.")
-            answers = self._ask_batch(self._open, queries.pulls_per_page, build, _parse_pages)
-            for (rest, page), more in answers:
-                page.nodes += more.nodes
-                page.page_info = more.page_info
-                self._follow(rest.node_id, {rest.name: page})
+    def _want_pulls(self, refs: Iterable[Ref]) -> None:
+        for ref in refs:
+            if ref not in self._pulls:
+                self._pulls[ref] = None
+                self._jobs.append(_Job(queries.pull(ref), PullNode, self._add_pull))
+        limits.check_size(self._harvest.issue.ref, len(self._pulls), limits.REFERENCES, "references")
 
-    def _ask_batch(
-        self,
-        waiting: deque[T],
-        room: Callable[[int], int],
-        build: Callable[[Sequence[T], int], queries.Query],
-        parse: Callable[[Sequence[T], dict[str, Any]], Sequence[R]],
-    ) -> list[tuple[T, R]]:
-        """Take from `waiting` as many as one request has room for, and pair each with its answer."""
-        batch: list[T] = []
+    def _add_issue(self, issue: IssueNode) -> None:
+        if self._issues.setdefault(ref_at(issue.url), issue) is issue:
+            self._want_pulls(pull for pull, _ in issue.mentions())
+            self._follow(issue, issue.lists())
 
-        def sized(page: int) -> queries.Query:
-            batch[:] = islice(waiting, room(page))
-            return build(batch, page)
+    def _add_pull(self, pull: PullNode | None) -> None:
+        if pull and self._pulls.get(ref := ref_at(pull.url)) is None:
+            self._pulls[ref] = pull
+            self._follow(pull, pull.lists())
 
-        def checked(data: dict[str, Any]) -> Sequence[R]:
-            if len(answers := parse(batch, data)) != len(batch):
-                raise failures.garbled(self._api)
-            return answers
+    def _follow(self, owner: IssueNode | PullNode, names: Iterable[str]) -> None:
+        """Ask for the next page of each of these lists that has one."""
+        for name in names:
+            page: Page[Any] | None = getattr(owner, name)
+            if page and page.page_info.has_next_page and (name != "files" or len(page.nodes) < limits.FILES):
+                self._want_page(owner, name, page)
 
-        return [(waiting.popleft(), answer) for answer in self._client.ask(sized, checked)]
+    def _want_page(self, owner: IssueNode | PullNode, name: str, page: Page[Any]) -> None:
+        def take(item: Any) -> None:
+            if not (more := item and getattr(item, name)):
+                page.nodes.append(None)
+                self._harvest.miss(f"A long list of {ask.ref} broke off.")
+                return
+            page.nodes += more.nodes
+            page.page_info = more.page_info
+            if name in ("links", "closers") and isinstance(owner, IssueNode):
+                self._want_pulls(pull for pull, _ in replace(owner, **{name: more}).mentions())
+            self._follow(owner, [name])
+
+        # The tracker's lists are the longest, so a page of each goes with every request.
+        weight = 0 if owner is self._tracker else 2
+        ask = queries.next_page(ref_at(owner.url), name, page.page_info.end_cursor or "", weight=weight)
+        if not ask.cursor or ask in self._asked or len(page.nodes) >= limits.PAGES * 100:
+            raise limits.endless_list()
+        self._asked.add(ask)
+        (self._jobs.append if weight else self._jobs.appendleft)(_Job(ask, next_page_shape(name), take))
+
+    def _work(self) -> None:
+        batch: list[_Job] = []
+
+        def build(page: int) -> queries.Query:
+            batch.clear()
+            room = max(page, queries.PULL_WEIGHT)
+            for job in self._jobs:
+                if (room := room - job.ask.weight) < 0:
+                    break
+                batch.append(job)
+            return queries.build([job.ask for job in batch], page)
+
+        def parse(data: dict[str, Any]) -> list[Any]:
+            return [_item(data, at, job.shape) for at, job in enumerate(batch)]
+
+        while self._jobs:
+            comments, pulls = self._tracker.comments, sum(map(bool, self._pulls.values()))
+            self._progress(
+                f"Read {len(comments.nodes):,} of {count(comments.total_count, 'comment')} "
+                f"and {pulls:,} of {count(len(self._pulls), 'pull request')} found so far."
+            )
+            answers = [(self._jobs.popleft(), item) for item in self._client.ask(build, parse)]
+            for job, item in answers:
+                job.take(item)
 
 
-def _parse_pages(batch: Sequence[_Open], data: dict[str, Any]) -> list[Page[Any]]:
-    nodes = msgspec.convert(_in_order(data, len(batch)), list[dict[str, Any] | None])
-    if None in nodes:
-        raise GitHubError("An issue or a pull request disappeared while it was being read. Try again.")
-    return [
-        _convert(node.get("page"), PAGE_TYPES[rest.name])
-        for (rest, _), node in zip(batch, filter(None, nodes), strict=False)
-    ]
-
-
-def _in_order(data: dict[str, Any], size: int) -> list[Any]:
-    return [data[alias] for at in range(size) if (alias := f"at{at}") in data]
-
-
-def _convert(data: Any, shape: type[T]) -> T:
-    return msgspec.convert(data, shape, strict=False)  # not strict: 64-bit ids come as strings
+def _item(data: dict[str, Any], at: int, shape: Any) -> Any:
+    # Not strict: 64-bit ids come as strings. An answer without the alias fails the check too.
+    lookup = msgspec.convert(data.get(f"at{at}", {}), Lookup[shape] | None, strict=False)
+    return lookup and lookup.item

@@ -1,5 +1,5 @@
-"""The reader for those who have no token: REST through PyGithub, within 60 requests an hour."""
+"""The reader for those who have no token, and so 60 requests an hour."""
 
-from collector.github.rest.reader import fetch_without_token
+from collector.github.rest.reader import fetch
 
-__all__ = ["fetch_without_token"]
+__all__ = ["fetch"]

@@ -1,72 +1,85 @@
-"""A pull request's files, comments, reviews and closing, which take requests of their own."""
+"""A pull request's files, discussion and closing, which take requests of their own."""
 
+from collections.abc import Set
 from typing import Any
 
 from msgspec.structs import replace
 
 from collector.github import limits
-from collector.github.common import oldest_first, submitted
-from collector.github.rest.notebook import Notebook
-from collector.github.rest.outline import issue_path
+from collector.github.closing import closing_refs, keyword_refs, with_closings
+from collector.github.common import has_landed, oldest_first, submitted
+from collector.github.harvest import Harvest
+from collector.github.rest.notebook import Listing, Notebook
+from collector.github.rest.outline import LEFT_OUT, Outline, issue_path
 from collector.github.rest.payloads import (
-    Closed,
     Commented,
-    CommentRow,
+    Committed,
     Event,
     FileRow,
-    IssueRow,
     PullRow,
-    ReviewRow,
+    Reviewed,
+    last_closing,
     login,
 )
-from collector.records.thread import Pull
+from collector.records.thread import Pull, Ref
+
+_MOST_LOOKUPS = 10
+"""Of other issues that one description says it closes. Each costs a request."""
 
 
-def carry_over(row: IssueRow, before: Pull | None) -> Pull:
-    """The pull request with its details as last read. It is complete if it has not changed since."""
-    pull = row.pull()
-    if before is None:
-        return pull
-    merged, closed = pull.state == "merged", pull.state == "closed"
-    same_text = (pull.state, pull.body) == (before.state, before.body)
-    return replace(
-        pull,
-        files=before.files,
-        comments=() if merged else before.comments,
-        reviews=() if merged else before.reviews,
-        closed_by=before.closed_by if closed else None,
-        landed=closed and before.landed,
-        # The same keywords closed nothing before if the base is not the default branch.
-        closes=tuple(ref for ref in pull.closes if ref in before.closes) if same_text else pull.closes,
-        complete=before.complete
-        and same_text
-        and (pull.updated_at, pull.url) == (before.updated_at, before.url),
-    )
+def carry_over(pull: Pull, before: Pull | None) -> Pull | None:
+    """The pull request as last read, if it has not changed since. Its checks can, without a sign."""
+    if before is None or not (before.complete or len(before.files) >= limits.FILES):
+        return None
+    if any(getattr(pull, name) != getattr(before, name) for name in ("updated_at", "url", "state", "body")):
+        return None
+    seen = {name: getattr(pull, name) for name in ("title", "author", "association", "draft", "labels")}
+    return replace(before, **seen, head_sha=None, checks=None, conflicts=None)
 
 
-def fetch_details(book: Notebook, row: IssueRow) -> Pull | None:
-    """The whole pull request, or None if the allowance ran out on the way."""
-    pull = row.pull()
-    as_issue, as_pull = issue_path(pull.ref), f"/repos/{pull.ref.repo}/pulls/{pull.number}"
+def fetch_details(pull: Pull, book: Notebook, outline: Outline, harvest: Harvest, own: Set[Ref]) -> None:
+    """Add the pull request to the harvest, with as much as can be read of it."""
+    as_pull = f"/repos/{pull.ref.repo}/pulls/{pull.number}"
+    unread: set[str] = set()
 
-    def read(path: str, shape: Any, **options: Any) -> list[Any]:
-        return book.read(book.notes.details, path, shape, version=f" {pull.updated_at}", **options)
+    def rows(listing: Listing, *parts: str) -> list[Any]:
+        unread.update(() if listing.whole else parts)
+        if listing.holes:
+            harvest.miss(LEFT_OUT)
+        return listing.rows
 
-    files = dict.fromkeys(file.filename for file in read(f"{as_pull}/files", FileRow))
-    pull = replace(pull, files=tuple(files)[: limits.FILES], complete=True)
+    def read(path: str, shape: Any, *parts: str, **options: Any) -> list[Any]:
+        return rows(
+            book.read(book.notes.details, path, shape, version=f" {pull.updated_at}", **options), *parts
+        )
+
+    timeline = []
     if pull.state != "merged":
-        pull = replace(pull, reviews=submitted(r.record() for r in read(f"{as_pull}/reviews", ReviewRow)))
+        wanted = ("commented", "reviewed", "committed", "closed")
+        timeline = read(f"{issue_path(pull.ref)}/timeline", Event, "talk", "closes", events=wanted)
+    files = dict.fromkeys(file.filename for file in read(f"{as_pull}/files", FileRow, "files"))
+    pull = replace(
+        pull,
+        files=tuple(files)[: limits.FILES],
+        comments=oldest_first(event.record() for event in timeline if isinstance(event, Commented)),
+        reviews=submitted(event.record() for event in timeline if isinstance(event, Reviewed)),
+    )
     if pull.state == "closed":
-        events = read(f"{as_issue}/timeline", Event, events=("commented", "closed"))
-        pull = replace(pull, comments=oldest_first(e.record() for e in events if isinstance(e, Commented)))
-        if closings := [event for event in events if isinstance(event, Closed)]:
-            pull = replace(pull, closed_by=login(closings[-1].actor), landed=bool(closings[-1].commit_id))
-    if pull.state == "open" and row.comments:
-        comments = read(f"{as_issue}/comments", CommentRow)
-        pull = replace(pull, comments=oldest_first(comment.record() for comment in comments))
-    if pull.state == "open" and pull.closes:
+        closing, before = last_closing(timeline), harvest.before.get(pull.ref, pull)
+        closed_by = login(closing.actor)
+        pull = replace(pull, closed_by=closed_by, landed=has_landed(pull, closed_by, closing.commit_url))
+        if "talk" in unread:
+            pull = replace(pull, closed_by=before.closed_by, landed=before.landed)
+
+    named = closing_refs(pull.body, pull.url)
+    linked = set(named & own)
+    by_commit = keyword_refs((e.message for e in timeline if isinstance(e, Committed)), pull.url) & own
+    for ref in sorted(named - own)[:_MOST_LOOKUPS]:  # "the fix #12" closes nothing if that is a pull request
+        if not (found := outline.look_up(ref)).refused:
+            linked.update(row.ref for row in rows(found, "talk", "closes") if row.pull_request is None)
+    if pull.state == "open" and (linked or by_commit):
         # Closing keywords work only on the default branch, and a timeline does not show the base.
-        bases = [whole.base for whole in read(as_pull, PullRow, single=True)]
+        bases = [whole.base for whole in read(as_pull, PullRow, "talk", single=True)]
         if any(base.ref != base.repo.default_branch for base in bases):
-            pull = replace(pull, closes=())
-    return None if book.stopped else pull
+            linked, by_commit = set(), frozenset()
+    harvest.add_pull(with_closings(pull, linked=linked, by_commit=by_commit), unread)

@@ -3,91 +3,105 @@
 A new reference moves no `updated_at`, so every timeline has to be read in every refresh.
 """
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from typing import Any
 
+from collector.errors import GitHubError
 from collector.github import limits
-from collector.github.common import Linked, oldest_first, refs_to_follow
-from collector.github.failures import Refused
-from collector.github.rest.notebook import Notebook
-from collector.github.rest.payloads import Commented, CrossReferenced, Event, IssueRow
+from collector.github.common import Linked
+from collector.github.harvest import Harvest
+from collector.github.rest.notebook import Listing, Notebook
+from collector.github.rest.payloads import (
+    Commented,
+    Connected,
+    CrossReferenced,
+    Disconnected,
+    Event,
+    IssueRow,
+)
 from collector.progress import Progress
-from collector.records.thread import Comment, Issue, Ref
+from collector.records.thread import Ref
 
-OUT_OF_SIGHT = (403, 404, 410, 451)
-"""Forbidden, missing or private, deleted, and blocked."""
-
-
-@dataclass
-class Outline:
-    comments: tuple[Comment, ...] = ()
-    sub_issues: list[Ref] = field(default_factory=list)
-    issues: dict[Ref, Issue] = field(default_factory=dict)
-    pulls: dict[Ref, IssueRow] = field(default_factory=dict)
-    mentions: dict[Ref, set[Ref]] = field(default_factory=lambda: defaultdict(set))
-    skipped: list[Ref] = field(default_factory=list)
-    complete: bool = False
-
-    def add_pull(self, row: IssueRow) -> None:
-        """Keep the newest sight of each: the notes may be hours old."""
-        if row.updated_at >= self.pulls.get(row.ref, row).updated_at:
-            self.pulls[row.ref] = row
-
-    def add_references(self, target: Ref, events: list[Event]) -> None:
-        for row in _sources(events):
-            if row.pull_request is not None:
-                self.add_pull(row)
-                self.mentions[row.ref].add(target)
+LEFT_OUT = "GitHub left parts out of its answer."
+_REFERENCES = ("cross-referenced", "connected", "disconnected", "closed")
 
 
 def issue_path(ref: Ref) -> str:
     return f"/repos/{ref.repo}/issues/{ref.number}"
 
 
-def fetch_outline(book: Notebook, tracker: IssueRow, linked: Linked, progress: Progress) -> Outline:
-    shelf, path = book.notes.outline, issue_path(tracker.ref)
-    if tracker.comments > 100:
-        progress(f"Reading a timeline with {tracker.comments:,} comments.")
-    events = book.read(shelf, f"{path}/timeline", Event, events=("commented", "cross-referenced"))
-    outline = Outline(oldest_first(event.record() for event in events if isinstance(event, Commented)))
-    outline.add_references(tracker.ref, events)
+class Outline:
+    def __init__(self, book: Notebook, harvest: Harvest) -> None:
+        self.pulls: dict[Ref, IssueRow] = {}
+        self._book, self._harvest = book, harvest
+        self._known: dict[Ref, IssueRow] = {}
+        """Timelines and the list of sub-issues hold whole issues, which saves asking for each."""
 
-    # Timelines and the list of sub-issues hold whole issues, which saves asking for each.
-    known = {row.ref: row for row in _sources(events)}
-    if tracker.sub_issues_summary and tracker.sub_issues_summary.total:
-        sub_issues = {row.ref: row for row in book.read(shelf, f"{path}/sub_issues", IssueRow)}
-        outline.sub_issues = list(sub_issues)
-        known |= sub_issues
+    def read(self, tracker: IssueRow, linked: Linked, progress: Progress) -> None:
+        book, harvest = self._book, self._harvest
+        if tracker.comments > 100:
+            progress(f"Reading a timeline with {tracker.comments:,} comments.")
+        timeline = self._read_timeline(tracker, "commented")
+        if timeline.refused or not (timeline.pages or book.stopped):  # so there is nothing worth keeping
+            raise book.fault or GitHubError(f"GitHub answered {timeline.refused} for the issue's timeline.")
+        harvest.issue = harvest.issues[tracker.ref]
+        harvest.comments = [event.record() for event in timeline.rows if isinstance(event, Commented)]
+        if tracker.sub_issues_summary and tracker.sub_issues_summary.total:
+            sub_issues = self._read(f"{issue_path(tracker.ref)}/sub_issues", IssueRow).rows
+            harvest.sub_issues = [row.ref for row in sub_issues]
+            self._known |= {row.ref: row for row in sub_issues}
+        refs = harvest.refs_to_follow(linked)
+        for done, ref in enumerate(refs):
+            if (
+                done % 10 == 0
+                and not book.stopped
+                and f"{issue_path(ref)}/timeline" not in book.notes.outline
+            ):
+                progress(f"Reading what the checklist links to: {len(refs) - done:,} to go.")
+            found = self.look_up(ref)
+            if found.refused:
+                harvest.skipped.append(ref)
+            for row in found.rows:
+                if row.pull_request is None:
+                    self._read_timeline(row)
+                else:
+                    self._add_pull(row)
+        limits.check_size(tracker.ref, len(self.pulls), limits.REFERENCES, "references")
 
-    refs = refs_to_follow(tracker.issue(), outline.comments, outline.sub_issues, linked)
-    for done, ref in enumerate(refs):
-        if done % 10 == 0 and not book.stopped and f"{issue_path(ref)}/timeline" not in shelf:
-            progress(f"Reading what the checklist links to: {len(refs) - done:,} to go.")
-        try:
-            if ref not in outline.pulls:
-                _follow(book, outline, ref, known.get(ref))
-        except Refused as refusal:
-            if refusal.status not in OUT_OF_SIGHT:
-                raise
-            outline.skipped.append(ref)
-    limits.check_size(tracker.ref, len(outline.pulls), limits.REFERENCES, "references")
-    outline.complete = not book.stopped
-    return outline
+    def look_up(self, ref: Ref) -> Listing:
+        if row := self._known.get(ref):
+            return Listing(rows=[row], done=True)
+        return self._read(issue_path(ref), IssueRow, single=True)
 
+    def _read(self, path: str, shape: Any, **options: Any) -> Listing:
+        listing = self._book.read(self._book.notes.outline, path, shape, **options)
+        if listing.holes:
+            self._harvest.miss(LEFT_OUT)
+        return listing
 
-def _follow(book: Notebook, outline: Outline, ref: Ref, row: IssueRow | None) -> None:
-    shelf = book.notes.outline
-    row = row or next(iter(book.read(shelf, issue_path(ref), IssueRow, single=True)), None)
-    if row is None:
-        return
-    if row.pull_request is not None:
-        outline.add_pull(row)
-        return
-    events = book.read(shelf, f"{issue_path(row.ref)}/timeline", Event, events=("cross-referenced",))
-    outline.issues[row.ref] = row.issue()
-    outline.add_references(row.ref, events)
+    def _read_timeline(self, issue: IssueRow, *more: str) -> Listing:
+        harvest = self._harvest
+        timeline = self._read(f"{issue_path(issue.ref)}/timeline", Event, events=(*_REFERENCES, *more))
+        harvest.issues[issue.ref] = issue.issue(timeline.rows)
+        for event in timeline.rows:
+            if not isinstance(event, CrossReferenced):
+                continue
+            if not (row := event.source and event.source.issue):
+                harvest.miss(LEFT_OUT)
+                continue
+            self._known[row.ref] = row
+            if row.pull_request is not None:
+                self._add_pull(row)
+                harvest.mention(row.ref, [issue.ref], event.created_at)
+        if timeline.refused:
+            harvest.veiled.add(issue.ref)
+        if sum(isinstance(e, Connected) - isinstance(e, Disconnected) for e in timeline.rows) > 0:
+            harvest.veiled.add(issue.ref)
+            harvest.gaps.append(
+                "A pull request is linked in the Development sidebar, which only a token can read."
+            )
+        return timeline
 
-
-def _sources(events: list[Event]) -> list[IssueRow]:
-    sources = (event.source for event in events if isinstance(event, CrossReferenced))
-    return [source.issue for source in sources if source and source.issue]
+    def _add_pull(self, row: IssueRow) -> None:
+        """Keep the newest sight of each: the notes may be hours old."""
+        if row.updated_at >= self.pulls.get(row.ref, row).updated_at:
+            self.pulls[row.ref] = row

@@ -3,8 +3,8 @@
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from collector.github.closing import closing_refs
 from collector.github.common import Id, ItemUrl, Moment, WebUrl, login_of, ref_at, repo_at
 from collector.records.thread import GHOST, Comment, Issue, Pull, PullState, Ref, Review
 
@@ -39,7 +39,7 @@ class Post(Payload, kw_only=True):
         }
 
 
-class CommentRow(Post, kw_only=True):
+class Commented(Post, kw_only=True, tag_field="event", tag="commented"):
     id: Id
     html_url: WebUrl
     minimized: Any = None
@@ -48,7 +48,7 @@ class CommentRow(Post, kw_only=True):
         return Comment(id=self.id, url=self.html_url, minimized=bool(self.minimized), **self.fields())
 
 
-class ReviewRow(Payload, kw_only=True):
+class Reviewed(Payload, kw_only=True, tag_field="event", tag="reviewed"):
     id: Id
     user: User | None = None
     author_association: str = "NONE"
@@ -57,13 +57,13 @@ class ReviewRow(Payload, kw_only=True):
     submitted_at: Moment | None = None
 
     def record(self) -> Review | None:
-        if self.submitted_at is None or self.state == "PENDING":
+        if self.submitted_at is None or self.state.upper() == "PENDING":
             return None
         return Review(
             id=self.id,
             author=login(self.user),
             association=self.author_association,
-            state=self.state,
+            state=self.state.upper(),
             url=self.html_url,
             submitted_at=self.submitted_at,
         )
@@ -92,6 +92,9 @@ class IssueRow(Post, kw_only=True):
     title: str
     state: Literal["open", "closed"]
     closed_at: Moment | None = None
+    closed_by: User | None = None
+    state_reason: str | None = None
+    locked: bool = False
     comments: int = 0
     draft: bool | None = None
     labels: list[Label | str] = []
@@ -107,9 +110,14 @@ class IssueRow(Post, kw_only=True):
         place = {"repo": repo_at(self.html_url), "number": self.ref.number, "url": self.html_url}
         return {**super().fields(), **place, "title": self.title}
 
-    def issue(self) -> Issue:
+    def issue(self, timeline: list["Event"]) -> Issue:
         people = sorted(user.login for user in self.assignees or () if user and user.type != "Bot")
-        return Issue(**self.fields(), state=self.state, assignees=tuple(people))
+        issue = Issue(**self.fields(), state=self.state, assignees=tuple(people), locked=self.locked)
+        if self.state == "open":
+            return issue
+        closer = last_closing(timeline).actor or self.closed_by
+        closed_by = login(closer) if closer else None
+        return replace(issue, closed_at=self.closed_at, closed_by=closed_by, state_reason=self.state_reason)
 
     def pull(self) -> Pull:
         """The pull request without the details that take requests of their own."""
@@ -120,8 +128,6 @@ class IssueRow(Post, kw_only=True):
             draft=bool(self.draft),
             closed_at=None if state == "open" else self.closed_at,
             labels=tuple(sorted({label if isinstance(label, str) else label.name for label in self.labels})),
-            closes=tuple(sorted(closing_refs(self.body or "", self.html_url))),
-            complete=False,
         )
 
 
@@ -138,21 +144,34 @@ class PullRow(Payload):
     base: Base
 
 
-class Commented(CommentRow, tag_field="event", tag="commented"):
-    pass
-
-
 class Source(Payload):
     issue: IssueRow | None = None
 
 
-class CrossReferenced(Payload, tag_field="event", tag="cross-referenced"):
+class CrossReferenced(Payload, kw_only=True, tag_field="event", tag="cross-referenced"):
+    created_at: Moment
     source: Source | None = None
 
 
 class Closed(Payload, tag_field="event", tag="closed"):
     actor: User | None = None
-    commit_id: str | None = None
+    commit_url: str | None = None
 
 
-Event = Commented | CrossReferenced | Closed
+class Committed(Payload, tag_field="event", tag="committed"):
+    message: str
+
+
+class Connected(Payload, tag_field="event", tag="connected"):
+    """A link made in the Development sidebar. REST does not say to what."""
+
+
+class Disconnected(Payload, tag_field="event", tag="disconnected"):
+    pass
+
+
+Event = Commented | Reviewed | CrossReferenced | Closed | Committed | Connected | Disconnected
+
+
+def last_closing(timeline: list[Event]) -> Closed:
+    return next((event for event in reversed(timeline) if isinstance(event, Closed)), Closed())

@@ -4,7 +4,9 @@ import functools
 
 from graphql import FieldNode, FragmentSpreadNode, parse, value_from_ast_untyped
 
-_ABSTRACT = {"Actor", "IssueOrPullRequest"}
+from tests.support.standin.world import WEB
+
+_ABSTRACT = {"Actor"}
 _parse = functools.lru_cache(maxsize=64)(functools.partial(parse, no_location=True))
 
 
@@ -27,7 +29,7 @@ def execute(world, query, variables):
             return value
         result = {}
         for node in selections.selections:
-            if isinstance(node, FieldNode):
+            if type(node) is FieldNode:
                 key, found = (node.alias or node.name).value, value[node.name.value]
                 if callable(found):
                     given = node.arguments or ()
@@ -50,10 +52,7 @@ def _root(world):
     def repository(owner, name):
         return {"issueOrPullRequest": lambda number: found(world.find(f"{owner}/{name}", number))}
 
-    def node(id):
-        return found(world.find(*id.split("#")))
-
-    return {"repository": repository, "node": node, "nodes": lambda ids: [node(id) for id in ids]}
+    return {"repository": repository, "viewer": {"login": world.viewer.removesuffix("[bot]")}}
 
 
 def _connection(rows, render):
@@ -93,32 +92,40 @@ def _post(post):
         "updatedAt": post["updated_at"],
         "isMinimized": bool(post.get("minimized")),
         "state": post.get("state"),
+        "authorCanPushToRepository": bool(post.get("can_push")),
         "submittedAt": None if post.get("state") == "PENDING" else post["created_at"],
     }
 
 
 def _timeline(item):
     def rows(itemTypes):
-        if itemTypes == ["CROSS_REFERENCED_EVENT"]:
-            return item.sources
-        assert itemTypes == ["CLOSED_EVENT"], f"the stand-in has no {itemTypes}"
-        return [] if item.state == "open" else [item]
+        events = {
+            "CROSS_REFERENCED_EVENT": lambda: [(referenced, other) for other in item.sources],
+            "CONNECTED_EVENT": lambda: [(connected, other) for other in item.connected],
+            "CLOSED_EVENT": lambda: [] if item.state == "open" else [(closed, item)],
+        }
+        return [event for kind in itemTypes for event in events[kind]()]
 
-    def render(other):
-        if other is item:
-            closer = {"__typename": "Commit"} if item.raw.get("landed") else None
-            return {"__typename": "ClosedEvent", "actor": _actor(item.closed_by), "closer": closer}
+    def referenced(other):
         if other.raw.get("hidden"):
             return NodeError("FORBIDDEN", "Resource protected by organization SAML enforcement.")
-        return {"__typename": "CrossReferencedEvent", "source": lambda: _item(other)}
+        return {"__typename": "CrossReferencedEvent", "createdAt": other.mentioned_at, "source": _item(other)}
 
-    return _connection(rows, render)
+    def connected(other):
+        ends = {"source": _item(item), "subject": _item(other)}
+        return {"__typename": "ConnectedEvent", "createdAt": other.mentioned_at, **ends}
+
+    def closed(_):
+        commit = item.closing_commit
+        closer = {"__typename": "Commit", "url": "{}/{}/commit/{}".format(WEB, *commit)} if commit else None
+        return {"__typename": "ClosedEvent", "actor": _actor(item.closed_by), "closer": closer}
+
+    return _connection(rows, lambda event: event[0](event[1]))
 
 
 def _item(item):
     raw = item.raw
     node = {
-        "id": f"{item.repo}#{item.number}",
         "url": item.url,
         "title": raw.get("title", ""),
         "body": item.body,
@@ -134,19 +141,36 @@ def _item(item):
         "timelineItems": _timeline(item),
     }
     if not item.is_pull:
-        return {**node, "__typename": "Issue", "subIssues": _connection(lambda: item.sub_issues, _item)}
+        return {
+            **node,
+            "__typename": "Issue",
+            "locked": bool(raw.get("locked")),
+            "stateReason": item.state_reason and item.state_reason.upper(),
+            "subIssues": _connection(lambda: item.sub_issues, _item),
+            "closedByPullRequestsReferences": _connection(lambda includeClosedPrs: item.closers, _item),
+        }
+
+    def closes(userLinkedOnly=False):
+        return [issue for issue in item.closes if not userLinkedOnly or issue.key in item.by_hand]
+
     no_diff = NodeError("UNPROCESSABLE", "There was a problem generating this diff.")
     return {
         **node,
         "__typename": "PullRequest",
         "state": item.state.upper(),
         "isDraft": bool(raw.get("draft")),
+        "lastEditedAt": raw.get("edited_at"),
+        "mergeable": {True: "CONFLICTING", False: "MERGEABLE", None: "UNKNOWN"}[raw.get("conflicts")],
+        "statusCheckRollup": raw.get("checks") and {"state": raw["checks"]},
+        "mergedBy": _actor(raw.get("merged_by")),
+        "changedFiles": lambda: len(item.files),
+        "commits": _connection(lambda: item.commits, lambda message: {"commit": {"message": message}}),
         "headRefOid": lambda: item.head_sha,
         "baseRefName": item.base,
         "repository": {"defaultBranchRef": {"name": item.world.default_branch}},
         "files": no_diff
         if raw.get("no_diff")
-        else _connection(lambda: item.files, lambda path: {"path": path}),
+        else _connection(lambda: item.files[:3000], lambda path: {"path": path}),
         "reviews": _connection(lambda: item.reviews, _post),
-        "closingIssuesReferences": _connection(lambda: item.closes, _item),
+        "closingIssuesReferences": _connection(closes, _item),
     }

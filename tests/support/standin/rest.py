@@ -103,6 +103,10 @@ class Rest:
             for at, post in enumerate(item.comments):
                 if post["id"] != id:
                     continue
+                if self.request.method == "DELETE":
+                    del item.raw["comments"][at]
+                    self._record("delete_comment", item, id=id)
+                    return 204, {}, ""
                 if self.request.method == "PATCH":
                     if refusal := _bad_body(self.request.body):
                         return refusal
@@ -122,16 +126,29 @@ class Rest:
         def commented(post):
             return post["created_at"], lambda: {**self._post(item, post), "event": "commented"}
 
-        def referenced(other):
-            source = lambda: {"type": "issue", "issue": self._issue(other)}  # noqa: E731
-            return other.created_at, lambda: {"event": "cross-referenced", "source": source()}
+        def reviewed(post):
+            event = {"event": "reviewed", "state": post["state"].lower()}
+            return post["created_at"], lambda: {**self._post(item, post), **event}
 
-        events = [(item.created_at, lambda: {"event": "subscribed"}), *map(commented, item.comments)]
+        def referenced(other):
+            event = {"event": "cross-referenced", "created_at": other.mentioned_at}
+            return other.mentioned_at, lambda: {
+                **event,
+                "source": {"type": "issue", "issue": self._issue(other)},
+            }
+
+        def plain(at, event, **values):
+            return at, lambda: {"event": event, **values}
+
+        events = [plain(item.created_at, "subscribed"), *map(commented, item.comments)]
+        events += [reviewed(review) for review in item.reviews if review["state"] != "PENDING"]
         events += [referenced(other) for other in item.sources if not other.raw.get("hidden")]
+        events += [plain(other.mentioned_at, "connected") for other in item.connected]
+        events += [plain(item.created_at, "committed", message=text) for text in item.commits * item.is_pull]
         if item.closed_at:
-            commit = item.head_sha if item.raw.get("landed") else None
-            closed = {"event": "closed", "actor": _user(item.closed_by), "commit_id": commit}
-            events.append((item.closed_at, lambda: closed))
+            commit = item.closing_commit
+            url = "{}/repos/{}/commits/{}".format(self.base, *commit) if commit else None
+            events.append(plain(item.closed_at, "closed", actor=_user(item.closed_by), commit_url=url))
         return [build for _, build in sorted(events, key=lambda event: event[0])]
 
     def _repository(self, repo):
@@ -152,6 +169,9 @@ class Rest:
             "created_at": item.created_at,
             "updated_at": item.updated_at,
             "closed_at": item.closed_at,
+            "closed_by": _user(raw.get("merged_by")),
+            "locked": bool(raw.get("locked")),
+            "state_reason": item.state_reason,
             "comments": len(item.comments),
             "labels": [{"name": name} for name in raw.get("labels", [])],
             "assignees": [_user(login) for login in raw.get("assignees", [])],
@@ -197,5 +217,6 @@ def _user(login):
 
 def _bad_body(given):
     if len(given.get("body") or "") > BODY_LIMIT:
-        return 422, {}, {"message": f"Body is too long (maximum is {BODY_LIMIT} characters)"}
+        reason = {"message": f"Body is too long (maximum is {BODY_LIMIT} characters)"}
+        return 422, {}, {"message": "Validation Failed", "errors": [reason]}
     return None

@@ -47,7 +47,7 @@ def tracker(**more):
     }
 
 
-def varied():
+def varied(comments=105):
     """Reading it takes every kind of request that either reader has."""
     review = {
         "id": 2**33,
@@ -60,7 +60,7 @@ def varied():
         body="- [ ] src/part_10.py\n- [ ] #2\n- [ ] the docs, in #13\n- [ ] #404\n",
         issues=[{"number": 2, "title": "Port the parser", "author": "ann", "assignees": ["cy", "bob"]}],
         sub_issues=[2],
-        comments=[comment(id, f"Remark {id}") for id in range(100, 205)],
+        comments=[comment(id, f"Remark {id}") for id in range(100, 100 + comments)],
         pulls=[
             pull(10, body="Fixes #1", comments=[comment(20)], reviews=[review]),
             pull(11, "closed", closed_by="lander[bot]", landed=True, comments=[comment(21)]),

@@ -36,7 +36,7 @@ class StandIn(ThreadingHTTPServer):
         self.scenario, self.writes = self.world.scenario, self.world.writes
         self.latency, self.fault, self.token, self.live = latency, fault, token, live
         self.limits = {**LIMITS, **(limits or {})}
-        self.requests, self.crashes, self.env = [], [], {}
+        self.requests, self.crashes, self.env, self.tamper = [], [], {}, None
         self.lock, self.closing = threading.Lock(), threading.Event()
         self.reset_limits()
 
@@ -66,6 +66,8 @@ class StandIn(ThreadingHTTPServer):
         else:
             base = self.url + "/api/v3" * request.path.startswith("/api/v3")
             status, headers, body = Rest(self.world, base, request).answer()
+        if self.tamper:
+            self.tamper(body)
         return status, {**{f"X-RateLimit-{name}": value for name, value in rate.items()}, **headers}, body
 
     def handle_error(self, request, client_address):
@@ -103,7 +105,7 @@ class _Handler(BaseHTTPRequestHandler):
         request.status = reply[0]
         return self._send(*reply, fault)
 
-    do_POST = do_PATCH = do_GET
+    do_POST = do_PATCH = do_DELETE = do_GET
 
     def _send(self, status, headers, body, fault):
         is_json = isinstance(body, dict | list)

@@ -37,7 +37,16 @@ class Item:
         self.created_at = raw.get("created_at") or world.started
         self.closed_at = None if self.state == "open" else raw.get("closed_at") or self.created_at
         self.base = raw.get("base") or world.default_branch
-        self.closed_by = raw.get("closed_by", raw.get("author"))
+        self.closed_by = raw.get("closed_by", "lander[bot]" if raw.get("landed") else raw.get("author"))
+        self.mentioned_at = raw.get("mentioned_at") or self.created_at
+        self.commits = raw.get("commits") or [raw.get("title", "")]
+        self.state_reason = raw.get("state_reason") or (None if self.state == "open" else "completed")
+
+    @property
+    def closing_commit(self):
+        """Its repository and the rest of its address."""
+        landed = self.raw.get("landed")
+        return landed and (self.repo if landed is True else landed, self.head_sha)
 
     @property
     def association(self):
@@ -83,12 +92,23 @@ class Item:
         return seen[1]
 
     @property
+    def by_hand(self):
+        return [(self.key[0], number) for number in self.raw.get("closes", [])]
+
+    @property
     def closes(self):
-        """As on GitHub, keywords need the default branch, and the list is empty once it is closed."""
+        """As on GitHub, keywords need the default branch and name only issues."""
         keys = _named(_CLOSING, self.body, self.repo) if self.base == self.world.default_branch else []
-        keys = [*keys, *((self.key[0], number) for number in self.raw.get("closes", []))]
-        found = (self.world.items.get(key) for key in dict.fromkeys(keys))
-        return [item for item in found if item and not item.is_pull and self.state != "closed"]
+        found = (self.world.items.get(key) for key in dict.fromkeys([*keys, *self.by_hand]))
+        return [item for item in found if item and not item.is_pull]
+
+    @property
+    def closers(self):
+        return self.world.closers[self.key]
+
+    @property
+    def connected(self):
+        return [pull for pull in self.closers if self.key in pull.by_hand]
 
     @property
     def sub_issues(self):
@@ -124,11 +144,13 @@ class World:
         items = [Item(self, raw, False) for raw in (scenario, *scenario.get("issues", []), *inline)]
         items += [Item(self, raw, True) for raw in scenario.get("pulls", [])]
         self.items = {item.key: item for item in items}
-        self.tracker = items[0]
+        self.tracker, self.closers = items[0], defaultdict(list)
         for item in items:
             texts = [item.body, *(comment.get("body") or "" for comment in item.raw.get("comments", []))]
             targets = {key for text in texts for key in _named(_MENTION, text, item.repo)}
             if item.is_pull:
+                for issue in [] if item.raw.get("hidden") else item.closes:
+                    self.closers[issue.key].append(item)
                 targets.discard(self.tracker.key)
                 if item.raw.get("links_to_tracker", True):
                     targets.add(self.tracker.key)
