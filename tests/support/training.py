@@ -198,3 +198,25 @@ SHAPES = {
     ),
 }
 """The verdict and the source of each shape."""
+
+_LR = "torch.optim.lr_scheduler."
+_RAMP = f"{_LR}LinearLR(optimizer, 0.01, total_iters=warm)"
+_BY_FUNCTION = f"\nscheduler = {_LR}LambdaLR(optimizer, factor)"
+TORCH_SCHEDULERS = {
+    name: f"warm, total = args.warmup * scale, steps * scale\n{text}"
+    for name, text in {
+        "linear": f"scheduler = {_LR}LinearLR(optimizer, 1.0, 0.1, total)",
+        "polynomial": f"scheduler = {_LR}PolynomialLR(optimizer, total_iters=total, power=2)",
+        "sequential": f"parts = [{_RAMP}, {_LR}CosineAnnealingLR(optimizer, max(1, total - warm))]\n"
+        f"scheduler = {_LR}SequentialLR(optimizer, parts, milestones=[warm])",
+        "chained": f"scheduler = {_LR}ChainedScheduler([{_RAMP}, {_LR}PolynomialLR(optimizer, total)])",
+        "lambda": "factor = lambda step: 1 - step / total" + _BY_FUNCTION,
+        "lambda with a floor": "factor = lambda at: min((at + 1) / warm, max(0.1, 1 - 0.9 * at / total))"
+        + _BY_FUNCTION,
+        "cosine function": "def factor(step):\n    if step < warm:\n        return (step + 1) / warm\n"
+        "    return 0.5 * (1 + math.cos(math.pi * (step - warm) / max(1, total - warm)))" + _BY_FUNCTION,
+        "clamped function": "def factor(step):\n    if step < warm:\n        return step / max(1, warm)\n"
+        "    return max(0.0, (total - step) / max(1, total - warm))" + _BY_FUNCTION,
+    }.items()
+}
+"""Ways to build the scheduler with torch alone. Each decay ends at `steps * scale`."""

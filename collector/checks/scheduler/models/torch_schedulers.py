@@ -24,6 +24,7 @@ from collector.checks.scheduler.schedules import OWN_CURVE
 
 _Given = dict[str, Value]
 _WARMUP_ONLY = "constant_with_warmup"
+_NOISE = 1e-14
 _NEVER = 2**24
 """A step that no run reaches."""
 
@@ -141,13 +142,17 @@ def _measure(world: World, scheduler: Scheduler, function: Callable[[int], Value
     def rate(step: int) -> float:
         return _number(world, function(step), scheduler.line)
 
-    top = _first_step(0, lambda step: rate(step) >= min(1, rate(step + 1)))
+    # A straight ramp is not searched: that could skip a short decay, and land where a cosine climbs again.
+    slope = rate(1) - rate(0)
+    top = round((1 - rate(0)) / slope) if slope > 1 / _NEVER else 0
+    if not (top > 0 and rate(top - 1) < rate(top) == 1):
+        top = _first_step(0, lambda step: rate(step) >= min(1, rate(step + 1)))
     start = _first_step(top, lambda step: rate(step + 1) < rate(top))
-    end = _first_step(start, lambda step: rate(step) <= max(0, rate(step + 1)))
+    end = _first_step(start, lambda step: rate(step) <= max(0, rate(step + 1)) + _NOISE)
 
     def is_one_decay() -> bool:
         sudden = start > top + 1 and end == start + 1
-        goes_on = rate(end) > 0 and min(rate(2 * end), rate(9 * end)) < rate(end) - 1e-9
+        goes_on = rate(end) > 0 and min(rate(2 * end), rate(9 * end)) < rate(end) - _NOISE
         return end < _NEVER and not sudden and not goes_on
 
     warmup_sources = _settings(function(0)) if top else NO_SOURCES

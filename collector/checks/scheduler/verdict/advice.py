@@ -2,7 +2,6 @@
 
 from collections.abc import Set
 
-from collector.checks.scheduler.models.loaders import ceil_div
 from collector.checks.scheduler.models.values import NUMBERS
 from collector.checks.scheduler.verdict.judgement import Judgement, Trial
 from collector.checks.scheduler.verdict.roles import Roles
@@ -57,10 +56,7 @@ def _stepping(trial: Trial, judgement: Judgement) -> tuple[str, str]:
 
 def _due(trial: Trial) -> int:
     """The optimizer steps that the run was asked for."""
-    point, loader = trial.point, trial.seen.training
-    if point.steps is not None or loader is None:
-        return point.steps or trial.seen.optimizer_steps
-    return trial.seen.passes * ceil_div(loader.batches, loader.shards * point.accumulation)
+    return trial.point.steps or trial.seen.passes * trial.due_per_epoch or trial.seen.optimizer_steps
 
 
 def _plans_well(trial: Trial, factor: str) -> bool:

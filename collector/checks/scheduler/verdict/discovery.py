@@ -60,8 +60,10 @@ class _Search:
         seen = self._by_arrival(seen)
         self._by_trial(seen)
         taken = roles.taken()
-        if scheduler.includes_warmup:  # Its epochs must be fewer than those of the shortest run.
-            self.values |= {each.key: 1 for each in self._among(roles.warmup_sources) if each.counts}
+        for setting in self._among(roles.warmup_sources):
+            # Epochs of warm-up: some, so that they can be judged, and fewer than those of the shortest run.
+            if setting.counts and (scheduler.includes_warmup or not (setting.default or setting.is_variable)):
+                self.values[setting.key] = 1
         roles.pinned = {
             key: value
             for key, value in self.values.items()
@@ -168,6 +170,8 @@ class _Search:
         rerun = roles.own_accumulation != 1 or bool(
             roles.accumulation and before.get(roles.accumulation.key, roles.accumulation.default) != 1
         )
+        if rerun and not seen.training:  # No accumulation was filled, so nothing was trained.
+            seen = self._trace()
         loader = seen.training or next((each for each in seen.loaders if each.measured), None)
         if loader:
             size = loader.sampler.batch_size
@@ -188,8 +192,13 @@ class _Search:
         found = [each for each in self._among(sources_of(warmup)) if each.key not in self._total(seen)]
         if LENGTH not in sources_of(warmup):  # Else it is a share of the run, and not a number of steps.
             roles.warmup = _likeliest([each for each in found if each.counts])
-            if primary(seen).includes_warmup and (only := roles.warmup or self._only(warmup)):
-                roles.warmup, self.values[only.key] = only, 1  # A trial run must outlast it.
+            if primary(seen).includes_warmup and not roles.warmup:
+                counts = [
+                    each for each in self._among(sources_of(warmup)) if each.counts and self._value(each)
+                ]
+                roles.warmup = _likeliest([each for each in counts if abs(self._value(each) - warmup) <= 1])
+            if primary(seen).includes_warmup and roles.warmup:
+                self.values[roles.warmup.key] = 1  # A trial run must outlast it.
         return seen
 
     def _by_hand(self, seen: Observations) -> Setting | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.models.inputs import Origin
+from collector.checks.scheduler.models.loaders import ceil_div
 from collector.checks.scheduler.models.observations import Observations, Scheduler
 from collector.checks.scheduler.models.values import LENGTH, NUMBERS, Broken, Resumed, Unknown
 from collector.checks.scheduler.slicing.factories import is_given, uses_accelerate
@@ -41,10 +42,16 @@ class Trial(NamedTuple):
         return not scheduler.in_batch and 0 < scheduler.calls == seen.passes < seen.optimizer_steps
 
     @property
+    def due_per_epoch(self) -> int:
+        """The optimizer steps that a pass over the loader calls for; 0 without a loader."""
+        loader = self.seen.training
+        return ceil_div(loader.batches, loader.shards * self.point.accumulation) if loader else 0
+
+    @property
     def is_all_warmup(self) -> bool:
         """Whether the run is too short to say anything of a total that is made up from the warm-up."""
         scheduler = self.scheduler
-        return bool(scheduler.includes_warmup and scheduler.warmup > scheduler.moves)
+        return bool(scheduler.includes_warmup and scheduler.warmup >= scheduler.moves and not self.agrees)
 
     @property
     def spare(self) -> float:
@@ -98,8 +105,6 @@ def judge(script: Script) -> Judgement:
         trials += _trials_with_epochs_to_spare(script, trials) + _trials_past_thresholds(script)
     wrong = [trial for trial in trials if not trial.agrees]
     _require_known_inputs(script, last.scheduler, any_size=not wrong or wrong[0].by_epoch)
-    if wrong and wrong[0].is_all_warmup:
-        raise CannotFollow(last.scheduler.line, "its warm-up is fixed, and outlasts the runs that are tried")
     if crash := _early_crash(script, trials[0].point):
         return Judgement(Verdict.OLD, crash, trials, by_steps)
     return Judgement(Verdict.OLD if wrong else Verdict.FIXED, (wrong or trials)[0], trials, by_steps)
@@ -116,7 +121,7 @@ def trials_by_epochs(script: Script, *, before_accelerate_1: bool = False) -> li
         seen = script.run(point, before_accelerate_1=before_accelerate_1)
         if seen.crash and not trials:
             return [_crashed(script, point, seen)]
-        trials += _trials(point, seen, even=even)
+        trials += _outlasting_warmup(script, _trials(point, seen, even=even), before_accelerate_1)
         seen_accumulating = script.roles.steps or point is not points[0][0]  # The notes need such a run.
         if seen_accumulating and not all(trial.agrees for trial in trials):
             break
@@ -156,12 +161,25 @@ def trials_by_steps(script: Script, *, before_accelerate_1: bool = False) -> lis
 
     def run(processes: int, accumulation: int) -> list[Trial]:
         point = script.point(processes, accumulation, 2, 2)._replace(steps=3)
-        return _trials(point, script.run(point, before_accelerate_1=before_accelerate_1), even=True)
+        seen = script.run(point, before_accelerate_1=before_accelerate_1)
+        return _outlasting_warmup(script, _trials(point, seen, even=True), before_accelerate_1)
 
     trials = run(3, 2)
     if script.roles.by_epochs and all(trial.agrees for trial in trials):
         return trials
     return run(2, 1) + trials  # A plainer example, where it shows the same.
+
+
+def _outlasting_warmup(script: Script, trials: list[Trial], before_accelerate_1: bool) -> list[Trial]:
+    """The same, or a longer run if that one ended before its warm-up."""
+    if not any(trial.is_all_warmup for trial in trials):
+        return trials
+    point, _, scheduler, even = trials[0]
+    point = point._replace(epochs=4 * point.epochs, steps=point.steps and 4 * point.steps)
+    trials = _trials(point, script.run(point, before_accelerate_1=before_accelerate_1), even=even)
+    if any(trial.is_all_warmup for trial in trials):
+        raise CannotFollow(scheduler.line, "its warm-up is a constant, and outlasts the runs that are tried")
+    return trials
 
 
 def trials_at(script: Script, point: Point, *, even: bool) -> list[Trial]:

@@ -105,15 +105,12 @@ class Script:
         batches = (per_epoch * processes * accumulation + extra) * (processes if roles.replicas else 1)
         return Point(processes, accumulation, batches * size, size, epochs)
 
-    def run(
-        self, point: Point, *, before_accelerate_1: bool = False, step_limit: int | None = None
-    ) -> Observations:
-        inputs = replace(self._inputs(point), before_accelerate_1=before_accelerate_1, step_limit=step_limit)
-        return self.program.run(inputs)
+    def run(self, point: Point, *, before_accelerate_1: bool = False) -> Observations:
+        return self.program.run(replace(self._inputs(point), before_accelerate_1=before_accelerate_1))
 
-    def trace(self, point: Point) -> Observations:
-        """A run up to its first optimizer step, with the value of each expression and where it came from."""
-        return self.program.run(replace(self._inputs(point), tracing=True, recording=True, step_limit=1))
+    def trace(self, point: Point, *, steps: int = 1) -> Observations:
+        """A run of its first optimizer steps, with the value of each expression and where it came from."""
+        return self.program.run(replace(self._inputs(point), tracing=True, recording=True, step_limit=steps))
 
     def _inputs(self, point: Point) -> Inputs:
         return Inputs(

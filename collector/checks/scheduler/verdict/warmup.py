@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from collector.checks.scheduler.models.values import NUMBERS
+from collector.checks.scheduler.models.values import LENGTH, NUMBERS, sources_of
 from collector.checks.scheduler.verdict.judgement import Judgement, Trial
 from collector.checks.scheduler.verdict.roles import Point, Script, primary
 
@@ -35,9 +35,9 @@ def intended(script: Script, trial: Trial) -> float:
     point, scheduler = trial.point, trial.scheduler
     if script.roles.warmup:
         return point.warmup
-    if script.roles.warms_up_by_share and (loader := trial.seen.training):
-        per_epoch = -(-loader.batches // (loader.shards * point.accumulation))
-        if (alone := _lasts(script, _resized(script, point, 1, 1, per_epoch))) is not None:
+    if script.roles.warms_up_by_share and trial.due_per_epoch:
+        alone = _lasts(script, point._replace(processes=1, accumulation=1), trial.due_per_epoch)
+        if alone is not None:
             return alone
     return float(scheduler.warmup) * len(scheduler.positions) / max(1, scheduler.moves)
 
@@ -46,21 +46,21 @@ def _miss_of_share(script: Script, trials: list[Trial]) -> Miss | None:
     """Given as many optimizer steps an epoch, more processes or accumulation must not change its length."""
     for trial in {each.point: each for each in trials}.values():
         point = trial.point._replace(steps=trial.point.steps and 2 * _LONG_EPOCH)
-        meant = _lasts(script, _resized(script, point, 1, 1, _LONG_EPOCH))
-        lasts = _lasts(script, _resized(script, point, point.processes, point.accumulation, _LONG_EPOCH))
+        meant = _lasts(script, point._replace(processes=1, accumulation=1), _LONG_EPOCH)
+        lasts = _lasts(script, point, _LONG_EPOCH)
         if meant and lasts is not None and abs(lasts - meant) > 1:
             return Miss(trial, meant, lasts)
     return None
 
 
-def _resized(script: Script, point: Point, processes: int, accumulation: int, per_epoch: int) -> Point:
-    sized = script.point(processes, accumulation, per_epoch, point.epochs)
-    return sized._replace(steps=point.steps, schedule=point.schedule)
-
-
-def _lasts(script: Script, point: Point) -> float | None:
-    """Only the first steps are followed, to see how far the scheduler moves in one."""
-    seen = script.run(point, step_limit=3)
+def _lasts(script: Script, like: Point, per_epoch: int) -> float | None:
+    """With `per_epoch` optimizer steps an epoch. Only the first are followed, to see the scheduler move."""
+    point = script.point(like.processes, like.accumulation, per_epoch, like.epochs)._replace(steps=like.steps)
+    seen = script.trace(point, steps=3)
     trial = Trial(point, seen, primary(seen), True)
-    known = trial.stride and type(trial.scheduler.warmup) in NUMBERS and not seen.crash
-    return float(trial.scheduler.warmup) / trial.stride if known else None
+    warmup = trial.scheduler.warmup
+    if seen.crash or type(warmup) not in NUMBERS or not (trial.stride and trial.due_per_epoch):
+        return None
+    # A script that divides its batch size by the processes or the accumulation has longer epochs than asked.
+    stretch = trial.due_per_epoch / per_epoch if LENGTH in sources_of(warmup) else 1
+    return float(warmup) / trial.stride / stretch
