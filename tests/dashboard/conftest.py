@@ -18,6 +18,8 @@ def diffusers_db(tmp_path_factory):
 @pytest.fixture
 def draw(monkeypatch):
     """`draw(db, view, **query)` as the launcher would set it up; with no `db`, as a host would."""
+    # Each new AppTest reads every installed package's metadata, in search of components. The page needs none.
+    monkeypatch.setattr("importlib.metadata.distributions", list)
 
     def draw(db=None, view=None, *, settings=None, secrets=None, **query):
         if db is not None:
