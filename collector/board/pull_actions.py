@@ -9,7 +9,6 @@ from collector.board import auto_close
 from collector.board.closing import how_to_keep_open
 from collector.records.board import Action, ActionKind, PointKind, PullReview, Row, Stage, Tracker
 from collector.records.code import Verdict
-from collector.records.thread import Ref
 from collector.text import ago, count, day, listing
 
 _SAID_ELSEWHERE = {PointKind.AUTO_CLOSE, PointKind.DUPLICATE_WORK, PointKind.CLOSES_TRACKER}
@@ -20,7 +19,7 @@ _REMARKS = {PointKind.NOTE, PointKind.STATE_UNKNOWN}
 
 def followed(tracker: Tracker, reviews: Sequence[PullReview]) -> list[PullReview]:
     """Without those that the definition ignores."""
-    ignored = {Ref(tracker.thread.issue.ref.repo, one.pull) for one in tracker.definition.ignore if one.pull}
+    ignored = {one.pull_ref(tracker.thread.issue.ref.repo) for one in tracker.definition.ignore}
     return [review for review in reviews if review.pull.ref not in ignored]
 
 

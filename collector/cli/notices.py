@@ -8,7 +8,6 @@ from collector.board.status import merged_since_check
 from collector.records.board import Board, Tracker
 from collector.records.code import Code
 from collector.records.definition import Definition, Ignore, Place
-from collector.records.thread import Ref
 from collector.text import shorten, suggestion
 
 
@@ -50,8 +49,9 @@ def _idle_overrides(tracker: Tracker) -> Iterator[str]:
             idle = f"The definition's `{name}[{index}]` does nothing"
             if override.comment and override.comment not in comments:
                 yield f"{idle}: the tracker has no comment {override.comment}. Correct it, or remove it."
-            elif name == "place" and override.pull and Ref(home, override.pull) not in covering:
-                yield f"{idle}: #{override.pull} covers no item. Check its number, and the names in `items`."
+            elif name == "place" and (pull := override.pull_ref(home)) and pull not in covering:
+                shown = f"#{pull.number}" if pull.repo == home else pull
+                yield f"{idle}: {shown} covers no item. Check its number, and the names in `items`."
     if definition.exempt and definition.check is None:
         yield "The definition's `exempt` does nothing without a [check]. Strike out the item's line instead."
     elif definition.exempt and tracker.code and tracker.code.paths:

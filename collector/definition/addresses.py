@@ -1,4 +1,4 @@
-"""The ways to write an issue's address."""
+"""The ways to write the address of an issue or a pull request."""
 
 import re
 
@@ -12,6 +12,12 @@ _URL = re.compile(
     rf"(?:https?://)?(?:www\.)?(?P<host>[\w.-]+(?::\d+)?)/{_REPO}/(?P<kind>issues|pull)/{_NUMBER}(?:[/?#].*)?",
     re.ASCII | re.IGNORECASE,
 )
+
+
+def parse_pull(text: str) -> Ref | None:
+    """The pull request that a URL or `owner/repo#N` names; None for any other text."""
+    match = _SHORT.fullmatch(text.strip()) or _URL.fullmatch(text.strip())
+    return Ref.of(match["repo"], int(match["number"])) if match else None
 
 
 def parse_address(text: str) -> tuple[Ref, str | None] | None:

@@ -2,22 +2,25 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import inspect
 from msgspec.structs import replace
 
 from collector.checks import kind_of
-from collector.definition.addresses import parse_address
+from collector.definition.addresses import parse_address, parse_pull
 from collector.errors import InputError, NoSuchFile
-from collector.records.definition import CheckSettings, Definition, Ignore, Place, Rule
+from collector.records.definition import CheckSettings, Definition, Override, Rule
 from collector.text import shorten, suggestion
 
 MAX_BYTES = 1_000_000
 
 _ASSOCIATIONS = ("OWNER", "MEMBER", "COLLABORATOR", "CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "NONE")
+
+_Override = TypeVar("_Override", bound=Override)
 
 
 def parse_definition(text: str, folder: Path = Path()) -> Definition:
@@ -76,7 +79,8 @@ def _check(value: object, kind: inspect.Type, key: str) -> None:
     """Compare a value with the record's own types, so that a new field needs no code here."""
     match kind, value:
         case inspect.UnionType(), _:
-            _check(value, next(one for one in kind.types if not isinstance(one, inspect.NoneType)), key)
+            text = (one for one in kind.types if isinstance(one, inspect.StrType) and isinstance(value, str))
+            _check(value, next(text, kind.types[0]), key)
         case inspect.StructType(), dict():
             _check_table(value, kind, key)
         case inspect.VarTupleType(), list():
@@ -147,9 +151,32 @@ def _tidy(definition: Definition) -> Definition:
         root=path(definition.root),
         maintainers=logins(definition.maintainers),
         contributors=replace(definition.contributors, mention=logins(definition.contributors.mention)),
-        place=tuple(replace(one, login=one.login and logins([one.login])[0]) for one in definition.place),
+        place=tuple(
+            replace(one, login=one.login and logins([one.login])[0])
+            for one in _overrides("place", definition.place)
+        ),
+        ignore=tuple(_overrides("ignore", definition.ignore)),
         exempt=tuple(replace(one, path=path(one.path)) for one in definition.exempt),
     )
+
+
+def _overrides(name: str, overrides: Iterable[_Override]) -> Iterator[_Override]:
+    """With a pull request's URL shortened to `owner/repo#N`."""
+    for index, override in enumerate(overrides, 1):
+        if (override.comment is None) == (override.pull is None):
+            raise InputError(
+                f"`{name}[{index}]` needs either `comment` (the number after #issuecomment- in its link)"
+                " or `pull`, and not both."
+            )
+        if not isinstance(override.pull, str):
+            yield override
+        elif ref := parse_pull(override.pull):
+            yield replace(override, pull=str(ref))
+        else:
+            raise InputError(
+                f"`{name}[{index}].pull` cannot be {shorten(override.pull, 80)!r}. "
+                'Write its number without quotes, or "owner/repo#123" for one in another repository.'
+            )
 
 
 def _check_meaning(definition: Definition) -> None:
@@ -157,14 +184,6 @@ def _check_meaning(definition: Definition) -> None:
         raise InputError(f"`issue` cannot be {definition.issue!r}. Write its URL, or owner/repo#123.")
     if ".." in definition.root.split("/"):
         raise InputError('`root` leaves the repository. Name a folder inside it, such as "src".')
-    tables: dict[str, Iterable[Place | Ignore]] = {"place": definition.place, "ignore": definition.ignore}
-    for name, overrides in tables.items():
-        for index, override in enumerate(overrides, 1):
-            if (override.comment is None) == (override.pull is None):
-                raise InputError(
-                    f"`{name}[{index}]` needs either `comment` (the number after #issuecomment- in its link)"
-                    " or `pull`, and not both."
-                )
     for association in definition.auto_close.exempt_associations if definition.auto_close else ():
         if association not in _ASSOCIATIONS:
             hint = _suggest(association, _ASSOCIATIONS)

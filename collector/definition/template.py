@@ -62,7 +62,7 @@ _REST = """
 
 # Overrides, for when the reading is wrong. A comment's number follows #issuecomment- in its link.
 # [[place]]
-# comment = 1234567890  # or pull = 101
+# comment = 1234567890  # or pull = 101, or pull = "owner/other#101"
 # items = ["src/one.py"]
 # login = "a-login"  # who claims, if not the comment's author
 # reason = "The comment calls it by its old name."

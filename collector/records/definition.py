@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from collector.records.thread import MAINTAINER_ASSOCIATIONS, is_bot
+from collector.records.thread import MAINTAINER_ASSOCIATIONS, Ref, is_bot
 
 Days = Annotated[int, Meta(ge=1, le=36500)]
 Text = Annotated[str, Meta(min_length=1)]
@@ -75,21 +75,30 @@ class Contributors(Struct, frozen=True, kw_only=True):
     mention: tuple[Text, ...] = ()
 
 
-class Place(Struct, frozen=True, kw_only=True):
-    """Read this comment as a claim on these items, or this pull request as covering them."""
+class Override(Struct, frozen=True, kw_only=True):
+    """A correction to the reading of one comment or one pull request."""
 
     comment: Number | None = None
-    pull: Number | None = None
+    pull: Number | Text | None = None
+    """A number in the tracker's repository, or `owner/repo#N`."""
+    reason: str = ""
+
+    def pull_ref(self, home: str) -> Ref | None:
+        """The pull request, if it names one. `home` is the tracker's repository."""
+        repo, _, number = str(self.pull or "").rpartition("#")
+        return Ref.of(repo or home, int(number)) if number else None
+
+
+class Place(Override, frozen=True, kw_only=True):
+    """Read this comment as a claim on these items, or this pull request as covering them."""
+
     items: tuple[Text, ...]
     login: Text | None = None
     """Who claims; the comment's author by default."""
-    reason: str = ""
 
 
-class Ignore(Struct, frozen=True, kw_only=True):
-    comment: Number | None = None
-    pull: Number | None = None
-    reason: str = ""
+class Ignore(Override, frozen=True, kw_only=True):
+    """Do not read this comment or pull request."""
 
 
 class Exempt(Struct, frozen=True, kw_only=True):

@@ -64,6 +64,8 @@ def test_other_text_is_refused(text, message):
         ('[[exempt]]\npath = "a.py"', "`exempt[1].reason`", "Add it"),
         ('[exempt]\npath = "a.py"', "`exempt`", "[[exempt]]"),
         ('[[ignore]]\nreason = "x"', "`ignore[1]`", "`comment`"),
+        ('[[ignore]]\npull = "#12"', "`ignore[1].pull`", "without quotes"),
+        ("[[ignore]]\npull = 1.5", "`ignore[1].pull`", "whole number"),
         ('[check]\nregex = "a\\("', "line 2", "single quotes"),
         ('root =\u00a0"src"', "line 1", "no-break spaces"),
         ('```toml\nroot = "src"\n```', "line 1", "``` lines"),
@@ -82,6 +84,15 @@ def test_a_file_saved_on_windows_and_typed_loosely_is_read(tmp_path):
     file.write_bytes(b"\xef\xbb\xbfissue = 'a/b#1'\r\nroot = '.\\src\\x\\'\r\nmaintainers = ['@One']\r\n")
     definition = resolve_target(str(file)).definition
     assert (definition.root, definition.maintainers) == ("src/x", ("One",))
+
+
+@pytest.mark.parametrize(
+    ("written", "repo"),
+    [("7", "a/b"), ('"C/D#7"', "c/d"), ('"https://github.com/c/d/pull/7/files"', "c/d")],
+)
+def test_an_override_may_name_a_pull_request_of_another_repository(written, repo):
+    definition = parse_definition(f"[[place]]\npull = {written}\nitems = ['x']\n[[ignore]]\npull = {written}")
+    assert definition.place[0].pull_ref("a/b") == definition.ignore[0].pull_ref("a/b") == Ref(repo, 7)
 
 
 def keys(kind):
