@@ -13,6 +13,7 @@ BODY = b"".join(b"line %d\n" % number for number in range(20))
     ("path", "before"),
     [
         pytest.param("a.py", BODY + b"old\n" + BODY + b"old\n", id="two hunks"),
+        pytest.param("a.py", b"old", id="one line"),
         pytest.param("a.py", b"one\r\nold\r\ntwo\r\n", id="CRLF"),
         pytest.param("a.py", b"one\rold\rtwo\r", id="CR alone"),
         pytest.param("a.py", b"one\nold", id="no final newline on the changed line"),
@@ -33,3 +34,9 @@ def test_git_applies_the_patch_and_gets_the_same_bytes(tmp_path, path, before):
 
 def test_an_unchanged_file_has_no_patch():
     assert unified_diff("a.py", BODY, BODY) == b""
+
+
+def test_a_file_that_repeats_itself_shows_only_the_lines_that_change():
+    before = b"a\nb\nc\n1\n2\nold\n3\n4\n"
+    after = b"1\n2\nnew\n3\n4\na\nb\nc\n"
+    assert b"\n 1\n 2\n-old\n+new\n 3\n 4\n" in unified_diff("a.py", before, after)

@@ -1,7 +1,7 @@
 """The scheduler check as the rest of the collector sees it."""
 
 from collector.checks.protocol import Check
-from collector.records.code import Finding, Run
+from collector.records.code import Finding, Repair, Run
 
 VERSION = 4
 """Raise it with any change that can alter a finding: stored findings are reused until it changes."""
@@ -35,3 +35,8 @@ class SchedulerCheck(Check):
         from collector.checks.scheduler.verdict.examination import examine
 
         return plotted_runs(examine(source))
+
+    def repair(self, source: bytes) -> Repair:
+        from collector.checks.scheduler.repair import repair
+
+        return repair(source)

@@ -1,0 +1,132 @@
+"""Tries the patches that may mend a script, smallest first, until one is proved."""
+
+from itertools import product
+from typing import NamedTuple
+
+from collector.checks.scheduler.errors import CannotFollow
+from collector.checks.scheduler.models.values import Resumed
+from collector.checks.scheduler.repair.arithmetic import Arithmetic
+from collector.checks.scheduler.repair.companions import recount_always, scale_warning
+from collector.checks.scheduler.repair.draft import Draft
+from collector.checks.scheduler.repair.proof import SIZING, changes_warmup, prove
+from collector.checks.scheduler.repair.refusal import Refusal
+from collector.checks.scheduler.repair.sizing import Sizing
+from collector.checks.scheduler.slicing import notebooks, source
+from collector.checks.scheduler.slicing.undefined import undefined_names
+from collector.checks.scheduler.verdict.examination import Examination, examine
+from collector.checks.scheduler.verdict.roles import NoScheduler
+from collector.records.code import Note, Repair, Verdict
+
+_STALE = "stale_warning_check"
+
+
+class _Version(NamedTuple):
+    source: bytes
+    examination: Examination
+
+    def note(self, *codes: str) -> Note | None:
+        return next((note for note in self.examination.finding.notes if note.code in codes), None)
+
+    def arithmetic(self) -> Arithmetic:
+        _, script, judgement = self.examination
+        assert script and judgement
+        return Arithmetic(script, judgement)
+
+
+def _version(data: bytes) -> _Version:
+    return _Version(data, examine(data))
+
+
+def repair(data: bytes) -> Repair:
+    old = _version(data)
+    finding = old.examination.finding
+    if finding.verdict is Verdict.UNKNOWN:
+        return Repair(reason=finding.reason, line=finding.line)
+    missized = finding.verdict is Verdict.OLD or old.note(*SIZING)
+    if not (missized or finding.partial or old.note(_STALE)):
+        return Repair(reason=finding.reason, line=finding.line, patched=data)
+    try:
+        _require_mendable(old)
+        new = _resized(old) if missized else old
+        warning = new.note(_STALE)
+        new = _with_warning_scaled(new, warning) if warning else new
+        _require_whole(old, new)
+        summary = _summary(old, new, warned=warning is not None)
+    except Refusal as refusal:
+        return Repair(reason=refusal.why, line=refusal.line)
+    except (CannotFollow, NoScheduler, Resumed, RecursionError):
+        return Repair(
+            reason="The check cannot follow the further runs that a patch needs.", line=finding.line
+        )
+    return Repair(reason=summary, line=finding.line, patched=new.source)
+
+
+def _require_mendable(old: _Version) -> None:
+    line = old.examination.finding.line
+    if notebooks.is_notebook(old.source):
+        raise Refusal(line, "Notebooks are not patched.")
+    if turns := old.note("alternating"):
+        raise Refusal(
+            turns.line,
+            f"{turns.text} Its total depends on how the turns are shared, which is yours to decide.",
+        )
+
+
+def _resized(old: _Version) -> _Version:
+    start, arithmetic = old, old.arithmetic()
+    if old.note("run_ends_early"):
+        draft = Draft(old.source, arithmetic.index)
+        recount_always(draft, arithmetic)
+        start = _version(draft.result())
+        if not start.examination.script:
+            start = old
+        arithmetic = start.arithmetic()
+    failure = Refusal(old.examination.finding.line, "No total was found that fits this script.")
+    for total in arithmetic.totals():
+        for rank, warmup in enumerate(arithmetic.warmups()):
+            draft = Draft(start.source, arithmetic.index)
+            Sizing(draft, arithmetic, total, warmup).write()
+            new = _version(draft.result())
+            try:
+                prove(old.examination, new.examination)
+            except Refusal as refusal:
+                failure = failure if rank else refusal
+            else:
+                return new
+    raise failure
+
+
+def _with_warning_scaled(version: _Version, warning: Note) -> _Version:
+    arithmetic = version.arithmetic()
+    draft = Draft(version.source, arithmetic.index)
+    scale_warning(draft, arithmetic, warning.line or 0)
+    return _version(draft.result())
+
+
+def _require_whole(old: _Version, new: _Version) -> None:
+    """No fault is left in part, and no name has lost its definition."""
+    before, after = old.examination, new.examination
+    if new.note("undefined_name"):
+        was, now = (dict(undefined_names(source.parse(source.decode(each.source)))) for each in (old, new))
+        if lost := sorted(now.keys() - was.keys()):
+            raise Refusal(before.finding.line, f"A patch would leave `{lost[0]}` undefined.")
+    if not after.script:
+        raise Refusal(before.finding.line, "The check cannot follow the patched script.")
+    known = {note.code: note.line for note in before.finding.notes}
+    for note in after.finding.notes:
+        if not note.harmless and (after.finding.partial or note.code == _STALE or note.code not in known):
+            raise Refusal(
+                known.get(note.code, before.finding.line), f"A patch would leave a fault. {note.text}"
+            )
+
+
+def _summary(old: _Version, new: _Version, *, warned: bool) -> str:
+    assert old.examination.script and new.examination.script
+    mended = {
+        "the total": old.examination.finding.verdict is Verdict.OLD,
+        "the warm-up": changes_warmup(old.examination.script, new.examination.script),
+        "runs that are given in steps": old.note(*SIZING - {"warmup_scale"}),
+        "the warning after `prepare`": warned,
+    }
+    *first, last = [part for part, done in mended.items() if done]
+    return f"Mends {', '.join(first)}{' and ' * bool(first)}{last}."
