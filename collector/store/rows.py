@@ -3,21 +3,23 @@
 import json
 import sqlite3
 from collections.abc import Container
+from inspect import get_annotations
 from typing import Any, get_origin
 
 import msgspec
 from msgspec import Struct
 
-from collector.records.code import CheckedFile, Code, Finding, HeadCheck
-from collector.records.reading import Item, Unplaced
-from collector.records.thread import Issue, Pull, Ref, Thread
+from collector.records import code, reading, thread
+from collector.records.thread import Ref
 
 Row = dict[str, Any]
 
 _JSON_COLUMNS = {"definition"} | {
     name
-    for record in (Thread, Issue, Pull, Code, CheckedFile, Finding, HeadCheck, Item, Unplaced)
-    for name, kind in record.__annotations__.items()
+    for module in (thread, code, reading)
+    for record in vars(module).values()
+    if isinstance(record, type) and issubclass(record, Struct)
+    for name, kind in get_annotations(record).items()
     if get_origin(kind) is tuple
 }
 

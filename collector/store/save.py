@@ -75,11 +75,10 @@ def save_board(
     }
     with _transaction(path) as db, _dropping_unused_findings(db):
         _delete(db, name, former)
-        db.table("trackers").insert(head, alter=True)
+        db.table("trackers").insert(head)
         for table, rows in tables.items():
-            db.table(table).insert_all(
-                ({"tracker": name, "position": at, **row} for at, row in enumerate(rows)), alter=True
-            )
+            numbered = ({"tracker": name, "position": at, **row} for at, row in enumerate(rows))
+            db.table(table).insert_all(numbered)
         db.table("aliases").delete_where("name = ?", [name])
         if former != name:
             db.execute("update aliases set tracker = ? where tracker = ?", [name, former])

@@ -8,22 +8,23 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from msgspec import inspect
 from msgspec.structs import replace
 
 from collector.errors import InputError, StoreError
 from collector.reading.version import RULES_VERSION
-from collector.records.code import Change, Finding, HeadCheck, HistoryPoint, Note, Run, Verdict
+from collector.records.board import Tracker
 from collector.records.thread import Ref
 from collector.store import connection, load_entries, load_findings, load_tracker, save
 from collector.usecases.loading import load_board
-from tests.support.boards import board_of, code_of, write_db
-from tests.support.histories import ALPHA, BETA, comment, on, pull, review, tracker
+from tests.support.boards import board_of, write_db
+from tests.support.databases import FINDING, full_board, restore
+from tests.support.histories import ALPHA, BETA, comment, on, tracker
 from tests.support.needs import posix_only
 from tests.support.scenarios import load
 
 REF = Ref("example/project", 7)
 ROOT = Path(__file__).parents[2]
-FINDING = Finding(verdict=Verdict.OLD, reason="Too long.", line=4, lines=(2, 4), notes=(Note("a", "B.", 2),))
 
 
 @pytest.fixture
@@ -36,44 +37,36 @@ def sql(db, query):
         return opened.execute(query).fetchall()
 
 
-def full_board():
-    said = [comment(3, "user-b", "'); drop table items; -- \x00 ünï")]
-    scenario = tracker(
-        comment(1, "user-a", f"I'll take {ALPHA}."),
-        comment(2, "user-c", "I'll take this one."),
-        pull(
-            2,
-            "user-a",
-            body="Fixes #7",
-            comments=said,
-            reviews=[review(4, "maint-a", "APPROVED")],
-            labels=["x"],
-        ),
-    )
-    code = code_of(
-        scenario,
-        {ALPHA: FINDING, BETA: "fixed"},
-        heads=(HeadCheck(pull=20, commit="b" * 40, path=ALPHA, finding=FINDING),),
-        history=(HistoryPoint(date=on(0), commit="a" * 40, old=2, fixed=0),),
-        changes=(
-            Change(
-                date=on(1),
-                commit="a" * 40,
-                path=BETA,
-                before=Verdict.OLD,
-                after=Verdict.FIXED,
-                pull=5,
-                author=None,
-            ),
-        ),
-        moves=(("old/alpha.py", ALPHA),),
-    )
-    run = Run(processes=2, accumulation=1, warmup=1, scheduler_total=8, scheduler_warmup=2, positions=(2, 4))
-    files = (replace(code.files[0], excerpt=((2, "x = 1"),), runs=(run,)), code.files[1])
-    return board_of(scenario, code=replace(code, files=files))
+def filled(kind):
+    """A value in which no field, at any depth, is empty or has its default."""
+    match kind:
+        case inspect.StructType():
+            return kind.cls(**{field.name: filled(field.type) for field in kind.fields})
+        case inspect.Metadata():
+            return filled(kind.type)
+        case inspect.UnionType():
+            return filled(kind.types[0])
+        case inspect.VarTupleType():
+            return (filled(kind.item_type),)
+        case inspect.TupleType():
+            return tuple(map(filled, kind.item_types))
+        case inspect.LiteralType():
+            return kind.values[-1]
+        case inspect.EnumType():
+            return next(iter(kind.cls))
+    plain = {inspect.StrType: "a/b", inspect.IntType: 7, inspect.FloatType: 0.5, inspect.BoolType: True}
+    return {**plain, inspect.DateTimeType: on(1), inspect.DictType: {"a": 1}}[type(kind)]
 
 
-def test_every_record_comes_back_as_it_was_saved(db):
+def test_every_field_of_every_record_has_a_column_and_comes_back(db):
+    """If this fails for want of a column, see "Changing the database" in docs/developing.md."""
+    whole, board = replace(filled(inspect.type_info(Tracker)), snapshot=False), board_of(tracker())
+    rows = (replace(board.rows[0], item=whole.reading.items[0]),)
+    save.save_board(db, replace(board, tracker=whole, rows=rows), rules=0)
+    assert load_tracker(db, whole.thread.issue.ref).tracker == whole
+
+
+def test_a_tracker_and_its_findings_come_back_as_they_were_saved(db):
     board = full_board()
     save.save_board(db, board, rules=RULES_VERSION)
     save.save_findings(db, "test-1", {"f" * 40: FINDING})
@@ -132,10 +125,9 @@ def test_the_format_counts_the_migrations(db):
     assert sql(db, "select count(*) from _sqlite_migrations") == sql(db, "pragma user_version")
 
 
-@pytest.mark.parametrize("dump", sorted((ROOT / "tests/cases/databases").glob("*.sql")), ids=lambda f: f.stem)
+@pytest.mark.parametrize("dump", [f"format-{n + 1}.sql" for n in range(connection.FORMAT)])
 def test_a_database_of_every_released_format_opens_whole(db, dump):
-    with closing(sqlite3.connect(db)) as opened:
-        opened.executescript(dump.read_text())
+    restore(db, dump)
     row = load_board(db, None, as_of=on(10)).rows[0]
     assert (row.status, row.claims[0].claim.login, row.pulls[0].outcome) == (
         "in_review",
@@ -143,13 +135,16 @@ def test_a_database_of_every_released_format_opens_whole(db, dump):
         "still old",
     )
     assert row.file.runs[0].positions == (2, 4)
-    write_db(db, tracker(repo="example/other"))
+    for file in (db, new := db.with_name("new.db")):
+        write_db(file, tracker(repo="example/other"))
     assert len(load_entries(db)) == 2
+    # A migration that was edited after its dump was made shows here.
+    columns = "select m.name, c.name from sqlite_master m, pragma_table_info(m.name) c order by 1, 2"
+    assert sql(db, columns) == sql(new, columns)
 
 
 def test_an_older_file_is_migrated_in_memory_for_reading_and_on_disk_by_a_refresh(db):
-    with closing(sqlite3.connect(db)) as opened:
-        opened.executescript((ROOT / "tests/cases/databases/format-1.sql").read_text())
+    restore(db, "format-1.sql")
     before, stored = db.read_bytes(), load_tracker(db, REF)
     assert db.read_bytes() == before
     write_db(db, tracker(repo="example/other"))

@@ -3,11 +3,10 @@
 import json
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
+from tests.support.databases import DUMPS, restore
 from tests.support.project import partof
 
-CASES = Path(__file__).parents[1] / "cases/databases"
 VIEWS = ("board", "remaining", "pull_coverage", "burn_down")
 
 
@@ -28,9 +27,8 @@ def view_columns(db):
 
 
 def test_it_reads_as_it_did_then_and_refreshes_to_what_a_new_database_holds(github, db):
-    with closing(sqlite3.connect(db)) as opened:
-        opened.executescript((CASES / "first-release/partof.sql").read_text("utf-8"))
-    then = json.loads((CASES / "first-release/status.json").read_text("utf-8"))
+    restore(db, "first-release/partof.sql")
+    then = json.loads((DUMPS / "first-release/status.json").read_text("utf-8"))
     columns = view_columns(db)
     assert as_released(status(), then) == as_released(then, then)
 
