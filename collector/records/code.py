@@ -76,6 +76,12 @@ class Repair(Struct, frozen=True, kw_only=True):
     patched: bytes | None = None
     """The whole new file. None for a refusal."""
 
+    @property
+    def located(self) -> str:
+        """The reason, with the line unless it names that already."""
+        named = not self.line or f"line {self.line}" in self.reason
+        return self.reason if named else f"Line {self.line}: {self.reason}"
+
 
 class Run(Struct, frozen=True, kw_only=True):
     """One simulated training run: enough to plot its learning rate under any schedule without the source."""

@@ -98,7 +98,7 @@ def _study(check: Check, mend: bool, source: bytes) -> _Study:
 
 def _with_patch(file: CheckedFile, source: bytes, repair: Repair) -> CheckedFile:
     if repair.patched is None or repair.patched == source:
-        return replace(file, no_patch=repair.reason)
+        return replace(file, no_patch=repair.located)
     try:
         return replace(file, patch=unified_diff(file.path, source, repair.patched).decode())
     except UnicodeDecodeError:

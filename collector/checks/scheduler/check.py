@@ -40,3 +40,8 @@ class SchedulerCheck(Check):
         from collector.checks.scheduler.repair import repair
 
         return repair(source)
+
+    def describe(self, path: str, before: bytes, after: bytes, base: str) -> dict[str, str]:
+        from collector.checks.scheduler.repair.description import describe
+
+        return describe(path, before, after, base)

@@ -242,7 +242,7 @@ def as_markdown(path: str, comparison: Comparison, base: str) -> str:
         lines += [
             "",
             f"Still open ({count(len(remaining), 'point')}):",
-            *(f"- {_prose(each)}" for each in remaining),
+            *(f"- {prose(each)}" for each in remaining),
         ]
     return "\n".join(lines)
 
@@ -254,7 +254,7 @@ def _verdict(explanation: Explanation) -> str:
 def _cells(explanation: Explanation) -> list[str]:
     outcome = explanation.outcome
     if outcome is None or outcome.problem:
-        return ["–"] * 5 + [_prose(outcome.problem or "" if outcome else explanation.finding.reason)]
+        return ["–"] * 5 + [prose(outcome.problem or "" if outcome else explanation.finding.reason)]
     rates = [_fraction(each, digits=2) for each in outcome.rates or ()]
     if len(rates) > _MOST_RATES_IN_A_CELL:
         rates = [*rates[: _MOST_RATES_IN_A_CELL - 4], "…", *rates[-3:]]
@@ -262,7 +262,7 @@ def _cells(explanation: Explanation) -> list[str]:
     return [*map(_count, counts), _fraction(outcome.final_rate), ", ".join(rates)]
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """One of our sentences as Markdown. It may hold names from the script, so only options become code."""
     pieces = re.split(r"(--[\w-]+)", shorten(text.replace("`", ""), 600))
     # Each piece is escaped between two letters, so that it keeps its spaces.

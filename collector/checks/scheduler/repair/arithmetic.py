@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from copy import copy
 from typing import NamedTuple
 
 from collector.checks.scheduler.models.values import LENGTH
@@ -107,7 +106,7 @@ class Arithmetic:
             yield Recount(self.require(Role.LOADER), shards, self._test())
 
     def _unused_totals(self) -> Iterator[ast.expr]:
-        """A variable that is set on both sides of a test of the steps, as by a fix that was left half done."""
+        """A variable that is set on both sides of a test of the steps, as by a fix left half done."""
         steps, anchor = self.term(Role.STEPS), self.site.anchor
         for test, _, _ in flow.reads(self.index, flow.name_of(steps) or "") if steps else ():
             if isinstance(test.node, ast.If) and flow.always_precedes(self.index, test, anchor):
@@ -154,7 +153,7 @@ class Arithmetic:
         yield None
 
     def _opened(self, node: ast.expr) -> ast.expr:
-        """The value of a variable that is assigned once, if its factors or the total are to be found there."""
+        """The value of a variable that is assigned once, if it holds the factors or the total."""
         stores = flow.definitions(self.index, node, self.site.statement) if isinstance(node, ast.Name) else []
         plain = len(stores) == 1 and stores[0].scope is self.site.anchor.scope
         value = flow.assigned(stores[0], node) if plain else None
@@ -171,10 +170,4 @@ class Arithmetic:
         node = self.terms.unscaled(node)
         if self._is_total(node):
             return ast.Name(total)
-        twin = copy(node)
-        for name, value in ast.iter_fields(node):
-            if isinstance(value, ast.expr):
-                setattr(twin, name, self.share_of(total, value))
-            elif name == "args":
-                setattr(twin, name, [self.share_of(total, each) for each in value])
-        return twin
+        return flow.rebuilt(node, lambda child: self.share_of(total, child))

@@ -1,6 +1,5 @@
 """Tries the patches that may mend a script, smallest first, until one is proved."""
 
-from itertools import product
 from typing import NamedTuple
 
 from collector.checks.scheduler.errors import CannotFollow

@@ -1,7 +1,8 @@
 """Which assignments an expression may read, and which reads an assignment may reach."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from copy import copy
 
 from collector.checks.scheduler.slicing.index import Index, Scope, Statement, children, field_name, find
 from collector.checks.scheduler.slicing.slice import paired
@@ -104,3 +105,14 @@ def reads_reached(index: Index, name: str, start: Statement) -> list[tuple[State
 def places(node: ast.AST) -> list[ast.AST]:
     """The variables and fields in an expression."""
     return [node] if name_of(node) else [each for child in children(node) for each in places(child)]
+
+
+def rebuilt(node: ast.expr, change: Callable[[ast.expr], ast.expr]) -> ast.expr:
+    """A copy of an expression, with each operand and argument changed."""
+    twin = copy(node)
+    for name, value in ast.iter_fields(node):
+        if isinstance(value, ast.expr):
+            setattr(twin, name, change(value))
+        elif name in ("args", "values"):
+            setattr(twin, name, list(map(change, value)))
+    return twin

@@ -60,7 +60,9 @@ class Terms:
                 (Role.WARMUP, roles.warmup, each.warmup),
                 (Role.ACCUMULATION, roles.accumulation, each.accumulation),
             )
-            known = {(frozenset({setting.key}), value): role for role, setting, value in settings if setting}
+            known: dict[tuple[Sources, Value], Role] = {
+                (frozenset({setting.key}), value): role for role, setting, value in settings if setting
+            }
             known[frozenset({"processes"}), each.processes] = Role.PROCESSES
             if seen.accelerator and (given := settings_in(seen.accelerator.accumulation)):
                 known[given, seen.accelerator.accumulation] = Role.ACCUMULATION
@@ -138,6 +140,28 @@ class Terms:
                 "The schedule is sized there in another way, under options that the check does not try.",
             )
         return Part(node, statement)
+
+    def formulas(self, node: ast.expr, statement: Statement) -> list[str]:
+        """An expression with its variables written out, given epochs and then given steps."""
+        return [ast.unparse(self._written_out(node, statement, seen.values, 6)) for seen in self._runs]
+
+    def _written_out(
+        self, node: ast.expr, statement: Statement, values: dict[ast.expr, Value], depth: int
+    ) -> ast.expr:
+        if isinstance(node, ast.IfExp) and (node.body in values) != (node.orelse in values):
+            node = node.body if node.body in values else node.orelse
+        if not flow.name_of(node):
+            return flow.rebuilt(node, lambda child: self._written_out(child, statement, values, depth))
+        stores = [
+            (value, store)
+            for store in flow.definitions(self.index, node, statement)
+            if (value := flow.assigned(store, node)) and value in values
+        ]
+        # A setting is known by its name, and so is what `prepare` returns.
+        is_setting = self.roles.get(node) in _GIVEN or type(values.get(node)) not in NUMBERS
+        if is_setting or not (stores and depth) or isinstance(stores[-1][1].node, ast.AugAssign):
+            return node
+        return self._written_out(*stores[-1], values, depth - 1)
 
     def unscaled(self, node: ast.expr) -> ast.expr:
         """A product without its factors for the processes and the accumulation."""

@@ -1,0 +1,83 @@
+"""What a pull request says about one script's schedule, whoever wrote the fix."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from collector.checks.scheduler.errors import CannotFollow
+from collector.checks.scheduler.explain.explanation import as_markdown, compare, prose
+from collector.checks.scheduler.explain.simulation import Wishes
+from collector.checks.scheduler.models.values import Resumed
+from collector.checks.scheduler.repair.launching import training_command
+from collector.checks.scheduler.repair.refusal import Refusal
+from collector.checks.scheduler.repair.site import find_site
+from collector.checks.scheduler.repair.terms import Terms
+from collector.checks.scheduler.verdict.examination import Examination, examine
+from collector.checks.scheduler.verdict.roles import NoScheduler
+from collector.checks.scheduler.verdict.wording import name_of
+from collector.records.code import Verdict
+from collector.text import code_span
+
+_NOT_RUN = (
+    "**Not run yet.** It is built from the script's options. Fill in the values in angle brackets, run it "
+    "before and after the change, and compare the learning rates that it logs."
+)
+
+
+def describe(path: str, before: bytes, after: bytes, base: str) -> dict[str, str]:
+    old, new = examine(before), examine(after)
+    if not (old.finding.relevant or new.finding.relevant):
+        return {}
+    comparison = compare(before, after, Wishes())
+    sections = {
+        "What was wrong": "\n\n".join(_faults(old)) or "The check found no fault before this change.",
+        "What changed": "\n".join(_changes(old, new)) or "(fill in)",
+        "Before and after": as_markdown(path, comparison, base),
+    }
+    if new.script:
+        command = training_command(path, new.script, comparison.after[0].settings)
+        sections["A training command"] = f"{_NOT_RUN}\n\n```sh\n{command}\n```"
+    return sections
+
+
+def _faults(old: Examination) -> Iterator[str]:
+    finding = old.finding
+    if finding.verdict is Verdict.UNKNOWN:
+        yield prose(f"The check could not judge the earlier version. {finding.reason}")
+    if finding.verdict is Verdict.OLD and old.judgement:
+        trial = old.judgement.deciding
+        loader = trial.seen.training
+        early = loader and loader.shards > 1 and not trial.scheduler.sized_after_sharding and trial.spare > 0
+        cause = "The schedule was sized from the loader's length before `prepare` shards it. " * bool(early)
+        example = f"For example, with {finding.reason}" if finding.reason[:1].isdigit() else finding.reason
+        yield cause + prose(f"{example} {finding.severity or ''}")
+    yield from (prose(note.text) for note in finding.notes if not note.harmless)
+
+
+def _changes(old: Examination, new: Examination) -> Iterator[str]:
+    was, now = _formulas(old), _formulas(new)
+    for name, formula in now.items():
+        if name not in was:
+            yield f"- {name} is {code_span(formula)}."
+        elif was[name] != formula:
+            yield f"- {name}\n  - was {code_span(was[name])}\n  - is now {code_span(formula)}"
+    codes = [{note.code for note in each.finding.notes} for each in (old, new)]
+    if new.script and "stale_warning_check" in codes[0] - codes[1]:
+        yield "- The warning after `prepare` no longer fires on correct runs."
+    if new.script and "run_ends_early" in codes[0] - codes[1]:
+        yield "- A run that is given in steps now makes them all."
+
+
+def _formulas(examination: Examination) -> dict[str, str]:
+    """The scheduler's total for each way to give a run's length, and its warm-up, in the script's names."""
+    _, script, judgement = examination
+    formulas: dict[str, str] = {}
+    if script and judgement:
+        with suppress(Refusal, CannotFollow, NoScheduler, Resumed):
+            site, terms, roles = find_site(script, judgement.deciding.scheduler), Terms(script), script.roles
+            ways = [name_of(roles.epochs, "epochs")] * roles.by_epochs
+            ways += [name_of(roles.steps, "steps")] * bool(roles.steps)
+            for way, formula in zip(ways, terms.formulas(site.total.node, site.statement), strict=True):
+                formulas[prose(f"Given {way}, the scheduler's total")] = formula
+            if site.warmup:
+                formulas["The warm-up"] = terms.formulas(site.warmup.node, site.statement)[0]
+    return formulas
