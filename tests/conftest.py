@@ -32,4 +32,6 @@ def _isolated(tmp_path_factory):
         patch.setenv("GIT_CONFIG_GLOBAL", "/dev/null")  # Git knows this name on Windows too.
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
+        # Or each process that a test starts would compile all that it imports.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield

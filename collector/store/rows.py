@@ -3,8 +3,8 @@
 import json
 import sqlite3
 from collections.abc import Container
-from inspect import get_annotations
-from typing import Any, get_origin
+from types import GenericAlias
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -19,8 +19,8 @@ _JSON_COLUMNS = {"definition"} | {
     for module in (thread, code, reading)
     for record in vars(module).values()
     if isinstance(record, type) and issubclass(record, Struct)
-    for name, kind in get_annotations(record).items()
-    if get_origin(kind) is tuple
+    for name, kind in record.__annotations__.items()
+    if isinstance(kind, GenericAlias)  # such as tuple[str, ...]
 }
 
 
