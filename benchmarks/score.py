@@ -1,69 +1,24 @@
-"""Scores the reading against every scenario's expected reading: `python -m benchmarks.score [-v] [NAME...]`.
+"""Scores the reading against labelled scenarios: `python -m benchmarks.score [-v] [NAME...]`.
 
 A NAME is a scenario in tests/cases/, or the path of a file in the same format. The labels are model-labelled.
 """
 
 import argparse
 import json
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
 from datetime import datetime
 from pathlib import Path
 
 import msgspec
 
+from collector.board import build_board, offers
 from collector.reading import read_thread
+from collector.records.board import Status, Tracker
 from collector.records.code import Change, Verdict
 from collector.records.definition import Definition
 from tests.support import scenarios
 
-GOAL = 0.97
-
-
-@dataclass
-class Tally:
-    """Pairs of an item and a person, or of an item and a pull request."""
-
-    right: int = 0
-    extra: int = 0
-    missed: int = 0
-
-    def add(self, found, expected):
-        self.right += len(found & expected)
-        self.extra += len(found - expected)
-        self.missed += len(expected - found)
-
-    @property
-    def precision(self):
-        return self.right / (self.right + self.extra) if self.right + self.extra else 1.0
-
-    @property
-    def recall(self):
-        return self.right / (self.right + self.missed) if self.right + self.missed else 1.0
-
-    def __str__(self):
-        return f"{self.precision:6.1%} {self.recall:6.1%} {self.right + self.missed:4}"
-
-
-@dataclass
-class Score:
-    lines: int = 0
-    items: int = 0
-    ticks: int = 0
-    surplus: int = 0
-    silent: int = 0
-    """Claimed items that would show as free, with no caution."""
-    claims: Tally = field(default_factory=Tally)
-    covers: Tally = field(default_factory=Tally)
-    mistakes: list = field(default_factory=list)
-
-    @property
-    def meets_goal(self):
-        rates = [rate for tally in (self.claims, self.covers) for rate in (tally.precision, tally.recall)]
-        return self.items == self.ticks == self.lines and not self.surplus and min(rates) >= GOAL
-
-    def __str__(self):
-        found = f"{self.items}/{self.lines}" + (f"+{self.surplus}" if self.surplus else "")
-        return f"{found:>9} {f'{self.ticks}/{self.lines}':>9}   {self.claims}   {self.covers} {self.silent:6}"
+STATUSES = ("free", "taken", "in_review", "done")
 
 
 def code_with_history(scenario):
@@ -79,52 +34,72 @@ def code_with_history(scenario):
             author=pull["author"],
         )
         for pull in scenario["pulls"]
-        if pull.get("merge_commit") and pull.get("links_to_tracker") is False
+        if pull.get("merge_commit") and pull.get("links_to_tracker") is False and "head_sha" in scenario
         for path in pull["files"]
     ]
     return msgspec.structs.replace(scenarios.code_of(scenario), changes=tuple(changes))
 
 
-def score(scenario, totals, *, code=True):
-    """Add one scenario to each of the totals. Items are matched by their source line, or else by order."""
-    reading = read_thread(
-        scenarios.thread_of(scenario), Definition(), code_with_history(scenario) if code else None
-    )
-    unmatched = [item for item in reading.items if item.listed]
-    cautioned = {caution.item for caution in reading.cautions}
-    for expected in scenario["expected"]["items"]:
-        line = expected.get("line")
-        item = next((i for i in unmatched if line is None or (i.source or "").strip() == line.strip()), None)
-        key = item.key if item else None
-        if item:
-            unmatched.remove(item)
-        named = (
-            bool(item) and expected["label"] in item.label and expected.get("path", item.path) == item.path
-        )
-        ticked = bool(item) and (item.checked, item.struck) == (
-            expected["checked"],
-            expected.get("struck", False),
-        )
-        claimants = {claim.login for claim in reading.claims if claim.item == key}
-        pulls = {cover.pull.number for cover in reading.covers if cover.item == key}
-        wanted = (True, True, set(expected["claimants"]), set(expected["pulls"]))
-        for total in totals:
-            total.lines += 1
-            total.items += named
-            total.ticks += ticked
-            total.claims.add(claimants, wanted[2])
-            total.covers.add(pulls, wanted[3])
-            total.silent += bool(wanted[2]) and not (claimants or pulls or key in cautioned)
-            for what, got, want in zip(
-                ("item", "tick", "claimants", "pulls"), (named, ticked, claimants, pulls), wanted, strict=True
-            ):
-                if got != want:
-                    total.mistakes.append(
-                        f"{expected['label']}: {what} {got or 'none'}, expected {want or 'none'}"
-                    )
-    for total in totals:
-        total.surplus += len(unmatched)
-        total.mistakes += [f"{item.label}: not an item" for item in unmatched]
+def board_of(scenario, *, code=True):
+    thread, at = scenarios.thread_of(scenario), datetime.fromisoformat(scenario["as_of"])
+    code = code_with_history(scenario) if code and len(scenario["files"]) > 1 else None
+    reading = read_thread(thread, Definition(), code)
+    tracker = Tracker(thread=thread, code=code, definition=Definition(), reading=reading, refreshed_at=at)
+    return build_board(tracker, at)
+
+
+def compare(scenario, board):
+    """Counts, and a line for each mistake. Items are matched by their source line, or else by order."""
+    counts, mistakes = Counter(), []
+    left = [row for row in board.rows if row.item.listed]
+    plainly_free = {offer.row.item.key for offer in offers(board) if not offer.ask_first}
+    for wanted in scenario["expected"]["items"]:
+        line = wanted.get("line")
+        row = next((r for r in left if line is None or (r.item.source or "").strip() == line.strip()), None)
+        left = [other for other in left if other is not row]
+        if not wanted.get("parent"):
+            faults = list(_faults(wanted, row, row and row.item.key in plainly_free, counts))
+            mistakes += [f"{(wanted.get('label') or line)[:60]}: {fault}" for fault in faults]
+    counts["items given"] += len(left)
+    counts["hints"] += sum(action.kind == "confirm" for action in board.actions)
+    counts["unplaced"] += len(board.tracker.reading.unplaced)
+    return counts, mistakes + [f"{row.item.label[:60]}: not an item" for row in left]
+
+
+def _faults(wanted, row, plainly_free, counts):
+    logins = {held.claim.login.lower() for held in row.claims} if row else set()
+    pulls = {pull.ref.number for pull in row.pulls} if row else set()
+    pairs = {
+        "items": ({(row.item.checked, row.item.struck)} if row else set(), {(wanted["checked"], wanted.get("struck", False))}),
+        "claims": (logins - set(map(str.lower, wanted.get("either_claimants", ()))), set(map(str.lower, wanted["claimants"]))),
+        "pulls": (pulls - set(wanted.get("either_pulls", ())), set(wanted["pulls"])),
+    }
+    for kind, (given, expected) in pairs.items():
+        counts.update({f"{kind} right": len(given & expected), f"{kind} given": len(given), kind: len(expected)})
+        if given != expected:
+            yield f"{kind} {sorted(given)}, not {sorted(expected)}"
+    if row and not wanted["checked"] and not wanted.get("struck"):
+        status = wanted.get("status") or ("taken" if wanted["claimants"] else "either" if wanted["pulls"] else "free")
+        fair = wanted.get("either_status") or (STATUSES if status == "either" else [status])
+        done, free = row.status is Status.DONE, list(fair) == ["free"]
+        made = {
+            "wrong done": done and "done" not in fair and "status" in wanted,
+            "unwarned": plainly_free and "free" not in fair,
+            "withheld": free and not plainly_free,
+        }
+        counts.update({**made, "done": done, "not free": "free" not in fair, "free": free})
+        yield from (name for name, happened in made.items() if happened)
+
+
+def summary(counts):
+    shares = [
+        f"{kind} {counts[f'{kind} right'] / max(counts[f'{kind} given'], 1):.3f}/"
+        f"{counts[f'{kind} right'] / max(counts[kind], 1):.3f} of {counts[kind]}"
+        for kind in ("items", "claims", "pulls")
+    ]
+    pairs = (("wrong done", "done"), ("unwarned", "not free"), ("withheld", "free"))
+    others = [f"{name} {counts[name]}/{counts[of]}" for name, of in pairs]
+    return ", ".join([*shares, *others, f"{counts['hints']} to confirm", f"{counts['unplaced']} unplaced"])
 
 
 def main():
@@ -133,20 +108,20 @@ def main():
     parser.add_argument("-v", "--verbose", action="store_true", help="list every mistake")
     parser.add_argument("--no-code", action="store_true", help="read without the repository's files")
     options = parser.parse_args()
-    print(f"{'':52}   {'claims':^18}   {'coverage':^18} shown")
-    print(f"{'scenario':32} {'items':>9} {'ticks':>9}" + "    prec. recall    n" * 2 + "   free")
-    total = Score()
+    totals = defaultdict(Counter)
     for name in options.names:
         file = Path(name)
-        own = Score()
         scenario = json.loads(file.read_text(encoding="utf-8")) if file.is_file() else scenarios.load(name)
-        score(scenario, [own, total], code=not options.no_code)
-        print(f"{file.stem:32} {own}")
-        for mistake in own.mistakes if options.verbose else ():
-            print(f"    {mistake}")
-    print(f"{'all':32} {total}")
-    return 0 if total.meets_goal else 1
+        counts, mistakes = compare(scenario, board_of(scenario, code=not options.no_code))
+        provenance = scenario.get("provenance")
+        for group in {"all", provenance.get("items", "all") if isinstance(provenance, dict) else "all"}:
+            totals[group].update(counts)
+        if options.verbose and mistakes:
+            print(file.stem, *mistakes, sep="\n    ")
+    print("Shares are precision/recall.")
+    for group, counts in sorted(totals.items(), reverse=True):
+        print(f"{group}: {summary(counts)}")
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    main()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from collector.board.confirm import confirm_actions
 from collector.board.closing import tracker_actions
 from collector.board.groups import urgency
 from collector.board.pull_actions import followed, pull_actions
@@ -18,6 +19,7 @@ def list_actions(
     actions = list(tracker_actions(tracker, left))
     for review in followed(tracker, reviews):
         actions += pull_actions(tracker, review, left, as_of)
+    actions += confirm_actions(tracker, rows)
     for row in rows:
         actions += _checklist_actions(row)
         if row.status is not Status.DONE:

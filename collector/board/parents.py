@@ -1,6 +1,6 @@
 """The status of a checkbox that only groups others."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -8,41 +8,29 @@ from msgspec.structs import replace
 from collector.records.board import Row, Status
 from collector.text import count
 
+_HEADING_SPACES = 3
 _LEAST_DONE_FIRST = tuple(reversed(Status))
 
 
 def with_parents_summed(rows: Sequence[Row]) -> tuple[Row, ...]:
     """A parent that nobody holds is as far on as the least advanced item under it."""
-    under: dict[int, Counter[Status]] = {}
-    above: list[int] = []
-    for at, row in enumerate(rows):
-        while above and not _holds(rows[above[-1]], row):
-            above.pop()
-        if row.item.parent:
-            above.append(at)
-        else:
-            for parent in above:
-                under.setdefault(parent, Counter())[row.status] += 1
+    under: dict[str | None, Counter[Status]] = defaultdict(Counter)
+    for row in reversed(rows):  # A parent stands above its children.
+        under[row.item.under] += under[row.item.key] if row.item.parent else Counter([row.status])
     return tuple(
-        _summed(row, under[at]) if at in under and row.status is Status.FREE else row
-        for at, row in enumerate(rows)
+        _summed(row, under[row.item.key]) if under[row.item.key] and row.status is Status.FREE else row
+        for row in rows
     )
-
-
-def _holds(parent: Row, row: Row) -> bool:
-    return row.item.comment_id == parent.item.comment_id and _indent(row) > _indent(parent)
-
-
-def _indent(row: Row) -> int:
-    line = (row.item.source or "").expandtabs(4)
-    return len(line) - len(line.lstrip())
 
 
 def _summed(row: Row, statuses: Counter[Status]) -> Row:
     shares = ", ".join(f"{statuses[one]:,} {one.replace('_', ' ')}" for one in Status if one in statuses)
+    status = min(statuses, key=_LEAST_DONE_FIRST.index)
+    # A task with steps under it, unlike a heading, may ask for more than those steps.
+    is_task = row.item.issue is not None or bool(row.pulls) or row.item.label.count(" ") > _HEADING_SPACES
     return replace(
         row,
-        status=min(statuses, key=_LEAST_DONE_FIRST.index),
+        status=Status.FREE if status is Status.DONE and is_task else status,
         reason=f"It groups {count(statuses.total(), 'item')}: {shares}.",
         url=row.item.url,
     )

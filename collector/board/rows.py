@@ -9,6 +9,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from collector.board import auto_close
+from collector.board.verdicts import credible_files, narrowed
 from collector.board.status import decide, is_done
 from collector.records.board import CoveringPull, HeldClaim, Row, Status, Tracker
 from collector.records.code import CheckedFile, Finding, Verdict
@@ -22,7 +23,13 @@ _WORST_FIRST = (Verdict.OLD, Verdict.UNKNOWN, Verdict.FIXED, Verdict.NOT_APPLICA
 
 def build_rows(tracker: Tracker, as_of: datetime) -> tuple[Row, ...]:
     evidence = _Evidence(tracker, as_of)
-    return tuple(evidence.row(item) for item in tracker.reading.items)
+    rows: list[Row] = []
+    unfinished: set[str | None] = set()
+    for item in reversed(tracker.reading.items):  # A parent stands above its children.
+        rows.append(row := evidence.row(item, waits=item.key in unfinished))
+        if item.key in unfinished or (row.status is not Status.DONE and not item.parent):
+            unfinished.add(item.under)
+    return tuple(reversed(rows))
 
 
 def pull_name(tracker: Tracker, ref: Ref) -> str:
@@ -54,7 +61,6 @@ class _Evidence:
         self.tracker, self.as_of = tracker, as_of
         self.lifetime = timedelta(days=tracker.definition.claim_days)
         self.pulls = {pull.ref: pull for pull in thread.pulls}
-        self.closed_issues = {issue.ref: issue for issue in thread.issues if issue.state == "closed"}
         self.last_comment = {
             comment.author.lower(): comment.created_at
             for comment in thread.comments
@@ -62,42 +68,51 @@ class _Evidence:
         }
         self.claims = _grouped(reading.claims, lambda claim: claim.item)
         self.covers = _grouped(reading.covers, lambda cover: cover.item)
-        maybe_meant = (
-            Caution(item=key, login=one.login, at=one.at, url=one.url, text=one.text)
-            for one in reading.unplaced
-            for key in one.candidates
-        )
-        self.cautions = _grouped([*reading.cautions, *maybe_meant], lambda caution: caution.item)
+        self.cautions = _grouped(reading.cautions, lambda caution: caution.item)
         self.merges = {change.pull: change for change in code.changes} if code else {}
         self.heads = {(head.pull, head.path): head.finding for head in code.heads} if code else {}
         self.files: dict[str, list[CheckedFile]] = defaultdict(list)
-        for file in code.files if code else ():
+        for file in credible_files(code):
             for path in _path_and_folders(file.path):
                 self.files[path].append(file)
 
-    def row(self, item: Item) -> Row:
-        files = self.files.get(item.path or "", [])
+    def row(self, item: Item, *, waits: bool) -> Row:
+        """An item that `waits` has unfinished ones under it, so no merge and no closed issue finishes it."""
+        files = [narrowed(file, item.symbol) for file in self.files.get(item.path or "", [])]
         file = min(files, key=lambda one: _rank(one.finding), default=None)
-        refs = sorted({cover.pull for cover in self.covers.get(item.key, ())})
-        pulls = tuple(pull for ref in refs if (pull := self._covering(ref, files)))
-        recent = (one for one in self.cautions.get(item.key, ()) if self.as_of - one.at <= self.lifetime)
+        covers, code = self.covers.get(item.key, ()), self.tracker.code
+        pulls = tuple(pull for ref in sorted({c.pull for c in covers}) if (pull := self._covering(ref, files)))
         row = Row(
-            item=item,
+            item=replace(item, issue_done=False) if waits else item,
             status=Status.FREE,
             reason="",
             url=item.url,
             file=file,
             permalink=self._permalink(item, file),
             pulls=pulls,
-            cautions=tuple({caution.url: caution for caution in recent}.values()),
+            matches=sum(len(one.finding.matches) for one in files) if files and code and code.counts_matches else None,
         )
-        closed_issue = self.closed_issues.get(item.issue) if item.issue else None
-        done = is_done(row, closed_issue)
+        finishing = {cover.pull for cover in covers if cover.finishes and not waits}
+        done = is_done(row, finishing)
         claims = tuple(self._held(claim, pulls, done=done) for claim in self.claims.get(item.key, ()))
-        row = replace(row, claims=claims, cautions=() if done else row.cautions)
-        complete = self.tracker.thread.complete
-        status, reason, url = decide(row, closed_issue, self.as_of, self.lifetime, complete=complete)
+        row = replace(row, claims=claims, cautions=() if done else self._open_hints(row))
+        status, reason, url = decide(row, finishing, self.as_of, self.lifetime, complete=self.tracker.thread.complete)
         return replace(row, status=status, reason=reason, url=url)
+
+    def _open_hints(self, row: Row) -> tuple[Caution, ...]:
+        """Without those that time, the code or a sure pull request has overtaken."""
+        at_work = {pull.author.lower() for pull in row.pulls if pull.author}
+        in_review = any(pull.state == "open" for pull in row.pulls)
+        merged = any(pull.state == "merged" for pull in row.pulls)
+
+        def is_open(hint: Caution) -> bool:
+            if hint.kind == "claim":
+                return hint.login.lower() not in at_work and not (hint.fleeting and self.as_of - hint.at > self.lifetime)
+            finished = hint.kind == "done" or (hint.pull is not None and self.pulls[hint.pull].state != "open")
+            return not finished or not (row.verdict or in_review or (merged and not hint.pull))
+
+        hints = sorted(filter(is_open, self.cautions.get(row.item.key, ())), key=lambda hint: hint.at)
+        return tuple({hint.url: hint for hint in hints}.values())
 
     def _permalink(self, item: Item, file: CheckedFile | None) -> str | None:
         path, code = file.path if file else item.path, self.tracker.code
@@ -136,7 +151,7 @@ class _Evidence:
             closes_tracker=is_open and tracker.thread.issue.ref in pull.closes,
             finding=self._at_head(ref.number, files) if is_open and at_home else None,
             closed_by_bot=at_home and auto_close.closed_by_bot(pull, tracker.definition),
-            auto_close_due=auto_close.due(pull, tracker.definition, self.as_of) if at_home else None,
+            auto_close_due=auto_close.deadline(pull, tracker, self.as_of),
         )
 
     def _at_head(self, number: int, files: Sequence[CheckedFile]) -> Finding | None:

@@ -1,23 +1,28 @@
 """An item's status: the first rule that holds, with its reason and the link behind it."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from collector.records.board import CoveringPull, HeldClaim, Row, Status
 from collector.records.code import Code, Verdict
-from collector.records.thread import Issue
+from collector.records.thread import Ref
 from collector.text import ago, day
 
 STATUS_MEANING = {
-    Status.DONE: "The code needs no change. Where the code cannot tell: ticked, struck out or merged.",
+    Status.DONE: "The code needs no change. With no verdict: ticked, struck out or merged.",
     Status.IN_REVIEW: "A pull request that covers it is open.",
     Status.CLAIMED: "Someone has claimed it, and is active or waiting for an answer.",
     Status.STALE: "Every claim on it has gone quiet: ask, then take it.",
     Status.FREE: "Nobody has it.",
 }
+_DOUBTS: dict[Verdict | None, str] = {
+    Verdict.OLD: "the code that was checked is still old",
+    Verdict.UNKNOWN: "the check cannot tell whether the code is fixed",
+}
 
 
-def is_done(row: Row, closed_issue: Issue | None) -> bool:
-    return _why_done(row, closed_issue) is not None
+def is_done(row: Row, finishing: Collection[Ref]) -> bool:
+    return _why_done(row, finishing) is not None
 
 
 def merged_since_check(row: Row, code: Code | None) -> CoveringPull | None:
@@ -32,9 +37,10 @@ def _last_merged(row: Row) -> CoveringPull | None:
 
 
 def decide(
-    row: Row, closed_issue: Issue | None, as_of: datetime, lifetime: timedelta, *, complete: bool
+    row: Row, finishing: Collection[Ref], as_of: datetime, lifetime: timedelta, *, complete: bool
 ) -> tuple[Status, str, str]:
-    if done := _why_done(row, closed_issue):
+    """`finishing` are the pull requests whose merge shows that the item is done."""
+    if done := _why_done(row, finishing):
         return Status.DONE, *done
     if open_pulls := [pull for pull in row.pulls if pull.state == "open"]:
         return Status.IN_REVIEW, " ".join(map(_describe_open, open_pulls)), open_pulls[0].url
@@ -53,7 +59,7 @@ def decide(
     return Status.FREE, *_why_free(row, complete=complete)
 
 
-def _why_done(row: Row, closed_issue: Issue | None) -> tuple[str, str] | None:
+def _why_done(row: Row, finishing: Collection[Ref]) -> tuple[str, str] | None:
     last = _last_merged(row)
     if row.verdict is Verdict.OLD:
         return None
@@ -65,21 +71,29 @@ def _why_done(row: Row, closed_issue: Issue | None) -> tuple[str, str] | None:
         return "The code is fixed.", row.permalink or row.item.url
     if row.item.struck:
         return "The line is struck out.", row.item.url
-    if last:
-        return f"{_describe_merged(last)}.", last.url
     if row.item.checked:
-        return "The box is ticked.", row.item.url
-    return (f"Its issue, #{closed_issue.number}, is closed.", closed_issue.url) if closed_issue else None
+        return (f"{_describe_merged(last)}.", last.url) if last else ("The box is ticked.", row.item.url)
+    # An unticked box needs proof, and a file that the check cannot judge has none.
+    if row.verdict is Verdict.UNKNOWN or any(pull.state == "open" for pull in row.pulls):
+        return None
+    if merged := [pull for pull in row.pulls if pull.state == "merged" and pull.ref in finishing]:
+        return f"{_describe_merged(merged[-1])}.", merged[-1].url
+    if row.item.issue and row.item.issue_done:
+        return f"Its issue, #{row.item.issue.number}, is closed.", row.item.url
+    return None
 
 
 def _why_free(row: Row, *, complete: bool) -> tuple[str, str]:
-    if row.cautions:
-        caution = row.cautions[-1]
+    if claims := [caution for caution in row.cautions if caution.kind == "claim"]:
+        caution = claims[-1]
         return f"No claim was read, but {caution.login} may have meant one on {day(caution.at)}.", caution.url
     if not complete:
         return "The tracker has only been read in part, so someone may have it.", row.item.url
     if last := _last_merged(row):
-        return f"{_describe_merged(last)}, but the code that was checked is still old.", last.url
+        doubt = _DOUBTS.get(row.verdict, "that may not have finished it")
+        return f"{_describe_merged(last)}, but {doubt}.", last.url
+    if row.cautions:
+        return "Nobody has claimed it, but there may be work on it already.", row.cautions[-1].url
     if row.verdict is Verdict.OLD:
         state = "The box is ticked, but the code is still old" if row.item.checked else "The code is old"
         return f"{state}, and nobody has claimed it.", row.permalink or row.item.url

@@ -21,8 +21,7 @@ def read_thread(thread: Thread, definition: Definition, code: Code | None) -> Re
 
 
 def linked_refs(issue: Issue, comments: Sequence[Comment], definition: Definition) -> frozenset[Ref]:
-    """The issues and pull requests that the checklist's lines name, which a refresh must fetch too."""
-    from collector.reading.checklist.lists import read_checklist
+    """The issues and pull requests that bear on the items, which a refresh must fetch too."""
+    from collector.reading.thread import linked
 
-    entries = read_checklist(issue, comments, definition)
-    return frozenset(link.ref for entry in entries for link in entry.line.links)
+    return linked(Thread(issue=issue, comments=tuple(comments), clone_url=""), definition)

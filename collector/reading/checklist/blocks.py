@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from markdown_it.token import Token
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from collector.reading.checklist.lines import Line, links_in, owners_in, read_line
+from collector.reading.checklist.lines import Line, read_line
+from collector.reading.checklist.notes import Link, links_in, owners_in
 from collector.reading.checklist.tables import Cell, read_table, state_of
 from collector.reading.text.markup import (
     BOX,
@@ -39,6 +40,12 @@ class Entry(Struct, kw_only=True):
     groups: tuple[str, ...] = ()
     """The headings and bullets that it stands under, outermost first."""
     parent: bool = False
+    above: "Entry | None" = None
+    """The box that it stands under."""
+    pinged: bool = False
+    """The text above the list says that the people on its lines were only called."""
+    group_links: tuple[Link, ...] = ()
+    """What a note under its heading gives as the work of the whole group."""
     in_table: bool = False
     source: str | None = None
     index: int | None = None
@@ -69,9 +76,17 @@ class Walk:
         self._entries: list[Entry] = []
         self._plain: list[Entry] = []
         self._kept_up = False
+        self._group_links: tuple[Link, ...] = ()
+        self._pinged = False
+        self._introduction = ""
+        """The paragraph just above the list that is being read."""
+        self._list_start = 0
+        self._examples: list[Entry] = []
 
     def entries(self) -> list[Entry]:
         self._walk(self._document.tokens(), 0, nested=False)
+        shown = set(map(id, self._examples)) if len(self._examples) < len(self._entries) else set()
+        self._entries = [entry for entry in self._entries if id(entry) not in shown]
         # Plain bullets are a checklist only where there is no other, and someone keeps track on them.
         if self._entries or len(self._plain) < 3 or not self._kept_up:
             return self._entries
@@ -89,6 +104,8 @@ class Walk:
                 self._counters.append(int(token.attrs.get("start", 1)) if token.tag == "ol" else None)
             elif kind in ("bullet_list_close", "ordered_list_close"):
                 self._counters.pop()
+                if not self._counters:
+                    self._end_list()
             elif kind == "list_item_open":
                 number = self._counters[-1]
                 self._bullets.append(_Bullet(number))
@@ -102,10 +119,20 @@ class Walk:
             elif kind == "html_block" and not nested:
                 self._html(without_hidden(token.content), index)
 
+    def _end_list(self) -> None:
+        """Leave out a list that only shows how to write a line, or that is an issue form's pledges."""
+        boxes = self._entries[self._list_start :]
+        if all(_is_pledge(entry.line) for entry in boxes):
+            del self._entries[self._list_start :]
+        elif len(boxes) <= 2 and "example" in section("headings").roles(self._introduction[-40:]):
+            self._examples += boxes
+        self._introduction, self._list_start = "", len(self._entries)
+
     def _heading(self, level: int, content: str, *, template: bool = False) -> None:
         text = text_of(self._document.spans(content))
         self.prose.append(text)
         self._close(level)
+        self._group_links, self._introduction = (), ""
         template = template or "template" in section("headings").roles(text)
         self._headings.append((level, _COUNT.sub("", text).rstrip(":： "), template))
 
@@ -140,14 +167,15 @@ class Walk:
         line.number = line.number if bullet.number is None else bullet.number
         above = next((b.entry for b in reversed(self._bullets) if b.entry), None)
         if box:
-            if (line.label or line.links) and not self._is_template(line):
+            if spans and not self._is_template(line):
                 bullet.entry = self._entry(line, bool(box[2]), index)
+                bullet.entry.above = above
                 self._entries.append(bullet.entry)
                 if above:
                     above.parent = True
         elif above:
             self._annotate(above.line, spans)
-        elif not self._entries and (line.label or line.links) and not self._is_template(line):
+        elif not self._entries and spans and not (self._is_template(line) or _is_pledge(line)):
             state = state_of([Span(" ".join(_EMOJI.findall(content)))])
             if state or (is_identifier(line.label) and " " not in line.label):
                 self._plain.append(self._entry(line, state == "done", index))
@@ -156,7 +184,14 @@ class Walk:
 
     def _caption(self, content: str) -> None:
         """A short line such as `**Vision**` or `Audio models:` heads the list below it."""
-        last = content.rpartition("\n")[2].strip()
+        earlier, _, last = content.strip().rpartition("\n")
+        if (links := self._of_whole_group(last)) and (earlier or self._headings):
+            if earlier:
+                self._caption(earlier)
+            self._group_links = links
+            return
+        last = last.strip()
+        self._pinged |= not self._entries and "pings" in section("headings").roles(content)
         bold = last.startswith(("**", "<b>", "<strong>")) and last.rstrip(":").endswith(("**", ">"))
         self.prose.append(content)
         short = last.count(" ") < 5 and (bold or last.endswith((":", "：", "/", "/`")))
@@ -168,6 +203,13 @@ class Walk:
             self._close(_CAPTION_LEVEL)
             if last.endswith(":") and "template" in section("headings").roles(last):
                 self._headings.append((_CAPTION_LEVEL, "", True))
+        self._group_links, self._introduction = (), last
+
+    def _of_whole_group(self, text: str) -> tuple[Link, ...]:
+        """The link of a note such as "All done in #12"."""
+        words = words_of(self._document.spans(text), self._tracker.repo) if text.count(" ") < 7 else []
+        roles = {role for role, _, _ in section("lines").find(words)}
+        return links_in(words, self._tracker) if {"whole", "own_work"} <= roles else ()
 
     def _annotate(self, line: Line, spans: list[Span]) -> None:
         """A plain bullet under an item may give its owner or pull request."""
@@ -177,15 +219,13 @@ class Walk:
             line.owners += owners_in(words)[0]
             line.links += links_in(words, self._tracker)
         else:
-            line.links += tuple(link for link in links_in(words, self._tracker) if link.is_pull)
+            links = links_in(words, self._tracker)
+            line.links += tuple(structs.replace(link, own=False) for link in links if link.is_pull)
 
     def _is_template(self, line: Line) -> bool:
         # Below a template's heading, a bare name is more likely the list itself, with no heading of its own.
         is_name = " " not in line.label and not section("states").roles(line.label)
-        if self._headings and self._headings[-1][2] and not is_name:
-            return True
-        opening = [word.folded for word in words_of([Span(line.label[:60])], "")] if line.label else []
-        return bool(opening) and section("headings").at(opening, 0)[0] == "pledge"
+        return bool(self._headings) and self._headings[-1][2] and not is_name
 
     def _table(self, tokens: list[Token], offset: int) -> None:
         rows: list[tuple[int, list[str]]] = []
@@ -222,6 +262,7 @@ class Walk:
                 checked = finished if row.checked is None else row.checked
                 self._entries.append(self._entry(row.line, checked, index, row.group or group))
                 self._entries[-1].in_table = True
+        self._list_start = len(self._entries)
 
     def _entry(self, line: Line, checked: bool, index: int, group: str = "") -> Entry:
         groups = [*(text for _, text, _ in self._headings), *(bullet.name for bullet in self._bullets), group]
@@ -229,6 +270,8 @@ class Walk:
             line=line,
             checked=checked,
             groups=tuple(group for group in groups if group),
+            pinged=self._pinged,
+            group_links=self._group_links,
             source=self._source[index],
             index=index,
             comment_id=self._post.id if isinstance(self._post, Comment) else None,
@@ -236,6 +279,12 @@ class Walk:
             author=self._post.author,
             written_at=self._post.created_at,
         )
+
+
+def _is_pledge(line: Line) -> bool:
+    """Whether it starts as "I have searched the issues" does."""
+    opening = [word.folded for word in words_of([Span(line.label[:60])], "")]
+    return bool(opening) and section("headings").at(opening, 0)[0] == "pledge"
 
 
 def _until(stream: Iterator[Token], kind: str, level: int) -> list[Token]:

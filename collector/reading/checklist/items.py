@@ -1,16 +1,18 @@
 """Turns the checklist's lines, the sub-issues and the checked files into items with stable keys."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec import Struct, structs
 
 from collector.reading.checklist.blocks import Entry
-from collector.reading.checklist.lines import Line, Link, is_note
+from collector.reading.checklist.lines import Line, is_note
 from collector.reading.checklist.lists import read_checklist
+from collector.reading.checklist.notes import Link
 from collector.reading.checklist.paths import Location, locate
+from collector.reading.checklist.symbols import with_symbols
 from collector.reading.text.words import squash
-from collector.records.code import Code
+from collector.records.code import WHOLE_FILE, CheckedFile, Code
 from collector.records.definition import Definition
 from collector.records.reading import Item
 from collector.records.thread import Issue, Ref, Thread
@@ -24,16 +26,17 @@ class Listing(Struct):
     written: str
     """Its path as the list spells it; empty if the list gives a name, not a path."""
     issues: tuple[Ref, ...] = ()
-    pulls: tuple[Ref, ...] = ()
+    pulls: tuple[Link, ...] = ()
 
 
 def read_items(thread: Thread, definition: Definition, code: Code | None) -> list[Listing]:
     tracker = thread.issue
-    entries = read_checklist(tracker, thread.comments, definition)
+    entries = read_checklist(thread, definition)
     issues = {issue.ref: issue for issue in thread.issues}
     entries += _sub_issues(thread, entries, issues)
     own = [pull for pull in thread.pulls if pull.ref.repo == tracker.ref.repo]
     locations = locate(entries, definition.root, code, (path for pull in own for path in pull.files))
+    locations = with_symbols(entries, locations, code)
     pulls = {pull.ref: pull.title for pull in thread.pulls}
     titles = pulls | {ref: issue.title for ref, issue in issues.items()}
     listings = [
@@ -43,6 +46,9 @@ def read_items(thread: Thread, definition: Definition, code: Code | None) -> lis
     _tell_apart(listings)
     listings += list(_unlisted(listings, tracker, code))
     _make_unique(listings)
+    keys = {id(listing.entry): listing.item.key for listing in listings}
+    for listing in listings:
+        listing.item = structs.replace(listing.item, under=keys.get(id(listing.entry.above)))
     return listings
 
 
@@ -76,10 +82,11 @@ def _listing(
     entry: Entry, location: Location, tracker: Issue, titles: dict[Ref, str], known_pulls: dict[Ref, str]
 ) -> Listing:
     line = entry.line
-    pulls = tuple(dict.fromkeys(link.ref for link in line.links if link.is_pull or link.ref in known_pulls))
-    issues = tuple(dict.fromkeys(link.ref for link in line.links if link.ref not in pulls))
+    pulls = tuple(link for link in line.links if link.is_pull or link.ref in known_pulls)
+    issues = tuple(dict.fromkeys(link.ref for link in line.links if link not in pulls))
     if line.label:
-        label = line.label
+        cut_short = location.written.endswith(line.loose_path) and line.loose_path.startswith(line.label)
+        label = line.loose_path if cut_short else line.label
         key = claim_name = (location.path or location.written) if location.written else label
         key = key if location.written else squash(label) or label
         label += "/" * line.slash
@@ -88,7 +95,7 @@ def _listing(
         key, claim_name = str(ref), short_ref(ref, tracker)
         title = titles.get(ref) or ("" if is_note(line.text) else line.text)
         label = f"{claim_name} {' '.join(title.split())}".strip()
-        line.text = title
+        line.text, line.sentence = title, True
     item = Item(
         key=key,
         label=label,
@@ -98,6 +105,7 @@ def _listing(
         line=entry.index,
         group=entry.groups[-1] if entry.groups else "",
         path=location.path,
+        symbol=location.symbol,
         problem=location.problem,
         checked=entry.checked,
         struck=line.struck,
@@ -154,9 +162,15 @@ def _numbered(name: str, used: Counter[str]) -> str:
 
 
 def _unlisted(listings: list[Listing], tracker: Issue, code: Code | None) -> Iterator[Listing]:
-    listed = {listing.item.path for listing in listings if listing.item.path and not listing.item.parent}
+    items = [listing.item for listing in listings if listing.item.path and not listing.item.parent]
+    listed = {item.path for item in items if not item.symbol}
+    symbols: dict[str | None, set[str | None]] = {}
+    for item in items:
+        symbols.setdefault(item.path, set()).add(item.symbol)
     for file in code.files if code else ():
         if file.finding.relevant and listed.isdisjoint(with_folders(file.path)):
+            if file.path in symbols and _all_within(file, symbols[file.path]):
+                continue
             folder, _, name = file.path.rpartition("/")
             item = Item(
                 key=file.path,
@@ -168,6 +182,13 @@ def _unlisted(listings: list[Listing], tracker: Issue, code: Code | None) -> Ite
                 claim_name=file.path,
             )
             yield Listing(item, _entry(Line(), tracker), file.path)
+
+
+def _all_within(file: CheckedFile, names: Container[str | None]) -> bool:
+    """Whether the listed functions and classes hold all that is left to do in the file."""
+    spans = [range(one.first_line, one.last_line + 1) for one in file.symbols if one.name in names]
+    lines = (match.line for match in file.finding.matches if match.line != WHOLE_FILE)
+    return all(any(line in span for span in spans) for line in lines)
 
 
 def with_folders(path: str) -> Iterator[str]:

@@ -1,16 +1,17 @@
-"""What one line of a checklist says: the item's names, its owners, and the work it links to."""
+"""What one line of a checklist calls its item."""
 
 import re
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from collector.reading.checklist.notes import Link, links_in, owners_in
 from collector.reading.text.markup import Span, text_of
 from collector.reading.text.phrases import section
 from collector.reading.text.words import (
     LONGEST_NAME,
-    Word,
     file_of,
     is_identifier,
+    repo_of,
     slug_of,
     split,
     squash,
@@ -20,7 +21,7 @@ from collector.records.thread import Ref
 
 _NUMBER = re.compile(r"\s*(?:No\.? ?(\d{1,5})[.):、]?\s+|(\d{1,5})(?:[.):]\s+|、))(?=\S|$)", re.IGNORECASE)
 _SYMBOLS = "\u2190-\u2bff\U0001f000-\U0001faff\ufe0f"
-_DECORATION = re.compile(rf"^(?:[\s{_SYMBOLS}]|:[a-z_]+:)+")
+_DECORATION = re.compile(rf"^(?:[\s{_SYMBOLS}]|:[a-z_]+:|[-–—*•]+\s)+")
 _ANNOTATION = re.compile(
     rf"\s[(\[]|[（【{_SYMBOLS}\n]|(?<!\w)@(?![\w-]+/)|(?:[\w.-]{{1,39}}/[\w.-]{{1,100}})?(?<![A-Z])#\d"
     r"|https?://|\s:[a-z_]+:|\s[-=]>"
@@ -30,14 +31,12 @@ _ASIDE = re.compile(r":\s|：|\s[-–—]+\s|—")
 _JOINERS = re.compile(r"\s*(?:[,/&+、]|,? ?and|or)\s*")
 _SIGNATURE = re.compile(r"([\w.:]+)\(.+")
 _DETAIL = re.compile(r"\s*\(([\w ]{1,40})\)")
+_FILE_PREFIX = re.compile(r".{1,200}?\.[A-Za-z]\w{0,9}(?![\w./])")
+_ADDRESS = re.compile(r"https?://\S*[\w/]")
 _TRAILING = " \t:：,;-–—(/|="
+_NAME_WORDS = 3
+"""More words than this are a sentence."""
 _CODE = "\ue000"
-
-
-class Link(Struct, frozen=True):
-    ref: Ref
-    is_pull: bool = False
-    """Its address shows that it is a pull request. A bare number could be either."""
 
 
 class Line(Struct, kw_only=True):
@@ -45,6 +44,14 @@ class Line(Struct, kw_only=True):
     """Empty if the line is only a reference."""
     names: tuple[str, ...] = ()
     """What people may call the item, the main name first."""
+    inner: tuple[str, ...] = ()
+    """Other names in its sentence, which need not be what it is about."""
+    sentence: bool = False
+    """It describes a task, and does not just name a thing."""
+    loose_path: str = ""
+    """The line up to its first file extension: a path with spaces or brackets, if the repository has it."""
+    repo: str = ""
+    """The repository that its name links to."""
     slash: bool = False
     """The label is written as a folder, with a slash after it."""
     text: str = ""
@@ -69,12 +76,27 @@ def read_line(spans: list[Span], tracker: Ref) -> Line:
     words = words_of(spans, tracker.repo)
     line.owners, line.former_owners = owners_in(words)
     line.links = links_in(words, tracker)
+    return line if line.label or line.links else _unnamed(line, spans)
+
+
+def _unnamed(line: Line, spans: list[Span]) -> Line:
+    """A line is an item whatever its text. One that starts with an address goes by what that leads to."""
+    text = _DECORATION.sub("", text_of(spans)[:LONGEST_NAME]) or text_of(spans) or "(picture)"
+    address = found[0] if (found := _ADDRESS.search(text)) else ""
+    line.repo, line.target = repo_of(address), file_of(address)
+    line.detail = address.partition("#")[2] if line.target else ""
+    line.label = line.repo or line.target or text.rstrip(",; ")
+    line.text = f"{line.label} {line.detail or line.text}"
+    line.names = tuple(filter(squash, (line.label, line.repo.partition("/")[2])))
+    line.page, line.inner = slug_of(address), tuple(re.findall(r'"([\w.-]{3,})"', text))
     return line
 
 
 def read_name(spans: list[Span]) -> Line:
     """The part of a line or cell that names the item."""
-    spans = [Span(s.text[:LONGEST_NAME], s.code, s.struck, s.href) for s in spans[:40] if not s.image]
+    spans = [structs.replace(s, text=s.text[:LONGEST_NAME]) for s in spans[:40] if not s.image]
+    if [span.stress for span in spans[:3]] == ["em", "", "strong"]:
+        del spans[:2]  # "*In review* **Name**"
     number = None
     if spans and not spans[0].code:
         spans[0].text = _DECORATION.sub("", spans[0].text)
@@ -100,16 +122,25 @@ def read_name(spans: list[Span]) -> Line:
         label = marked[0]
     elif not marked and _is_file(first := label.partition(" ")[0]):
         label = first
-    alternatives = [] if marked else re.split(r" / |, ", label)
-    names = [label, *marked, *(name for name in alternatives if " " not in name), *_aliases(spans, head)]
-    names += [found[1] for found in map(_SIGNATURE.fullmatch, marked or [label]) if found]
+    alternatives = [] if marked or _ASIDE.search(label) else re.split(r" / |, ", label)
+    # In "`Reader` should link to `Writer`" only the first is what the line is about.
+    leading = _leading(spans)
+    described = [word.text for word in words_of(spans, "") if word.kind == "word" and not word.struck]
+    wording = sum(len(span.text.split()) for span in head[bool(leading) :] if not span.code)
+    sentence = wording > _NAME_WORDS - bool(leading) or (wording > 1 and len(described) > 4 * _NAME_WORDS)
+    leading = leading or ([] if sentence else marked)
+    names = [label, *leading, *(name for name in alternatives if " " not in name), *_aliases(spans, head)]
+    names += [found[1] for found in map(_SIGNATURE.fullmatch, leading or [label]) if found]
     page = next((span.href for span in head if span.href and not file_of(span.href)), "")
     after = text_of(spans).removeprefix(label)
     detail = _DETAIL.match(after)
-    described = [word.text for word in words_of(spans, "") if word.kind == "word" and not word.struck]
     return Line(
         label=label,
         names=tuple(dict.fromkeys(name for name in names if squash(name))),
+        inner=tuple(span.text for span in head if span.code and span.text not in names),
+        sentence=sentence or len(label.split()) > 2 * _NAME_WORDS,
+        loose_path=found[0] if (found := _FILE_PREFIX.match(text_of(spans))) else "",
+        repo=repo_of(head[0].href) if head else "",
         slash=bool(label) and " " not in label and text_of(head).startswith(label + "/"),
         text=" ".join(described),
         explained=_ASIDE.match(after) is not None,
@@ -119,6 +150,19 @@ def read_name(spans: list[Span]) -> Line:
         number=number,
         struck=spans[0].struck,
     )
+
+
+def _leading(spans: list[Span]) -> list[str]:
+    """The names in code, in bold or as links that the line starts with."""
+    names: list[str] = []
+    for span in spans:
+        if span.code or span.stress == "strong" or (span.href and not names):
+            if span.text.count(" ") > _NAME_WORDS - 1:
+                break
+            names.append(span.text.strip())
+        elif not _JOINERS.fullmatch(span.text):
+            break
+    return names
 
 
 def is_note(text: str) -> bool:
@@ -136,55 +180,6 @@ def _new_name(spans: list[Span]) -> list[Span]:
     name = text_of(_head([first, *rest[1:]]))
     is_name = is_identifier(name) and re.fullmatch(r"\w[\w./-]+", name) and not is_note(name)
     return [first, *rest[1:]] if is_name and not name.isupper() else []
-
-
-def owners_in(words: list[Word], *, column: bool = False) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The people that a line gives the item to, and those it has crossed out."""
-    if not any(word.kind == "person" for word in words):
-        return (), ()
-    roles = {start: role for role, start, _ in section("lines").find(words)}
-    owners: dict[str, bool] = {}
-    role = "owner" if column else ""
-    for index, word in enumerate(words):
-        if roles.get(index) in ("owner", "helper", "former"):
-            role = roles[index]
-        elif word.text in (")", ";", "\n") and not column:
-            role = ""
-        elif word.kind == "person" and role != "helper" and not is_nobody(word.text):
-            # In code, `@name` is a decorator unless the line calls it an owner.
-            bracketed = [word.text for word in words[index + 1 : index + 4 : 2]] == ["(", ")"]
-            after = roles.get(index + 2) if bracketed else ""
-            if after != "helper" and (not word.code or role == "owner" or (index and "-" in word.text)):
-                owners[word.text] = word.struck or role == "former"
-    return tuple(o for o in owners if not owners[o]), tuple(o for o in owners if owners[o])
-
-
-def is_nobody(login: str) -> bool:
-    return section("lines").role_of(login.lower()) == "nobody"
-
-
-def links_in(words: list[Word], tracker: Ref) -> tuple[Link, ...]:
-    """The references that stand for the item or its work, without those it merely waits for or copies."""
-    if not any(word.ref for word in words):
-        return ()
-    roles = {start: role for role, start, _ in section("lines").find(words)}
-    links: dict[Ref, Link] = {}
-    other, all_struck = False, words[0].struck
-    for index, word in enumerate(words):
-        if roles.get(index) in ("other_work", "own_work"):
-            # In "Add example page #12" the word is part of the name: it must lead straight to a reference.
-            near = any(following.ref for following in words[index + 1 : index + 5])
-            other = roles[index] == "other_work" and near and (index == 0 or _starts_note(words, index))
-        elif word.text in (")", ";", "\n"):
-            other = False
-        elif word.ref and word.ref != tracker and not other and (all_struck or not word.struck):
-            links.setdefault(word.ref, Link(word.ref, word.is_pull))
-    return tuple(links.values())
-
-
-def _starts_note(words: list[Word], index: int) -> bool:
-    before = words[index - 1]
-    return before.kind != "word" or bool(before.code) or is_identifier(before.text) or index == 1
 
 
 def _is_file(name: str) -> bool:
@@ -212,7 +207,7 @@ def _head(spans: list[Span]) -> list[Span]:
     head, at = [], 0
     for span in spans:
         if at < end:
-            head.append(Span(span.text[: end - at], span.code, span.struck, span.href))
+            head.append(structs.replace(span, text=span.text[: end - at]))
         at += len(span.text)
     return head
 

@@ -1,22 +1,22 @@
 """Finds a tracker's checklist: task lists and tables in its body and in maintainers' comments."""
 
-from collections.abc import Sequence
 
 from collector.reading.checklist.blocks import MAY_HOLD_ITEMS, Entry, Walk
-from collector.reading.people import People
+from collector.reading.people import heard
 from collector.reading.text.phrases import section
 from collector.reading.text.words import SEPARATOR, squash, without_extension
 from collector.records.definition import Definition
-from collector.records.thread import Comment, Issue
+from collector.records.people import maintainers
+from collector.records.thread import Thread
 
 
-def read_checklist(issue: Issue, comments: Sequence[Comment], definition: Definition) -> list[Entry]:
-    people = People(issue, definition)
+def read_checklist(thread: Thread, definition: Definition) -> list[Entry]:
+    issue, may_list = thread.issue, maintainers(thread, definition)
     entries = _without_reports(Walk(issue, issue.ref).entries())
     seen: set[str] = set()
     groups = {group for entry in entries for group in entry.groups}
-    for comment in comments:
-        if MAY_HOLD_ITEMS.search(comment.body) and people.is_heard(comment) and people.maintains(comment):
+    for comment in heard(thread.comments, definition):
+        if comment.author.lower() in may_list and MAY_HOLD_ITEMS.search(comment.body):
             seen = seen or {name for entry in entries for name in _identities(entry)}
             added = _continuation(Walk(comment, issue.ref), entries, seen, groups)
             entries += added
@@ -27,7 +27,7 @@ def read_checklist(issue: Issue, comments: Sequence[Comment], definition: Defini
 def _identities(entry: Entry) -> list[str]:
     """How a second line might give the same item: by its name or the end of it, or by its issue."""
     found = [str(link.ref) for link in entry.line.links[:1]]
-    for name in entry.line.names:
+    for name in (name.split()[-1] if not entry.line.sentence else name for name in entry.line.names):
         pieces = SEPARATOR.split(without_extension(name))[-8:]
         found += (squash("".join(pieces[start:])) for start in range(len(pieces)))
     return found
@@ -49,7 +49,8 @@ def _continuation(walk: Walk, listed: list[Entry], seen: set[str], groups: set[s
     if "continues" in cues:
         regrouped = "report" not in cues and all(e.groups and e.groups[-1] not in groups for e in entries)
         return entries if regrouped else new
-    alike = {_is_prose(entry) for entry in new} <= {_is_prose(entry) for entry in listed[:50]}
+    # Sentences with boxes are most often somebody's summary, so with no word of it only names add to the list.
+    alike = not any(map(_is_prose, new)) and not all(map(_is_prose, listed))
     return new if alike and len(new) == len(entries) and "report" not in cues else []
 
 

@@ -3,18 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from typing import Literal
 
 from msgspec import Struct
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Indel
 
 from collector.reading.checklist.blocks import Entry
-from collector.reading.text.words import squash, without_extension
+from collector.reading.text.words import has_extension, squash, without_extension
 from collector.records.code import Code
 
 Problem = Literal["misspelt", "moved", "gone"]
 
-_PATH = re.compile(r"[\w.@+\[\]/-]+")
+_PATH = re.compile(r"[\w.@+\[\]/$()~=,%&'!-]+")
 _SIDE_FOLDER = re.compile(r"(?:^|/)(?:tests?|docs?|examples?|benchmarks?|fixtures)/")
 _LIKENESS = 0.88
 _MOST_NEIGHBOURS = 200
@@ -25,6 +26,8 @@ class Location(Struct, frozen=True):
     problem: Problem | None = None
     written: str = ""
     """The path as the line and its groups spell it; empty if the line gives a name, not a path."""
+    symbol: str | None = None
+    """The function or class in that file."""
 
 
 class _Tree:
@@ -75,8 +78,9 @@ def _join(*pieces: str) -> str:
     return "/".join(piece for piece in pieces if piece)
 
 
-def _swaps(name: str) -> set[str]:
-    return {name[:at] + name[at + 1] + name[at] + name[at + 2 :] for at in range(min(len(name), 20) - 1)}
+def _close_to(name: str, others: Iterable[str], likeness: float) -> list[str]:
+    found = process.extract(name, list(others), scorer=Indel.normalized_similarity, score_cutoff=likeness)
+    return [other for other, _, _ in found]
 
 
 def _clean(name: str) -> str:
@@ -100,8 +104,13 @@ class _Finder:
 
     def file_name(self, entry: Entry) -> str:
         """The name on the line that is spelt like a path, if there is one."""
-        for name in entry.line.names:
-            path = _clean(name)
+        line = entry.line
+        # Any text is a path if the repository has it.
+        for name in () if line.repo else (*line.names[:2], line.loose_path):
+            if not _PATH.fullmatch(name) and self._tree.ending_in(path := name.strip("/")):
+                return path
+        for name in () if line.repo else line.names:
+            path = _clean(name.partition("::")[0] if has_extension(name.partition("::")[0]) else name)
             known = path in self._tree.files or ("." in path and path in self._tree.by_name)
             if path and (known or "/" in name or without_extension(path) != path):
                 return path
@@ -109,7 +118,11 @@ class _Finder:
 
     def _spellings(self, entry: Entry, name: str) -> list[str]:
         """The name under all of its groups' folders, then under fewer, then alone."""
-        folders = [folder for group in entry.groups if (folder := _clean(group))]
+        folders = [
+            folder
+            for group in entry.groups
+            if (folder := _clean(group) or (group.strip("/") if self._tree.ending_in(group.strip("/")) else ""))
+        ]
         return [_join(*folders[start:], name) for start in range(len(folders) + 1)]
 
     def _usual_base(self, entries: Sequence[Entry]) -> str:
@@ -144,7 +157,7 @@ class _Finder:
         if target in self._moves:
             return Location(self._moves[target], "moved", name or target)
         if not name:
-            return self._named(entry)
+            return Location() if entry.line.repo else self._named(entry)
         spellings = self._spellings(entry, name)
         if not self._complete:
             return self._assumed(name, spellings)
@@ -185,10 +198,10 @@ class _Finder:
             near = [_join(folder, child) for child in self._tree.children.get(folder, ())[:5000]]
             near = [p for p in near if p not in self.taken and abs(len(p) - len(path)) <= 2]
             names = {p.rpartition("/")[2].lower(): p for p in near[:_MOST_NEIGHBOURS]}
-            close = [names[n] for n in get_close_matches(name.lower(), names, 2, _LIKENESS)]
+            close = [names[n] for n in _close_to(name.lower(), names, _LIKENESS)]
             # Two letters that changed places are much of a short name.
-            close = close or [names[n] for n in _swaps(name.lower()) if n in names]
-            close = close or get_close_matches(path, self._free(self._tree.ending_in(name)), 2, 0.95)
+            close = close or [names[n] for n in names if sorted(n) == sorted(name.lower()) and OSA.distance(n, name.lower()) == 1]
+            close = close or _close_to(path, self._free(self._tree.ending_in(name)), 0.95)
             # `v1` for `v2` is another file, not a slip.
             close = [p for p in close if re.findall(r"\d+", p) == re.findall(r"\d+", path)]
             if len(close) == 1:

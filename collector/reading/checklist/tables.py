@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from collector.reading.checklist.lines import Line, is_nobody, links_in, owners_in, read_name
+from collector.reading.checklist.lines import Line, read_name
+from collector.reading.checklist.notes import is_nobody, links_in, owners_in
 from collector.reading.text.markup import BOX, Span, text_of
 from collector.reading.text.phrases import section
 from collector.reading.text.words import words_of

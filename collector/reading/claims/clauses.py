@@ -1,184 +1,105 @@
 """Splits a line into clauses, so that each does one thing."""
 
-from enum import Enum, auto
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
-from msgspec import Struct, field
+from msgspec import Struct
 
-from collector.reading.claims.pieces import MARK, NAME, PERSON, UNKNOWN, Piece
+from collector.reading.claims.tags import UNKNOWN, Piece, Tag, tags
 from collector.reading.names.index import Mention
-from collector.reading.text.prose import LineKind
-from collector.reading.text.words import is_identifier
+
+SPEAKER = tags("me intent ask unable cannot")
+WORK = tags("verb doing claim switch")
+FINITE = tags("is was behaves plan can")
+"""Verbs that make the name before them their subject."""
+_STATES = tags("taken underway done moot free mine")
+_DEEDS = WORK | tags("withdraw no_time idle grant assign release refuse suggest hand")
+_HEADS = SPEAKER | FINITE | _STATES | _DEEDS | tags("others you nobody question help")
+_OBJECTS = tags("name it them")
+_OPENERS = tags("break if aside when instead_of likeness")
+_PUNCTUATION = tags("stop query comma colon open close")
+_EMOJI = frozenset(map(chr, (*range(0x2600, 0x27C0), *range(0x1F300, 0x1FB00))))
+"""People end a clause with one, as with a comma."""
+_ASKING = tags("suggest question ask can is approval")
 
 
-class Act(Enum):
-    NONE = auto()
-    """The rules do not understand it."""
-    LIST = auto()
-    """Names and little else. It continues another clause, or is a claim by itself."""
-    CLAIM = auto()
-    WITHDRAW = auto()
-    GRANT = auto()
-    ASSIGN = auto()
-    RELEASE = auto()
-    REFUSE = auto()
-    TAKEN = auto()
-    MOOT = auto()
-    """The work is not needed, or was done before."""
-    FREE = auto()
-    INQUIRE = auto()
-    ASIDE = auto()
-    """Understood, and no claim: a model to follow, an exception, a wish, a report."""
-
-
-class Clause(Struct, kw_only=True):
-    pieces: list[Piece] = field(default_factory=list)
-    roles: set[str] = field(default_factory=set)
-    kind: LineKind = "text"
-    sentence: int = 0
+class Clause(Struct, frozen=True, gc=False):
+    pieces: tuple[Piece, ...]
+    tags: frozenset[Tag]
     bracketed: bool = False
-    question: bool = False
-    act: Act = Act.NONE
-    asks: bool = False
-    firm: bool = False
-    """A claim in words that can only mean taking work on."""
-    supposing: bool = False
-    """It is followed by "if I had …"."""
-    introduces: bool = False
-    """It only sets the scene for the next: "Taking X as an example, …"."""
     captions: bool = False
     """It ends in a colon."""
-    continued: bool = False
-    """The names that it speaks of follow in later clauses."""
-    mentions: list[Mention] = field(default_factory=list)
 
-    def count(self, role: str) -> int:
-        return sum(piece.role == role for piece in self.pieces)
+    @property
+    def mentions(self) -> tuple[Mention, ...]:
+        return tuple(piece.mention for piece in self.pieces if piece.mention)
 
+    @property
     def strange_words(self) -> int:
-        """How many words, outside code, have no role."""
-        return sum(piece.role == UNKNOWN and not piece.code for piece in self.pieces)
+        return sum(piece.tag in (Tag.WORD, Tag.ING) for piece in self.pieces)
 
-    def unknown_names(self) -> list[str]:
-        """Words spelt like names that name no item."""
-        return [p.text for p in self.pieces if p.role == UNKNOWN and (p.code or is_identifier(p.text))]
-
-    def people(self) -> list[str]:
-        return [piece.text for piece in self.pieces if piece.role == PERSON]
+    def with_pieces(self, pieces: Sequence[Piece]) -> "Clause":
+        return Clause(tuple(pieces), frozenset(piece.tag for piece in pieces), self.bracketed, self.captions)
 
 
-SPEAKER = frozenset({"me", "intent", "ask", "unable"})
-LEADS = SPEAKER | {"plan", "can", "others", "you", "nobody", "question"}
-"""Roles that say who acts."""
-WORK = frozenset({"verb", "doing", "claim", "switch"})
-STATES = frozenset({"taken", "done", "moot", "free", "mine"})
-DEEDS = WORK | {"withdraw", "idle", "grant", "assign", "reassign", "release", "refuse", "suggest", "hand"}
-DEEDS |= {"no_time"}
-FINITE = frozenset({"is", "was", "behaves", "plan", "can"})
-"""Verbs that make the name before them their subject."""
-HEADS = LEADS | DEEDS | STATES | FINITE
-OBJECTS = frozenset({NAME, "it", "them"})
-_ASKING = frozenset({"suggest", "question", "ask", "can", "is", "approval"})
-_OPENERS = frozenset({"break", "if", "aside", "when", "instead_of", "likeness"})
-
-
-def split_clauses(pieces: list[Piece], kind: LineKind, sentence: int) -> list[Clause]:
-    """A line's clauses, with sentences numbered from `sentence`."""
-    clauses = [clause := Clause(kind=kind, sentence=sentence)]
-    depth = first = 0
-    for piece in pieces:
-        role = piece.role
-        if role in (".", "?", ",", ":", "(", ")", "-"):
-            depth = max(depth + (role == "(") - (role == ")"), 0)
-            clause.captions = role == ":"
-            if role == "?":
-                _mark_question(clauses[first:])
-            if role in ".?":
-                sentence, first = sentence + 1, len(clauses)
-            if not clause.pieces:
-                clauses.pop()
-                if role == ")" and clauses:
-                    clauses[-1].captions = False  # A smiley.
-                first = min(first, len(clauses))
-            clauses.append(clause := Clause(kind=kind, sentence=sentence, bracketed=depth > 0))
+def sentences_of(pieces: Sequence[Piece]) -> Iterator[list[Clause]]:
+    sentence: list[Clause] = []
+    run: list[Piece] = []
+    depth = 0
+    for piece in (*pieces, Piece(Tag.STOP)):
+        run += [] if piece.tag in _PUNCTUATION else [piece]
+        if not (piece.tag in _PUNCTUATION or piece.text[:1] in _EMOJI):
             continue
-        if clause.pieces and (carried := _boundary(clause, role)) is not None:
-            moved = [clause.pieces.pop() for _ in range(carried)][::-1]
-            if moved:
-                clause.roles = {p.role for p in clause.pieces}
-            clause = Clause(
-                pieces=moved, roles={p.role for p in moved}, kind=kind, sentence=sentence, bracketed=depth > 0
-            )
-            clauses.append(clause)
-        clause.pieces.append(piece)
-        clause.roles.add(role)
-    clauses = [clause for clause in clauses if clause.pieces]
-    _mark_neighbours(clauses)
-    return clauses
+        cut = list(_cut(run))
+        captions = piece.tag is Tag.COLON
+        sentence += [Clause((), frozenset(), depth > 0, captions and one is cut[-1]).with_pieces(one) for one in cut]
+        run, depth = [], max(depth + (piece.tag is Tag.OPEN) - (piece.tag is Tag.CLOSE), 0)
+        if piece.tag in (Tag.STOP, Tag.QUERY) and sentence:
+            yield _marked(sentence, asked=piece.tag is Tag.QUERY)
+            sentence = []
 
 
-def _mark_question(sentence: list[Clause]) -> None:
+def _marked(sentence: list[Clause], *, asked: bool) -> list[Clause]:
     """A question starts at the clause that opens it: `X is taken, how about Y?` asks only of Y."""
+    supposed = any(Tag.IF in c.tags and not c.tags.isdisjoint(SPEAKER - {Tag.ASK}) for c in sentence)
+    marked = []
     for clause in reversed(sentence):
-        clause.question = True
-        if "break" in clause.roles or (clause.pieces and clause.pieces[0].role in _ASKING):
-            return
+        pieces = (*[Piece(Tag.SUPPOSED)] * supposed, *clause.pieces, *[Piece(Tag.ASKED)] * asked)
+        marked.append(clause.with_pieces(pieces) if supposed or asked else clause)
+        asked = asked and not (Tag.BREAK in clause.tags or clause.pieces[0].tag in _ASKING)
+    return marked[::-1]
 
 
-def _mark_neighbours(clauses: list[Clause]) -> None:
-    """Note what the next clause in its sentence does to each clause."""
-    for clause, following in pairwise(clauses):
-        if clause.sentence == following.sentence:
-            roles = following.roles
-            clause.supposing = (
-                "if" in roles and "me" in roles and not roles.isdisjoint(("have", "was", "can"))
-            )
-            puzzled = "idle" in roles and "not" in roles
-            clause.introduces = "likeness" in roles or puzzled
+def _cut(pieces: list[Piece]) -> Iterator[list[Piece]]:
+    """Clauses that no punctuation parts."""
+    clause: list[Piece] = []
+    seen: set[Tag] = set()
+    for piece in pieces:
+        if clause and (carried := _boundary(clause, seen, piece.tag)) is not None:
+            yield clause[: len(clause) - carried]
+            clause = clause[len(clause) - carried :]
+            seen = {one.tag for one in clause}
+        clause.append(piece)
+        seen.add(piece.tag)
+    if clause:
+        yield clause
 
 
-def _boundary(clause: Clause, role: str) -> int | None:
-    """If a new clause starts at this role, how many of the last pieces belong to it."""
-    roles, last = clause.roles, clause.pieces[-1].role
-    if role in _OPENERS:
+def _boundary(clause: list[Piece], seen: set[Tag], tag: Tag) -> int | None:
+    """If a new clause starts at this tag, how many of the last pieces belong to it."""
+    tail = [piece.tag for piece in clause[-3:]]
+    headed = not seen.isdisjoint(_HEADS)
+    if tag in _OPENERS or (tag is Tag.NOT and tail[-1] in (Tag.NAME, Tag.AND) and not seen.isdisjoint(WORK)):
         return 0
-    if role == "not":
-        return 0 if last in (NAME, "and") and not roles.isdisjoint(WORK) else None
-    if role == NAME and [piece.role for piece in clause.pieces[-3:]] == ["by", PERSON, "and"]:
+    if tag is Tag.NAME and tail == [Tag.BY, Tag.PERSON, Tag.AND]:
         return 1  # "A to @one and B to @other"
-    if role not in HEADS:
-        return None
-    if role in SPEAKER and {NAME, UNKNOWN} <= roles and clause.pieces[-1].text.isascii():
-        return 0
-    if role in ("plan", "doing") and clause.pieces[-1].text[:1] > "\u2600" and last in (MARK, "approve"):
-        return 0  # An emoji stands for a full stop.
-    if role == "claim" and "idle" in roles:
-        return 0
-    if roles.isdisjoint(HEADS):
+    if tag in SPEAKER and clause[-1].text.isascii():
         # "After X I'll do Y" has two clauses, but "once I finish X" has one.
-        return (
-            0
-            if role in SPEAKER and len(clause.pieces) > 1 and not roles.isdisjoint(_OPENERS - {"break"})
-            else None
-        )
-    if role in SPEAKER or (last == "and" and role in ("plan", "can", "is", "doing", "you", "others")):
-        return 0
-    tail = [piece.role for piece in clause.pieces[-3:]]
-    if role == "verb" and last == "and" and "withdraw" in roles:
-        return 0  # "I'll step aside and do X."
-    if role == "assign" and tail[1:] == ["and", NAME] and not roles.isdisjoint(WORK):
-        return 2  # "I'm on A and B goes to @name."
-    if role in STATES or role in FINITE:
-        # "I'll take A and B is done": B is the subject of what follows.
-        subject = tail[1:] in (["and", NAME], ["and", PERSON]) and tail[0] in OBJECTS
-        subject = subject and not (role == "mine" and "assign" in roles)
-        if subject:
-            return 2
-        # "I'll do A the way B was done"
-        second = last == NAME and role in FINITE and not roles.isdisjoint(WORK)
-        return 1 if second and any(piece.role == NAME for piece in clause.pieces[-8:-1]) else None
-    if roles.isdisjoint(OBJECTS):
-        return 0 if role == "withdraw" and "and" in tail else None
-    if role in ("others", "nobody") and not roles.isdisjoint(WORK):
-        return 0
-    return 0 if "and" in tail or (role != "verb" and role in DEEDS and not roles.isdisjoint(DEEDS)) else None
+        return 0 if headed or (Tag.NAME in seen and len(clause) > 1) or seen & UNKNOWN else None
+    if tag not in _HEADS or not headed:
+        return None
+    if tail[:1] != tail and tail[-2] is Tag.AND and tag in _STATES | FINITE | {Tag.ASSIGN} and seen & _OBJECTS:
+        return 2 if tail[-1] in (Tag.NAME, Tag.PERSON) else None  # "I'll take A and B is done"
+    if tail[-1] is Tag.AND:
+        return None if tag is Tag.VERB and seen.isdisjoint(_OBJECTS | {Tag.WITHDRAW}) else 0
+    second = tag in _DEEDS - {Tag.VERB, Tag.DOING} | {Tag.OTHERS, Tag.NOBODY}
+    return 0 if second and seen & _OBJECTS and seen & _DEEDS else None

@@ -2,13 +2,15 @@
 
 from itertools import pairwise
 
-from collector.reading.claims.pieces import NAME, PLACE, UNKNOWN, Line, Piece
+from collector.reading.claims.pieces import Line
+from collector.reading.claims.tags import UNKNOWN, Piece, Tag, tags
 from collector.reading.names.index import Mention, Names
 from collector.reading.text.words import squash
 
 _NEAR = 12
 """How many pieces from a name a word may stand and still say which group is meant."""
-_WORDS = (UNKNOWN, NAME, PLACE)
+_TWINS = 4
+_WORDS = UNKNOWN | tags("name place nouns")
 
 
 def qualify(lines: list[Line], names: Names) -> None:
@@ -22,7 +24,7 @@ def qualify(lines: list[Line], names: Names) -> None:
             # A group named above a line of items is their caption, not a claim on the group.
             for piece in line.pieces:
                 if piece.mention:
-                    piece.role, piece.mention = PLACE, None
+                    piece.tag, piece.mention = Tag.PLACE, None
             caption = qualifiers_in(line.pieces, names)[:_NEAR] or caption
         else:
             _take_whole_groups(line.pieces)
@@ -33,11 +35,11 @@ def qualifiers_in(pieces: list[Piece], names: Names) -> list[str]:
     found: list[str] = []
     previous, negated = "", False
     for piece in pieces:
-        key = squash(piece.text) if piece.role in _WORDS or piece.role == "nouns" else ""
+        key = squash(piece.text) if piece.tag in _WORDS else ""
         if key and not negated:
             several = map(squash, piece.text.split("/")) if "/" in piece.text else ()
             found += filter(names.qualifies, (key, previous + key, *several))
-        negated = piece.role in ("not", "instead_of") or (negated and piece.role in ("the", "filler", "unit"))
+        negated = piece.tag in (Tag.NOT, Tag.INSTEAD_OF) or (negated and piece.tag in (Tag.THE, Tag.FILLER, Tag.UNIT))
         previous = key
     return found
 
@@ -50,7 +52,7 @@ def _qualify_line(pieces: list[Piece], names: Names, caption: list[str]) -> None
     named = [index for index, piece in enumerate(pieces) if piece.mention]
     _take_whole_groups(pieces)
     for first, second in pairwise(named):
-        listed = any(piece.role in ("and", ",") for piece in pieces[first:second])
+        listed = any(piece.tag in (Tag.AND, Tag.COMMA) for piece in pieces[first:second])
         for place, item in ((pieces[first], pieces[second]), (pieces[second], pieces[first])):
             if (
                 place.mention
@@ -58,14 +60,14 @@ def _qualify_line(pieces: list[Piece], names: Names, caption: list[str]) -> None
                 and place.text != item.text
                 and _is_place_of(place.mention, item.mention, listed, names)
             ):
-                place.role, place.mention = PLACE, None
+                place.tag, place.mention = Tag.PLACE, None
     named = [index for index in named if _names_item(pieces[index])]
     for order, index in enumerate(named):
         if (mention := pieces[index].mention) and names.is_contested(mention):
             _narrow(mention, pieces, named, order, names, caption)
     for piece in pieces:
-        if piece.role == UNKNOWN and all(names.qualifies(squash(word)) for word in piece.text.split("/")):
-            piece.role = PLACE
+        if piece.tag in UNKNOWN and all(names.qualifies(squash(word)) for word in piece.text.split("/")):
+            piece.tag = Tag.PLACE
 
 
 def _is_place_of(place: Mention, item: Mention, listed: bool, names: Names) -> bool:
@@ -93,21 +95,21 @@ def _narrow(
         if names.narrow(mention, qualifiers_in(around, names)):
             return
     # "CLIP, both backends" is every CLIP, but "both CLIP and T5" is not.
-    every = any(piece.role == "every" for piece in (*before[-3:], *after))
-    every = every and (len(named) == 1 or any(piece.role == "nouns" for piece in after))
-    if not names.narrow(mention, caption) and every:
+    every = any(piece.tag is Tag.EVERY for piece in (*before[-3:], *after))
+    every = every and (len(named) == 1 or any(piece.tag is Tag.NOUNS for piece in after))
+    if not names.narrow(mention, caption) and every and len(names.all_called(mention)) <= _TWINS:
         mention.items, mention.sure = names.all_called(mention), True
 
 
 def _in_sentence(pieces: list[Piece]) -> list[Piece]:
-    return pieces[: next((at for at, piece in enumerate(pieces) if piece.role in (".", "?")), len(pieces))]
+    return pieces[: next((at for at, piece in enumerate(pieces) if piece.tag in (Tag.STOP, Tag.QUERY)), len(pieces))]
 
 
 def _take_whole_groups(pieces: list[Piece]) -> None:
     """`All of chapter 1` and `the vision models` mean every item of the group."""
     for index, piece in enumerate(pieces):
         if piece.mention and piece.mention.group:
-            before = {other.role for other in pieces[max(index - 5, 0) : index]}
-            plural = [other.role for other in pieces[index + 1 : index + 2]] in (["nouns"], ["number"])
-            if "vague" not in before and ("every" in before or plural or piece.mention.whole):
+            before = {other.tag for other in pieces[max(index - 5, 0) : index]}
+            plural = [other.tag for other in pieces[index + 1 : index + 2]] in ([Tag.NOUNS], [Tag.NUMBER])
+            if Tag.VAGUE not in before and (Tag.EVERY in before or plural or piece.mention.whole):
                 piece.mention.sure, piece.mention.weak = True, False

@@ -6,17 +6,23 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from collector.reading.checklist.items import Listing
+from collector.reading.names.locales import codes_of
 from collector.reading.text.phrases import languages, section
 from collector.reading.text.words import SEPARATOR, parts, squash, without_extension
 
-WRITTEN, SHORT, LOOSE = 0, 2, 4
-"""How close an alias is to what the list says. An unlisted file ranks one behind a listed item."""
+WRITTEN, SHORT, LOOSE, INNER = 0, 2, 4, 6
+"""How close an alias is to what the list says. An unlisted file ranks one behind a listed item.
+
+`INNER` is a name somewhere in an item's sentence, which may or may not be what the item is about.
+"""
 
 RULE_CODE = re.compile(r"([a-z]{1,5})(\d{3,5})")
 
 _SPELT_AS_CODE = re.compile(
-    r"\b(?:[A-Z]{1,5}\d{3,5}|[A-Za-z]\w*(?:_|[a-z][A-Z])\w+|[\w/-]+\.[a-z]{2,4})\b", re.ASCII
+    r"\b(?:[A-Z]{1,5}\d{3,5}|[A-Za-z]\w*(?:_|[a-z][A-Z])\w+|[\w/-]{2,}(?:\.|::)[a-z]{2,})\b", re.ASCII
 )
+_QUALIFIED = re.compile(r"\w(?:_|::)\w")
+_CODE_OF = re.compile(r"[a-z]{2,3}(?:-\w+)?")
 _DEEPEST = 8
 
 
@@ -33,17 +39,23 @@ class Aliases:
             for rank, key in self._aliases(listing, index):
                 if key and not key.isdigit():
                     ranks = self.keys.setdefault(key, {})
-                    ranks[index] = min(rank + (not listing.item.listed), ranks.get(index, LOOSE + 1))
+                    ranks[index] = min(rank + (not listing.item.listed), ranks.get(index, INNER + 1))
             groups = [*_groups(listing), *_module(listing)]
             for key in dict.fromkeys(k for group in groups for k in _group_names(group)):
                 self.groups.setdefault(key, []).append(index)
+        # A name that one line is about and others only use is the first line's.
+        for key, ranks in self.keys.items():
+            self.keys[key] = {index: rank for index, rank in ranks.items() if rank < INNER} or ranks
 
     def _aliases(self, listing: Listing, index: int) -> Iterator[tuple[int, str]]:
         item, line = listing.item, listing.entry.line
         for name in line.names:
             yield WRITTEN, (key := squash(name))
-            if " " not in name and name != listing.written:
-                yield from ((SHORT, tail) for tail in _tails(name))
+            # `Mutex Pool::m_lock` is `m_lock`.
+            last = name.rpartition(" ")[2]
+            if name != listing.written and (last == name or (not line.sentence and _QUALIFIED.search(last))):
+                yield from ((SHORT, tail) for tail in _tails(last))
+            yield from ((SHORT, squash(code)) for code in codes_of(name, line.detail))
             if code := RULE_CODE.fullmatch(key):
                 yield LOOSE, code[1][-1] + code[2]
         for path in dict.fromkeys((item.path, listing.written)):
@@ -53,9 +65,10 @@ class Aliases:
         yield SHORT, squash(line.page)
         if not line.label and item.listed:
             yield SHORT, squash(line.text)
+        yield from ((INNER, squash(name)) for name in line.inner)
         if is_prose(listing):
-            yield from ((SHORT, squash(name)) for name in _SPELT_AS_CODE.findall(line.label or line.text))
-            yield from ((SHORT, squash(name)) for name in _proper_names(line.label or line.text))
+            text, rank = line.label or line.text, INNER if line.sentence else SHORT
+            yield from ((rank, squash(name)) for name in (*_SPELT_AS_CODE.findall(text), *_proper_names(text)))
             return
         pieces, qualifiers = self.parts[index], self.qualifiers[index]
         first, last = self._usual
@@ -93,7 +106,7 @@ def _proper_names(label: str) -> Iterator[str]:
         yield from (word for word in words if len(word) > 1 and not _is_plain(word))
         if len(words) > 2:
             yield "".join(word[0] for word in words)
-    elif len(others) == 1 and len(others[0]) < len(first) and not (_is_plain(first) or "_" in others[0]):
+    elif len(others) == 1 and _CODE_OF.fullmatch(others[0]) and not _is_plain(first):
         yield first  # "French fr"
     else:
         yield from (word for word in others if word.isupper() and len(word) > 2 and not _is_plain(word))

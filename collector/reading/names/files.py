@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from collector.reading.checklist.items import Listing, with_folders
 from collector.reading.names.aliases import LOOSE, Aliases, is_prose
+from collector.reading.names.locales import codes_in, codes_of, language_of
 from collector.reading.text.words import SEPARATOR, parts, squash, without_extension
 from collector.records.code import Code
 
@@ -54,6 +55,7 @@ class FileMap:
         self._unplaced: dict[str, set[int]] = {}
         self._translated: dict[str, set[int]] = {}
         self._modules: dict[str, set[int]] = {}
+        self._languages: dict[str, set[int]] = {}
         self._known: dict[str, Owners] = {}
         self._frameworks = {
             pieces[0]
@@ -69,6 +71,9 @@ class FileMap:
         path, label = listing.item.path, listing.item.label
         if listing.item.parent:
             return
+        if language := language_of(label):
+            for code in (language, *codes_of(label, listing.entry.line.detail)):
+                self._languages.setdefault(squash(code), set()).add(index)
         for other in listing.entry.line.names[1:] if listing.written else ():
             if without_extension(other) != other and not listing.written.endswith(other):
                 self._unplaced.setdefault(other, set()).add(index)
@@ -91,6 +96,9 @@ class FileMap:
     def _find(self, path: str) -> Owners | None:
         if path in self._written:
             return Owners(frozenset(self._written[path]), exact=True)
+        for code in codes_in(path) if len(self._languages) > 2 else ():
+            if code in self._languages:
+                return Owners(frozenset(self._languages[code]))
         pieces = path.split("/")
         for start in range(len(pieces)) if self._unplaced else ():
             if found := self._unplaced.get("/".join(pieces[start:])):
@@ -140,7 +148,7 @@ class FileMap:
         listing = self._listings[index]
         if (
             listing.written and (listing.item.path or without_extension(listing.written) != listing.written)
-        ) or listing.item.parent:
+        ) or listing.item.parent or listing.entry.line.sentence:
             return False
         # A function is not the whole of the file or folder that shares its name.
         return "." not in listing.item.label or is_prose(listing) or key == squash(listing.item.label)

@@ -1,15 +1,17 @@
 """Finds the items that a run of words names. Every look-up goes through an index."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
 from msgspec import Struct, structs
 
 from collector.reading.checklist.items import Listing
-from collector.reading.names.aliases import RULE_CODE, SHORT, Aliases
+from collector.reading.names.aliases import INNER, RULE_CODE, SHORT, Aliases
 from collector.reading.names.files import FileMap
 from collector.reading.names.nearby import Nearby
+from collector.reading.text.markup import BOX
 from collector.reading.text.phrases import languages
 from collector.reading.text.words import (
     LONGEST_NAME,
@@ -27,6 +29,7 @@ from collector.records.thread import Ref, Thread
 
 _MOST_WORDS = 14
 _MANY = 50
+_OPENING = 32
 MOST_MEANT = 100
 """How many items one name can stand for. The bound keeps a huge comment linear."""
 
@@ -44,6 +47,8 @@ class Mention(Struct, gc=False):
     """It is also an ordinary word, as `training` is."""
     short: bool = False
     """It is not the name as the list spells it."""
+    partial: bool = False
+    """It only shares words with the item, or is a name inside the item's sentence."""
     group: bool = False
     """It names a heading or folder, and `items` are what stands under it."""
     whole: bool = False
@@ -74,7 +79,13 @@ class Names:
         self.nearby = Nearby(listings, self.aliases, self.topic)
         self._paths = frozenset(code.paths if code else ())
         self._file_names = frozenset(without_extension(path.rpartition("/")[2]) for path in self._paths)
-        self._exact = {listing.item.claim_name: index for index, listing in enumerate(listings)}
+        spelt = Counter(name for listing in listings for name in listing.entry.line.names)
+        self._exact = {
+            name: index
+            for index, listing in enumerate(listings)
+            for name in listing.entry.line.names[1:]
+            if spelt[name] == 1 and listing.entry.line.sentence
+        } | {listing.item.claim_name: index for index, listing in enumerate(listings)}
         self._pages = {listing.entry.line.page for listing in listings}
         self._sorted = sorted([*self.aliases.keys, *self.aliases.groups])
         self._qualifiers = frozenset().union(*set(self.aliases.qualifiers))
@@ -85,8 +96,12 @@ class Names:
         self.by_ref: dict[Ref, list[int]] = {}
         self.has_pathless = any(not listing.item.path for listing in listings)
         self._by_number: dict[int, list[int]] = {}
+        self._listed = [index for index, listing in enumerate(listings) if listing.item.listed]
+        self._by_opening: dict[str, list[int]] = {}
         for index, listing in enumerate(listings):
-            for ref in listing.issues if listing.entry.line.label else (*listing.issues, *listing.pulls[:1]):
+            if listing.entry.line.sentence:
+                self._by_opening.setdefault(squash(listing.entry.line.label)[:_OPENING], []).append(index)
+            for ref in listing.issues if listing.entry.line.label else (*listing.issues, *(link.ref for link in listing.pulls[:1])):
                 self.by_ref.setdefault(ref, []).append(index)
             if (number := listing.entry.line.number) is not None:
                 self._by_number.setdefault(number, []).append(index)
@@ -97,9 +112,18 @@ class Names:
         return bool(self._by_number or self.by_ref)
 
     def exactly(self, name: str) -> Mention | None:
-        """The item whose claim name this is."""
+        """The item whose claim name this is, or whose sentence starts with it: `write` is not `Write`."""
         index = self._exact.get(name)
         return None if index is None else Mention((index,))
+
+    def at_end(self, end: int) -> Mention:
+        """The first (0) or last (-1) item of the list."""
+        return Mention((self._listed[end],) if self._listed else ())
+
+    def quoted(self, text: str) -> Mention | None:
+        """The item whose line this quotation starts as."""
+        found = self._by_opening.get(squash(BOX.sub("", text, 1))[:_OPENING], ())
+        return Mention(tuple(found)) if len(found) == 1 else None
 
     def called(self, name: str) -> list[int]:
         """The one item that has this name, or none."""
@@ -194,7 +218,7 @@ class Names:
         if 1 < len(folder) <= _MANY and choice.best[0] in folder and self.listings[choice.best[0]].written:
             # `dreambooth` is short for train_dreambooth.py, but is also the folder that holds its siblings.
             return Mention(tuple(folder), False, key, short=True)
-        return Mention(choice.best, len(choice.best) == 1, key, short=choice.rank >= SHORT)
+        return Mention(choice.best, len(choice.best) == 1, key, short=choice.rank >= SHORT, partial=choice.rank >= INNER)
 
     def is_contested(self, mention: Mention) -> bool:
         return len(self.aliases.keys.get(mention.key, ())) > 1
@@ -314,4 +338,5 @@ class Names:
         self, words: Collection[str], common: Collection[str], *, definite: bool, plural: bool
     ) -> Mention | None:
         items, sure = self.nearby.described(words, common, definite=definite, plural=plural)
-        return Mention(items, sure, short=True, weak=len(words) == 1 and not definite) if items else None
+        weak = len(words) == 1 and not definite
+        return Mention(items, sure, short=True, weak=weak, partial=True) if items else None

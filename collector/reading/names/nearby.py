@@ -99,19 +99,27 @@ class Nearby:
         own, listing = self._stems[best[0]], self._listings[best[0]]
         shared = len((said | also) & own)
         stray = len(said - own - self._around(best[0]) - self._topic)
-        if not said & own - self._topic or (shared == 1 and stray > 1):
+        # A lone shared word tells something only if nothing else is said.
+        if not said & own - self._topic or (shared == 1 and stray > (not listing.entry.line.sentence)):
             return (), False
         name = self._aliases.parts[best[0]]
-        if is_prose(listing) and len(name) > 3 and (said | also) & own == {stem(name[0])} and not definite:
+        if listing.entry.line.sentence and (said | also) & own == {stem(name[0])} and not definite:
             return (), False  # The `Replace` of "Replace A with B" says little.
         if plural and 1 < len(best) <= _FEW and not stray:
             return tuple(best), True
-        if is_prose(listing) or (listing.entry.line.explained and shared > 1):
-            sure = stray < shared + (definite or shared > 1) or (shared > 1 and 2 * shared >= len(own))
-        else:
-            leading = bool(name) and said == {stem(name[0])} and len(name[0]) > 4
-            sure = not stray and (definite or leading or (top > 1 and len(words) > 1))
-        return tuple(best), sure and len(best) == 1
+        if len(best) == 1 and 3 * stray < shared:
+            return tuple(best), True
+        most = len(said & own)
+        return tuple(sorted(index for index in scores if len(said & self._stems[index]) >= most)), False
+
+    def restates(self, item: int, words: Collection[str]) -> bool:
+        """Whether these words say most of what the item's line says, and little else."""
+        said, own = {stem(part) for word in words for part in parts(word)} - self._plain, self._stems[item]
+        shared = len(said & own)
+        return shared >= max(2, 0.6 * len(own)) and shared >= len(said - own - self._topic)
+
+    def has(self, item: int, name: str) -> bool:
+        return set(map(stem, parts(name))) <= self._stems[item] | self._around(item) | self._plain
 
     def is_in_a_name(self, word: str) -> bool:
         """Whether a word belongs to some item's name, and not to the tracker's subject."""

@@ -3,19 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Literal
 
 from msgspec import Struct, field
 
-from collector.reading.names.aliases import is_prose
 from collector.reading.names.files import Owners, is_supporting
 from collector.reading.names.index import Mention, Names, sure_items
+from collector.reading.pulls import grounds
+from collector.reading.pulls.grounds import Ground, Worth
 from collector.reading.pulls.references import Intent, Tie
 from collector.reading.text.phrases import section
 from collector.reading.text.words import parts, stem
 from collector.records.thread import Pull, Ref, Thread, is_bot
-
-How = Literal["files", "name", "line", "issue", "history"]
 
 _FEW = 3
 """A change to more items than this may be a sweep, unless it says that it is part of the work."""
@@ -24,14 +22,22 @@ _LOCALE = re.compile(r"[-/\[(`]([a-z]{2}(?:[-_][a-z]{2,4})?)(?=[\])/`])")
 
 
 class Finding(Struct):
-    author: str = ""
-    covers: dict[int, How] = field(default_factory=dict)
+    grounds: dict[int, Ground] = field(default_factory=dict)
     if_claimed: list[frozenset[int]] = field(default_factory=list)
     """Items whose files it touches without saying why. It covers those that its author has claimed."""
-    unnamed: bool = False
-    """Its files suggest its items, and nothing that it says does."""
     undecided: bool = False
     """It says that it is part of the work, and nothing in it shows which part."""
+
+    @property
+    def sure(self) -> set[int]:
+        return {item for item, ground in self.grounds.items() if ground.worth is not Worth.HINT}
+
+    def add(self, items: Iterable[int], ground: Ground) -> None:
+        """Of two grounds for one item, the better counts; of equal ones, a maintainer's line."""
+        for item in items:
+            known = self.grounds.get(item)
+            if known is None or known.worth.value < ground.worth.value + (ground.how in ("line", "history")):
+                self.grounds[item] = ground
 
 
 class Judge:
@@ -65,7 +71,7 @@ class Judge:
         if tie is Tie.DISOWNS or (tie is not Tie.DOES and self._is_housekeeping(pull)):
             return
         if pull.ref.repo != self._tracker.repo:
-            finding.covers = dict.fromkeys(self._abroad(pull, intent, tie), "name")
+            self._abroad(pull, intent, tie, finding)
             return
         touched = self._touched(pull)
         if touched is None:
@@ -73,17 +79,18 @@ class Judge:
         if tie is Tie.MENTIONS and self._is_about_something_else(pull, intent):
             finding.if_claimed = [owners.items for owners in touched] if len(touched) <= _FEW else []
             return
-        finding.covers = dict.fromkeys(self._by_files(pull, intent, tie, touched, finding), "files")
-        if not finding.covers and tie is not Tie.DOES and intent.does_other_than(self._tracker):
-            return
-        if not finding.covers:
-            finding.covers = dict.fromkeys(self._by_name(pull, intent, tie), "name")
-            finding.undecided = not finding.covers and not touched and tie >= Tie.RELATES
-        elif tie >= Tie.RELATES and self._names.has_pathless:
+        listings, titled = self._names.listings, set(sure_items(m for m in intent.titled if not m.partial))
+        for item in self._by_files(pull, intent, tie, touched, finding):
+            in_folder = listings[item].written and not any(o.exact and item in o.items for o in touched)
+            whole = tie >= Tie.RELATES and not listings[item].entry.line.sentence and (item in titled or not in_folder)
+            finding.add([item], grounds.CHANGES_FILE if whole else grounds.CHANGES_PART)
+        if finding.sure:
             # An item that has no file of its own can only be known by its name.
-            for item in sure_items(mention for mention in intent.titled if not mention.weak):
-                if not self._names.listings[item].item.path:
-                    finding.covers.setdefault(item, "name")
+            named = sure_items(m for m in intent.titled if not (m.weak or m.partial)) if tie >= Tie.RELATES else []
+            self._by_title([item for item in named if not listings[item].item.path], tie, finding)
+        elif tie is Tie.DOES or not intent.does_other_than(self._tracker):
+            self._by_name(pull, intent, tie, finding)
+            finding.undecided = not touched and tie >= Tie.RELATES
 
     def _is_housekeeping(self, pull: Pull) -> bool:
         swept = "sweep" in section("pulls").roles(pull.title) and not self._sweeps_are_the_work
@@ -140,7 +147,6 @@ class Judge:
             return sorted(chosen | (done if tie is Tie.RELATES and len(done) <= _FEW else set()))
         chosen |= done
         names_its_work = bool(chosen or sure_items(mention for mention in intent.titled if not mention.weak))
-        finding.unnamed = not names_its_work and not any(owners.exact for owners in touched)
         passing = among(intent.described.passing)
         for owners in touched:
             if not owners.items.isdisjoint(chosen):
@@ -174,36 +180,41 @@ class Judge:
             return shared < 2 - (tie is Tie.RELATES and others < len(touched))
         return others > len(touched) + (3 if shared or tie is Tie.RELATES else 0)
 
-    def _by_name(self, pull: Pull, intent: Intent, tie: Tie) -> list[int]:
+    def _by_name(self, pull: Pull, intent: Intent, tie: Tie, finding: Finding) -> None:
         listings = self._names.listings
-        named = sure_items(intent.titled)
+        named = sure_items(mention for mention in intent.titled if not mention.partial)
         if tie is Tie.MENTIONS:
             # It neither touches the file that it names nor says it is part of the work, but may give a row.
             numbered = sure_items(mention for mention in intent.titled if mention.key.startswith("#"))
-            named = [
-                item for item in named if item in numbered or not (listings[item].written and pull.files)
-            ]
-        elif not named:
+            named = [item for item in named if item in numbered or not (listings[item].written and pull.files)]
+        self._by_title(named, tie, finding)
+        likely = [item for m in intent.titled if (m.partial or not m.sure) and not m.weak for item in m.items[:_FEW] if len(m.items) <= _FEW]
+        restated = [item for item in likely if self._names.nearby.restates(item, pull.title.split())]
+        finding.add(restated if len(restated) == 1 else (), grounds.TITLE_OF_TASK)
+        if not finding.sure and tie >= Tie.RELATES:
             said = intent.described
+            plain = len(pull.body) < _BRIEF
             for mentions in (said.done, said.passing if tie is Tie.DOES else []):
-                strong = sure_items(mention for mention in mentions if not mention.weak)
-                named = named or [
-                    i
-                    for i in strong
-                    if not listings[i].item.path or (tie is Tie.DOES and mentions is said.done)
-                ]
-            # With nothing else to go by, a name that is also an ordinary word is the name.
-            plain = sure_items(said.done + said.passing) if len(pull.body) < _BRIEF else []
-            named = named or [i for i in plain if not (listings[i].item.path or is_prose(listings[i]))]
-        return [item for item in named if not listings[item].item.parent] or named
+                exact = sure_items(m for m in mentions if not m.partial and (plain or not m.weak))
+                found = [i for i in exact if not listings[i].item.path or (tie is Tie.DOES and mentions is said.done)]
+                finding.add(() if finding.sure else self._leaves(found), grounds.DESCRIPTION)
+            likely += [item for m in intent.paraphrased if len(m.items) == 1 for item in m.items]
+        finding.add(self._leaves(likely), grounds.SHARED_WORDS)
 
-    def _abroad(self, pull: Pull, intent: Intent, tie: Tie) -> list[int]:
+    def _by_title(self, items: list[int], tie: Tie, finding: Finding) -> None:
+        for item in self._leaves(items):
+            whole = tie >= Tie.RELATES and not self._names.listings[item].entry.line.sentence
+            finding.add([item], grounds.TITLE if whole else grounds.TITLE_OF_TASK)
+
+    def _leaves(self, items: list[int]) -> list[int]:
+        return [item for item in items if not self._names.listings[item].item.parent] or items
+
+    def _abroad(self, pull: Pull, intent: Intent, tie: Tie, finding: Finding) -> None:
         """Another repository's files are not ours, and a fork's pull request changes nothing here."""
         name = pull.ref.repo.partition("/")[2]
         if name == self._tracker.repo.partition("/")[2]:
-            return []
-        if the_repository := self._names.called(pull.ref.repo) or self._names.called(name):
-            return the_repository
+            return
         listings = self._names.listings
-        named = sure_items(intent.titled) if tie >= Tie.RELATES else []
-        return [item for item in named if not (listings[item].item.path or listings[item].written)]
+        named = sure_items(m for m in intent.titled if not m.partial) if tie >= Tie.RELATES else []
+        named = [item for item in named if not (listings[item].item.path or listings[item].written)]
+        self._by_title(self._names.called(pull.ref.repo) or self._names.called(name) or named, tie, finding)

@@ -1,103 +1,152 @@
-"""Which pull requests do which items' work."""
+"""Which pull requests do which items' work: surely, or perhaps."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
-from itertools import islice
 
-from collector.reading.claims.ledger import Ledger
+from msgspec import Struct
+
+from collector.reading.claims.events import FEW, Event
+from collector.reading.claims.rules import Act
 from collector.reading.names.index import Names
 from collector.reading.overrides import Overrides
-from collector.reading.pulls.changes import Finding, How, Judge
+from collector.reading.pulls import grounds
+from collector.reading.pulls.changes import Finding, Judge
+from collector.reading.pulls.grounds import Ground
+from collector.reading.pulls.proof import Proof, has_merged
 from collector.reading.pulls.references import Intent, Tie
-from collector.reading.text.words import squash
 from collector.records.code import Code, Verdict
-from collector.records.reading import Cover
 from collector.records.thread import Pull, Ref, Thread
+
+ANNOUNCING = (Act.CLAIM, Act.REPORT, Act.BEGUN)
+"""What a sentence does when it gives a pull request as the work on an item."""
+
+
+class Link(Struct, frozen=True, order=True):
+    item: int
+    ref: Ref
+    ground: Ground
+    finishes: bool
 
 
 class Coverage:
-    def __init__(self, thread: Thread, code: Code | None, names: Names, overrides: Overrides) -> None:
-        self._names, self._tracker = names, thread.issue.ref
+    def __init__(self, thread: Thread, code: Code | None, names: Names, overrides: Overrides, proof: Proof) -> None:
+        self._names, self._tracker, self._proof = names, thread.issue.ref, proof
         self._pulls = {pull.ref: pull for pull in thread.pulls}
-        self._found = {pull.ref: Finding(pull.author.lower()) for pull in thread.pulls}
+        self._found: dict[Ref, Finding] = defaultdict(Finding)
         intents = {pull.ref: Intent(pull, names) for pull in thread.pulls}
         judge = Judge(thread, names, intents)
         for pull in thread.pulls:
-            finding, intent = self._found[pull.ref], intents[pull.ref]
-            self._by_issue(intent, finding)
-            if not finding.covers and self._tracker in pull.mentions:
-                judge.judge(pull, intent, finding)
-        for index, listing in enumerate(names.listings):
-            for ref in listing.pulls:
-                self._finding(ref).covers.setdefault(index, "line")
+            finding = self._found[pull.ref]
+            self._by_issue(pull, intents[pull.ref], finding)
+            if not finding.sure and self._tracker in pull.mentions:
+                judge.judge(pull, intents[pull.ref], finding)
+        self._by_lines()
         self._by_history(code)
-        for number, items in overrides.pulls.items():
-            ref = Ref(self._tracker.repo, number)
-            self._found[ref] = Finding(self._finding(ref).author, dict.fromkeys(items, "name"))
-        for number in overrides.ignored_pulls:
-            self._found.pop(Ref(self._tracker.repo, number), None)
-        self.worked_on: dict[str, dict[int, datetime | None]] = {}
+        self._settled = {Ref(self._tracker.repo, n) for n in (*overrides.pulls, *overrides.ignored_pulls)}
+        for ref in self._settled:
+            self._found[ref] = Finding()
+            if ref.number not in overrides.ignored_pulls:
+                self._found[ref].add(overrides.pulls[ref.number], grounds.PLACED)
+        self.worked_on: dict[str, dict[int, datetime | None]] = defaultdict(dict)
         """By login in lower case: the items that their pull requests cover, and when the first was opened."""
+        for ref, pull in self._pulls.items():
+            for item in self._found[ref].sure if pull.state == "open" or has_merged(pull) else ():
+                self.worked_on[pull.author.lower()].setdefault(item, pull.created_at)
+
+    def links(self, events: Iterable[Event], held_by: Mapping[str, Collection[int]]) -> list[Link]:
+        """In the order of the items. Comments and claims settle what files and names left open."""
+        claims: dict[str, list[Event]] = defaultdict(list)
+        for event in events:
+            self._by_comment(event)
+            if event.act in (Act.CLAIM, Act.GIVE) and event.sure:
+                claims[event.who.lower()].append(event)
+        for ref, pull in self._pulls.items():
+            if ref not in self._settled:
+                self._by_claim(pull, self._found[ref], held_by.get(pull.author.lower(), ()), claims[pull.author.lower()])
+        return sorted(self._graded(), key=lambda link: (link.item, link.ref))
+
+    def _graded(self) -> Iterator[Link]:
         for ref, finding in self._found.items():
-            opened = self._pulls[ref].created_at if ref in self._pulls else None
-            own = self.worked_on.setdefault(finding.author, {})
-            own.update({item: opened for item in finding.covers if item not in own})
+            pull = self._pulls.get(ref)
+            for item, ground in finding.grounds.items():
+                # Once it is known what a pull request is for, the words that it shares with others are chance.
+                if ground is not grounds.SHARED_WORDS or not finding.sure:
+                    ground = self._proof.checked(pull, item, ground) if pull else ground
+                    whole = self._proof.finishes(pull, item, ground) if pull else ground.how != "line"
+                    yield Link(item, ref, ground, whole)
+            if pull and has_merged(pull) and self._ends_it_all(pull, finding):
+                listings = enumerate(self._names.listings)
+                left = (item for item, one in listings if one.item.checked is False and item not in finding.grounds)
+                yield from (Link(item, ref, grounds.CLOSES_TRACKER, False) for item in left)
 
-    def covers(self, ledger: Ledger) -> tuple[Cover, ...]:
-        """Every cover, in the order of the items. Claims settle what files and names left open."""
-        found: list[tuple[int, Ref, How]] = []
-        for ref, finding in self._found.items():
-            holds = ledger.person(finding.author).holds.keys()
-            own = self.worked_on[finding.author].keys() if finding.covers else set[int]()
-            covers: dict[int, How] = {
-                i: "files" for items in finding.if_claimed for i in holds & items if i not in own
-            }
-            if not covers and not finding.covers and (finding.undecided or finding.if_claimed):
-                covers = dict.fromkeys(self._by_claim(self._pulls[ref], finding, ledger), "name")
-            if finding.unnamed and (namesake := self._namesake(finding, holds)) is not None:
-                covers, finding = {namesake: "files"}, Finding()
-            found += [(item, ref, how) for item, how in (covers | finding.covers).items()]
-        listings = self._names.listings
-        return tuple(
-            Cover(item=listings[item].item.key, pull=ref, how=how) for item, ref, how in sorted(found)
-        )
+    def _ends_it_all(self, pull: Pull, finding: Finding) -> bool:
+        """It closed the tracker and names no item, so it may have finished what was left."""
+        at_home = pull.ref.repo == self._tracker.repo
+        return at_home and self._tracker in pull.closes and not finding.sure and pull.ref not in self._settled
 
-    def _namesake(self, finding: Finding, holds: Collection[int]) -> int | None:
-        """`kmeans.py`, changed by the one who claimed `MiniBatchKMeans`, is not the work on `KMeans`."""
-        listings = self._names.listings
-        if len(finding.covers) != 1 or (suggested := next(iter(finding.covers))) in holds:
-            return None
-        name = squash(listings[suggested].item.label)
-        pathless = (item for item in islice(holds, 50) if not listings[item].item.path)
-        return next((item for item in pathless if name in squash(listings[item].item.label)), None)
-
-    def _by_claim(self, pull: Pull, finding: Finding, ledger: Ledger) -> Iterable[int]:
-        """What its author announced it as, or else the one item without a file that they last claimed."""
-        person = ledger.person(pull.author)
-        if announced := person.announced.get(pull.ref):
-            return announced
-        latest = person.claimed_before(pull.created_at) if finding.undecided else []
-        latest = [item for item in latest if item not in self.worked_on[finding.author]]
-        return latest if len(latest) == 1 and not self._names.listings[latest[0]].item.path else ()
-
-    def _finding(self, ref: Ref) -> Finding:
-        return self._found.setdefault(ref, Finding())
-
-    def _by_issue(self, intent: Intent, finding: Finding) -> None:
-        for ref, tie in intent.ties.items():
-            items = self._names.by_ref.get(ref, ())
-            if items and (
-                tie is Tie.DOES or (tie is Tie.RELATES and not intent.does_other_than(self._tracker))
-            ):
-                finding.covers.update(dict.fromkeys(items, "issue"))
+    def _by_issue(self, pull: Pull, intent: Intent, finding: Finding) -> None:
+        found = {ref: self._names.by_ref[ref] for ref in intent.ties if ref in self._names.by_ref}
         listings = self._names.listings
         # "Closes #2, part of #1" does #2, where #1 only groups it with others.
-        if any(not listings[item].item.parent for item in finding.covers):
-            finding.covers = {i: how for i, how in finding.covers.items() if not listings[i].item.parent}
+        leaves = {ref: items for ref, items in found.items() if not all(listings[i].item.parent for i in items)}
+        for ref, items in (leaves or found).items():
+            tie = intent.ties[ref]
+            if ref in self._pulls or tie is Tie.DISOWNS:
+                continue
+            if ref in pull.closes:
+                finding.add(items, grounds.CLOSES_ISSUE)
+            elif tie is Tie.DOES or (tie is Tie.RELATES and not intent.does_other_than(self._tracker)):
+                finding.add(items, grounds.PART_OF_ISSUE)
+            elif pull.state == "open":
+                finding.add(items, grounds.CITES_ISSUE)
+
+    def _by_lines(self) -> None:
+        for item, listing in enumerate(self._names.listings):
+            for link in listing.pulls:
+                pull = self._pulls.get(link.ref)
+                # "See #12" gives the work if #12 itself refers to the tracker.
+                own = link.own or (pull is not None and self._tracker in pull.mentions)
+                whole = grounds.ON_LINE if link.whole and link.own else grounds.PARTLY_ON_LINE
+                self._found[link.ref].add([item], whole if own else grounds.SEEN_ON_LINE)
+            for link in listing.entry.group_links:
+                if link.ref in self._pulls:
+                    self._found[link.ref].add([item], grounds.OF_GROUP)
 
     def _by_history(self, code: Code | None) -> None:
         for change in code.changes if code else ():
             if change.pull and change.before is Verdict.OLD and change.after is Verdict.FIXED:
                 owners = self._names.files.owners(change.path)
-                for item in owners.items if len(owners.items) == 1 or owners.exact else ():
-                    self._finding(Ref(self._tracker.repo, change.pull)).covers.setdefault(item, "history")
+                if len(owners.items) == 1 or owners.exact:
+                    self._found[Ref(self._tracker.repo, change.pull)].add(owners.items, grounds.HISTORY)
+
+    def _by_comment(self, event: Event) -> None:
+        """`Finished X: #12`, from its author or a maintainer."""
+        if event.act not in ANNOUNCING or not 0 < len(event.items) <= FEW or len(event.links) != 1:
+            return
+        pull = self._pulls.get(event.links[0])
+        if pull is None or pull.ref in self._settled or self._found[pull.ref].sure:
+            return
+        source = event.source
+        in_time = not (has_merged(pull) and pull.closed_at and pull.closed_at < source.at)
+        own = pull.author.lower() == source.by.lower() and in_time
+        said = event.act is Act.REPORT and (own or source.maintainer)
+        if said or own:
+            self._found[pull.ref].add(event.items, grounds.ANNOUNCED if said else grounds.CLAIMED)
+        elif event.act is Act.REPORT:
+            self._found[pull.ref].add(event.items, grounds.CITED)
+
+    def _by_claim(self, pull: Pull, finding: Finding, holds: Collection[int], claims: list[Event]) -> None:
+        """Two doubtful signs that agree are a sure one: what the pull request may be for, its author holds."""
+        elsewhere = self.worked_on[pull.author.lower()].keys() - finding.sure if finding.sure else set[int]()
+        touched = [item for items in finding.if_claimed for item in items if item in holds and item not in elsewhere]
+        finding.add(touched, grounds.CLAIMED_FILE)
+        if not finding.sure:
+            hinted = [item for item, ground in finding.grounds.items() if ground is grounds.SHARED_WORDS]
+            finding.add([item for item in hinted if item in holds], grounds.CLAIMED)
+        if not finding.sure and finding.undecided:
+            before = [event for event in claims if event.source.at <= pull.created_at]
+            last = {item for event in before if event.source.at == before[-1].source.at for item in event.items}
+            last = {item for item in last if item in holds} - self.worked_on[pull.author.lower()].keys()
+            if len(last) == 1 and not self._names.listings[min(last)].item.path:
+                finding.add(last, grounds.CLAIMED if self._names.listings[min(last)].entry.line.sentence is False else grounds.SHARED_WORDS)

@@ -1,28 +1,27 @@
 """What a pull request says of itself: how it refers to the tracker, and which items it names."""
 
-import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
-from itertools import groupby
 
 from msgspec import Struct
 
-from collector.reading.claims.clauses import WORK, Act, Clause
-from collector.reading.claims.lists import describe
+from collector.reading.claims.clauses import WORK, Clause, sentences_of
+from collector.reading.claims.descriptions import with_descriptions
 from collector.reading.claims.pieces import Line, pieces_of
-from collector.reading.claims.statements import read_lines
+from collector.reading.claims.qualifiers import qualify
+from collector.reading.claims.tags import Tag, tags
 from collector.reading.names.index import Mention, Names
 from collector.reading.text.markup import Span
 from collector.reading.text.phrases import section
 from collector.reading.text.prose import text_lines
-from collector.reading.text.words import Word, stem, words_of
+from collector.reading.text.words import MAY_REFER, Word, stem, words_of
 from collector.records.thread import Pull, Ref
 
 _REACH = 4
 """How many words may stand between "part of" and the reference."""
 _LONGEST_DESCRIPTION = 20_000
-_MAY_REFER = re.compile(r"#\d|/\d|GH-\d", re.IGNORECASE)
+_ASIDES = tags("aside when not instead_of")
 
 
 class Tie(IntEnum):
@@ -55,8 +54,10 @@ class Intent:
         self._title = [Span(text, code=at % 2 == 1) for at, text in enumerate(pull.title.split("`"))]
         self._lines = [line for line in text_lines(pull.body[:_LONGEST_DESCRIPTION]) if line[0] != "quote"]
         self.ties: dict[Ref, Tie] = {}
+        self._referring: list[list[Span]] = []
         for spans in (self._title, *(spans for kind, spans in self._lines if kind != "code")):
-            if any(span.href or _MAY_REFER.search(span.text) for span in spans):
+            if any(span.href or MAY_REFER.search(span.text) for span in spans):
+                self._referring.append(spans)
                 for ref, tie, put_off in _ties(words_of(spans, pull.ref.repo), is_title=spans is self._title):
                     # "The rest is tracked in #2" leaves an item's issue, but still belongs to the tracker.
                     tie = Tie.DISOWNS if put_off and ref in names.by_ref else tie
@@ -71,58 +72,56 @@ class Intent:
     @cached_property
     def titled(self) -> list[Mention]:
         """The items that its title names or describes."""
-        clauses = self._clauses(self._title)
-        for clause in clauses:
-            if not clause.mentions or clause.act is Act.LIST:
-                describe(clause, Act.NONE, self._names)
         named = Named([], [], [])
-        self._sort(clauses, named)
+        self._sort(self._sentences(self._title, describing=True), named)
         found = named.done + named.passing
         # The `CI` of "CI: upload wheels" describes an item only if the rest of the title does not.
-        found = [
-            mention for mention in found if not (mention.weak and mention.short and not mention.key)
-        ] or found
-        return found or [m for c in clauses if "when" in c.roles for m in c.mentions]
+        return [m for m in found if not (m.weak and m.partial)] or found
 
     @cached_property
     def described(self) -> Named:
         """The items that its description names."""
         named = Named([], [], [])
         for kind, spans in self._lines:
-            clauses = self._clauses(spans)
+            sentences = self._sentences(spans, describing=False)
             if kind == "code":
-                named.passing += [mention for clause in clauses for mention in clause.mentions]
+                named.passing += [m for sentence in sentences for clause in sentence for m in clause.mentions]
             else:
-                self._sort(clauses, named)
+                self._sort(sentences, named)
         return named
 
-    def _clauses(self, spans: list[Span]) -> list[Clause]:
-        line = Line("text", pieces_of(spans, self._names, bare_rows=False))
-        return read_lines([line], self._names, maintainer=True).clauses
+    @cached_property
+    def paraphrased(self) -> list[Mention]:
+        """The items that share words with a line in which it refers to an issue."""
+        named = Named([], [], [])
+        for spans in self._referring[:_REACH]:
+            self._sort(self._sentences(spans, describing=True), named)
+        return [mention for mention in named.done + named.passing if not mention.weak]
 
-    def _sort(self, clauses: list[Clause], named: Named) -> None:
-        for _, group in groupby(clauses, lambda clause: clause.sentence):
-            sentence = list(group)
-            if not any(clause.mentions for clause in sentence):
-                continue
+    def _sentences(self, spans: list[Span], *, describing: bool) -> list[list[Clause]]:
+        line = Line("text", pieces_of(spans, self._names, bare_rows=False), spans)
+        if not (describing or any(piece.mention for piece in line.pieces)):
+            return []
+        qualify([line], self._names)
+        sentences = list(sentences_of(line.pieces))
+        return [[with_descriptions(c, self._names, in_title=True) for c in one] for one in sentences] if describing else sentences
+
+    def _sort(self, sentences: list[list[Clause]], named: Named) -> None:
+        for sentence in (one for one in sentences if any(clause.mentions for clause in one)):
             put_off = [_puts_off(clause) for clause in sentence] + [False]
             for at, clause in enumerate(sentence):
                 # In "Left for later: X" and "X, whose tests are untouched" a neighbouring clause puts X off.
-                before = (
-                    at > 0 and put_off[at - 1] and (clause.act is Act.LIST or not sentence[at - 1].mentions)
-                )
+                listed = not clause.strange_words and clause.tags.isdisjoint(WORK)
+                before = at > 0 and put_off[at - 1] and (listed or not sentence[at - 1].mentions)
                 after = put_off[at + 1] and not sentence[at + 1].mentions
                 put_off[at] = put_off[at] or before
-                aside = (
-                    not clause.roles.isdisjoint(("aside", "when", "not", "instead_of")) or clause.introduces
-                )
-                into = named.left if put_off[at] or after or aside else named.done
-                if into is named.done and not self._is_about_the_work(clause):
-                    into = named.passing
+                model = any(Tag.LIKENESS in other.tags for other in sentence[at + 1 : at + 2])
+                left = put_off[at] or after or model or not clause.tags.isdisjoint(_ASIDES)
+                into = named.left if left else named.done if self._is_about_the_work(clause) else named.passing
                 into.extend(mention for mention in clause.mentions if not mention.group or mention.sure)
 
     def _is_about_the_work(self, clause: Clause) -> bool:
-        if clause.strange_words() <= 1 or not clause.roles.isdisjoint((*WORK, "done")):
+        if clause.strange_words <= 1 or not clause.tags.isdisjoint((*WORK, Tag.DONE)):
             return True
         return any(stem(piece.text.lower()) in self._names.topic for piece in clause.pieces)
 

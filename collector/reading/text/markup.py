@@ -41,6 +41,8 @@ class Span(Struct, gc=False):
     href: str = ""
     image: bool = False
     """`text` then holds the description and address, where badges keep their words."""
+    stress: str = ""
+    """`strong` or `em`."""
 
 
 class Document:
@@ -124,15 +126,15 @@ def _pieces(content: str) -> Iterator[str]:
 
 def _styled(tokens: list[Token]) -> list[Span]:
     spans: list[Span] = []
-    struck, code, href = 0, False, ""
+    struck, code, href, stress = 0, False, "", ""
 
     def add(text: str) -> None:
         last = spans[-1] if spans else None
         plain = last and not (last.code or last.image or code or last.text == "\n")
-        if last and plain and (last.struck, last.href) == (struck > 0, href):
+        if last and plain and (last.struck, last.href, last.stress) == (struck > 0, href, stress):
             last.text += text
         elif text:
-            spans.append(Span(text, code, struck > 0, href))
+            spans.append(Span(text, code, struck > 0, href, stress=stress))
 
     for token in tokens:
         kind = token.type
@@ -150,6 +152,8 @@ def _styled(tokens: list[Token]) -> list[Span]:
             spans.append(_image(token.content, str(token.attrs["src"]), struck > 0))
         elif token.markup == "__":
             add("__")  # Far more often `__init__.py` than bold.
+        elif token.tag in ("strong", "em"):
+            stress = token.tag if token.nesting > 0 else ""
         elif kind == "html_inline" and (tag := _TAG.match(token.content)):
             closing, name = bool(tag[1]), tag[2].lower()
             attributes = {key: unescape(a or b) for key, a, b in _ATTRIBUTE.findall(tag[3])}

@@ -23,6 +23,8 @@ _TOKEN = re.compile(
     r"|(?P<mark>\S|\n)"
 )
 _REF_URL = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(issues|pull)/([0-9]{1,10})\b(.*)")
+_DEEP = re.compile(r"#(?!issue-|top)|/commits/")
+_REPO_URL = re.compile(r"https?://(?:www\.)?github\.[\w.]+/([\w.-]+/[\w.-]+?)(?:\.git|/)?")
 _FILE_URL = re.compile(r"(?:https?://[^/]+/[\w.-]+/[\w.-]+|\.\.)/(?:blob|tree)/[^/]+/([^#?]+)")
 _PROFILE_URL = re.compile(r"https?://([^/]+)/([A-Za-z0-9-]{1,39})/?")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W_A-Za-z0-9]+")
@@ -36,6 +38,7 @@ _EXTENSION = re.compile(
 )
 _ENDING = re.compile(r"(?<=...)(?:ations?|ements?|ments?|ions?|ive|ing|ed|es|e|s|al)$")
 
+MAY_REFER = re.compile(r"#\d|/\d|GH-\d", re.IGNORECASE)
 SEPARATOR = re.compile(r"/|::|\.")
 """What parts a path or a qualified name."""
 LONGEST_NAME = 400
@@ -54,6 +57,8 @@ class Word(Struct, gc=False):
     ref: Ref | None = None
     is_pull: bool = False
     """The reference is a pull request's address."""
+    deep: bool = False
+    """The address leads to a comment or a commit in it, not to the whole."""
 
 
 def split(text: str, repo: str = "") -> list[Word]:
@@ -63,15 +68,17 @@ def split(text: str, repo: str = "") -> list[Word]:
 
 def words_of(spans: Iterable[Span], repo: str) -> list[Word]:
     words: list[Word] = []
+    href = ""
     for number, span in enumerate(spans, 1):
         if span.image:
             continue
+        same_link, href = span.href == href, span.href
         if span.href and (target := _link(span, repo)):
             if words and words[-1].text == "@":
                 words.pop()
-            if target.kind == "ref" and not any(w.kind == "ref" for w in split(span.text, repo)):
-                words += words_of([Span(span.text, span.code, span.struck)], repo)
-            words.append(target)
+            words += [] if same_link else [target]
+            if target.kind == "ref":
+                words += (w for w in words_of([Span(span.text, span.code, span.struck)], repo) if not w.ref)
             continue
         code, struck = number if span.code else 0, span.struck
         for match in _TOKEN.finditer(tidy(span.text)):
@@ -125,6 +132,10 @@ def is_identifier(text: str) -> bool:
     return "'" not in text and len(text) > 1 and not text.isdigit()
 
 
+def has_extension(name: str) -> bool:
+    return _EXTENSION.search(name) is not None
+
+
 def slug_of(url: str) -> str:
     """The last piece of an address, without its extension."""
     path = url.partition("#")[0].partition("?")[0].rstrip("/")
@@ -137,6 +148,12 @@ def file_of(url: str) -> str:
     return unquote(found[1]).strip("/") if found else ""
 
 
+def repo_of(url: str) -> str:
+    """The `owner/name` that a link to a repository's front page shows, or nothing."""
+    found = _REPO_URL.fullmatch(url)
+    return found[1] if found else ""
+
+
 def _special(kind: str, text: str, repo: str) -> Word:
     if kind == "person":
         login = text[1:].rstrip("-")
@@ -145,7 +162,8 @@ def _special(kind: str, text: str, repo: str) -> Word:
         owner, _, number = text.rpartition("#") if "#" in text else ("", "", text[3:])
         return Word(kind, text, text, ref=Ref.of(owner or repo, int(number)))
     if found := _REF_URL.match(text):
-        return Word("ref", text, text, ref=Ref.of(found[1], int(found[3])), is_pull=found[2] == "pull")
+        ref, deep = Ref.of(found[1], int(found[3])), _DEEP.search(found[4]) is not None
+        return Word("ref", text, text, ref=ref, is_pull=found[2] == "pull", deep=deep)
     if path := file_of(text):
         return Word("word", path, path.lower())
     return Word("url", text, text)

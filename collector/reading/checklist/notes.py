@@ -1,0 +1,82 @@
+"""The notes on a line of a checklist: its owners, and the work that it links to."""
+
+from msgspec import Struct
+
+from collector.reading.text.phrases import section
+from collector.reading.text.words import Word, is_identifier
+from collector.records.thread import Ref
+
+_ENDS_NOTE = (")", ";", "\n")
+_NAME_WORDS = 3
+
+
+class Link(Struct, frozen=True):
+    ref: Ref
+    is_pull: bool = False
+    """Its address shows that it is a pull request. A bare number could be either."""
+    own: bool = True
+    """The line gives it as the item's work. Otherwise it says "see", which may mean that or only cite it."""
+    whole: bool = True
+    """Nothing says that it does only some of the item."""
+
+
+def owners_in(words: list[Word], *, column: bool = False) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The people that a line gives the item to, and those it has crossed out."""
+    if not any(word.kind == "person" for word in words):
+        return (), ()
+    roles = {start: role for role, start, _ in section("lines").find(words)}
+    owners: dict[str, bool] = {}
+    role = "owner" if column else ""
+    for index, word in enumerate(words):
+        if roles.get(index) in ("owner", "helper", "former"):
+            role = roles[index]
+        elif word.text in _ENDS_NOTE and not column:
+            role = ""
+        elif word.kind == "person" and role != "helper" and not is_nobody(word.text):
+            # In code, `@name` is a decorator unless the line calls it an owner.
+            bracketed = [word.text for word in words[index + 1 : index + 4 : 2]] == ["(", ")"]
+            after = roles.get(index + 2) if bracketed else ""
+            if after != "helper" and (not word.code or role == "owner" or (index and "-" in word.text)):
+                owners[word.text] = word.struck or role == "former"
+    return tuple(o for o in owners if not owners[o]), tuple(o for o in owners if owners[o])
+
+
+def is_nobody(login: str) -> bool:
+    return section("lines").role_of(login.lower()) == "nobody"
+
+
+def links_in(words: list[Word], tracker: Ref) -> tuple[Link, ...]:
+    """The references that may be the item or its work, without those that it only cites or waits for."""
+    if not any(word.ref for word in words):
+        return ()
+    phrases = {start: (role, end) for role, start, end in section("lines").find(words)}
+    whole = all(role != "partly" for role, _ in phrases.values())
+    links: dict[Ref, Link] = {}
+    lead, until, said = "", 0, 0
+    for index, word in enumerate(words):
+        role, end = phrases.get(index, ("", 0))
+        if role == "other_work" and _opens_note(words, index):
+            lead, until = role, end + _NAME_WORDS
+        elif role in ("own_work", "see", "cites") and not (role == "cites" and lead and index <= until):
+            lead, until = role, end
+        elif role == "within" and lead != "other_work":
+            # "Parser, in #12" gives the work; "Undo the hack that we needed in #12" does not.
+            plain = said <= _NAME_WORDS or words[index - 1].kind != "word" or index <= until
+            lead, until = lead if index <= until else "own_work" if plain else "see", end
+        elif word.ref:
+            lead, until = lead if index <= until else "", index + 1
+            struck = word.struck and not words[0].struck
+            if not (lead in ("other_work", "cites") or word.deep or struck or word.ref == tracker):
+                links.setdefault(word.ref, Link(word.ref, word.is_pull, lead != "see", whole))
+        elif word.text in _ENDS_NOTE or (word.text == "(" and lead == "cites"):
+            lead = ""
+        elif index == until and (role == "joins" or word.text in (",", ":", "&", "/", "(", "[")):
+            until = max(end, index + 1)
+        said += word.kind == "word"
+    return tuple(links.values())
+
+
+def _opens_note(words: list[Word], index: int) -> bool:
+    """In "Add example page #12" the word is part of the name."""
+    before = words[index - 1]
+    return index <= 1 or before.kind != "word" or bool(before.code) or is_identifier(before.text)
