@@ -70,16 +70,26 @@ def _faults(wanted, row, plainly_free, counts):
     logins = {held.claim.login.lower() for held in row.claims} if row else set()
     pulls = {pull.ref.number for pull in row.pulls} if row else set()
     pairs = {
-        "items": ({(row.item.checked, row.item.struck)} if row else set(), {(wanted["checked"], wanted.get("struck", False))}),
-        "claims": (logins - set(map(str.lower, wanted.get("either_claimants", ()))), set(map(str.lower, wanted["claimants"]))),
+        "items": (
+            {(row.item.checked, row.item.struck)} if row else set(),
+            {(wanted["checked"], wanted.get("struck", False))},
+        ),
+        "claims": (
+            logins - set(map(str.lower, wanted.get("either_claimants", ()))),
+            set(map(str.lower, wanted["claimants"])),
+        ),
         "pulls": (pulls - set(wanted.get("either_pulls", ())), set(wanted["pulls"])),
     }
     for kind, (given, expected) in pairs.items():
-        counts.update({f"{kind} right": len(given & expected), f"{kind} given": len(given), kind: len(expected)})
+        counts.update(
+            {f"{kind} right": len(given & expected), f"{kind} given": len(given), kind: len(expected)}
+        )
         if given != expected:
             yield f"{kind} {sorted(given)}, not {sorted(expected)}"
     if row and not wanted["checked"] and not wanted.get("struck"):
-        status = wanted.get("status") or ("taken" if wanted["claimants"] else "either" if wanted["pulls"] else "free")
+        status = wanted.get("status") or (
+            "taken" if wanted["claimants"] else "either" if wanted["pulls"] else "free"
+        )
         fair = wanted.get("either_status") or (STATUSES if status == "either" else [status])
         done, free = row.status is Status.DONE, list(fair) == ["free"]
         made = {

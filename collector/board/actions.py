@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from collector.board.confirm import confirm_actions
 from collector.board.closing import tracker_actions
+from collector.board.confirm import confirm_actions
 from collector.board.groups import urgency
 from collector.board.pull_actions import followed, pull_actions
 from collector.records.board import Action, ActionKind, PullReview, Row, Status, Tracker

@@ -18,7 +18,9 @@ def confirm_actions(tracker: Tracker, rows: Sequence[Row]) -> Iterator[Action]:
     found: dict[tuple[str, str], list[tuple[Caution, Row]]] = defaultdict(list)
     for row in rows:
         for hint in row.cautions:
-            if hint.url not in unplaced and (hint.kind != "claim" or row.status in (Status.FREE, Status.STALE)):
+            if hint.url not in unplaced and (
+                hint.kind != "claim" or row.status in (Status.FREE, Status.STALE)
+            ):
                 found[hint.url, hint.kind].append((hint, row))
     for pairs in found.values():
         hint, about = pairs[0][0], [row for _, row in pairs]

@@ -9,8 +9,8 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from collector.board import auto_close
-from collector.board.verdicts import credible_files, narrowed
 from collector.board.status import decide, is_done
+from collector.board.verdicts import credible_files, narrowed
 from collector.records.board import CoveringPull, HeldClaim, Row, Status, Tracker
 from collector.records.code import CheckedFile, Finding, Verdict
 from collector.records.reading import Caution, Claim, Item, is_status_comment
@@ -81,7 +81,9 @@ class _Evidence:
         files = [narrowed(file, item.symbol) for file in self.files.get(item.path or "", [])]
         file = min(files, key=lambda one: _rank(one.finding), default=None)
         covers, code = self.covers.get(item.key, ()), self.tracker.code
-        pulls = tuple(pull for ref in sorted({c.pull for c in covers}) if (pull := self._covering(ref, files)))
+        pulls = tuple(
+            pull for ref in sorted({c.pull for c in covers}) if (pull := self._covering(ref, files))
+        )
         row = Row(
             item=replace(item, issue_done=False) if waits else item,
             status=Status.FREE,
@@ -90,13 +92,17 @@ class _Evidence:
             file=file,
             permalink=self._permalink(item, file),
             pulls=pulls,
-            matches=sum(len(one.finding.matches) for one in files) if files and code and code.counts_matches else None,
+            matches=sum(len(one.finding.matches) for one in files)
+            if files and code and code.counts_matches
+            else None,
         )
         finishing = {cover.pull for cover in covers if cover.finishes and not waits}
         done = is_done(row, finishing)
         claims = tuple(self._held(claim, pulls, done=done) for claim in self.claims.get(item.key, ()))
         row = replace(row, claims=claims, cautions=() if done else self._open_hints(row))
-        status, reason, url = decide(row, finishing, self.as_of, self.lifetime, complete=self.tracker.thread.complete)
+        status, reason, url = decide(
+            row, finishing, self.as_of, self.lifetime, complete=self.tracker.thread.complete
+        )
         return replace(row, status=status, reason=reason, url=url)
 
     def _open_hints(self, row: Row) -> tuple[Caution, ...]:
@@ -107,8 +113,12 @@ class _Evidence:
 
         def is_open(hint: Caution) -> bool:
             if hint.kind == "claim":
-                return hint.login.lower() not in at_work and not (hint.fleeting and self.as_of - hint.at > self.lifetime)
-            finished = hint.kind == "done" or (hint.pull is not None and self.pulls[hint.pull].state != "open")
+                return hint.login.lower() not in at_work and not (
+                    hint.fleeting and self.as_of - hint.at > self.lifetime
+                )
+            finished = hint.kind == "done" or (
+                hint.pull is not None and self.pulls[hint.pull].state != "open"
+            )
             return not finished or not (row.verdict or in_review or (merged and not hint.pull))
 
         hints = sorted(filter(is_open, self.cautions.get(row.item.key, ())), key=lambda hint: hint.at)

@@ -11,7 +11,9 @@ def credible_files(code: Code | None) -> tuple[CheckedFile, ...]:
     if code is None or code.has_matched:
         return code.files if code else ()
     doubt = _unknown("The check has never matched anything in this repository, so it may be mistyped.")
-    return tuple(replace(one, finding=doubt) if one.finding.verdict is Verdict.FIXED else one for one in code.files)
+    return tuple(
+        replace(one, finding=doubt) if one.finding.verdict is Verdict.FIXED else one for one in code.files
+    )
 
 
 def narrowed(file: CheckedFile, symbol: str | None) -> CheckedFile:
@@ -20,7 +22,9 @@ def narrowed(file: CheckedFile, symbol: str | None) -> CheckedFile:
     if symbol is None or finding.verdict is not Verdict.OLD:
         return file
     spans = [range(one.first_line, one.last_line + 1) for one in file.symbols if one.name == symbol]
-    matches = tuple(m for m in finding.matches if m.line == WHOLE_FILE or any(m.line in span for span in spans))
+    matches = tuple(
+        m for m in finding.matches if m.line == WHOLE_FILE or any(m.line in span for span in spans)
+    )
     lines = tuple(sorted({match.line for match in matches} - {WHOLE_FILE}))
     if not spans:
         finding = _unknown(f"The file has no definition of {symbol}, and is still old elsewhere.")

@@ -47,7 +47,9 @@ def read(thread: Thread, definition: Definition, code: Code | None) -> Reading:
             for link in links
             if link.ground.worth is not Worth.HINT
         ),
-        unplaced=tuple(one for one in ledger.unplaced() if one.candidates or not coverage.worked_on[one.login.lower()]),
+        unplaced=tuple(
+            one for one in ledger.unplaced() if one.candidates or not coverage.worked_on[one.login.lower()]
+        ),
         cautions=(
             *ledger.cautions(),
             *(hint for found in fetched for hint in _pull_hints(*found)),
@@ -64,14 +66,24 @@ def linked(thread: Thread, definition: Definition) -> frozenset[Ref]:
     referring = tuple(comment for comment in thread.comments if MAY_REFER.search(comment.body))
     if listings and referring:
         names = Names(listings, thread, None)
-        events = events_of(structs.replace(thread, comments=referring), definition, names, Overrides(definition, names), {})
-        found.update(e.links[0] for e in events if e.act in ANNOUNCING and e.items and len(e.links) == 1 and not e.unplaced)
+        events = events_of(
+            structs.replace(thread, comments=referring), definition, names, Overrides(definition, names), {}
+        )
+        found.update(
+            e.links[0]
+            for e in events
+            if e.act in ANNOUNCING and e.items and len(e.links) == 1 and not e.unplaced
+        )
     placed = (Ref(thread.issue.ref.repo, place.pull) for place in definition.place if place.pull)
     return frozenset((*found, *placed)) - {thread.issue.ref}
 
 
 def _with_issue(listing: Listing, issues: dict[Ref, Issue], proof: Proof) -> Item:
-    own = [link.ref for link in listing.entry.line.links if link.own and link.whole and link.ref in listing.issues]
+    own = [
+        link.ref
+        for link in listing.entry.line.links
+        if link.own and link.whole and link.ref in listing.issues
+    ]
     done = bool(own) and all(ref in issues and proof.is_completed(issues[ref]) for ref in own)
     return structs.replace(listing.item, issue_done=True) if done else listing.item
 
@@ -81,7 +93,15 @@ def _issue_hints(items: Sequence[Item], issues: dict[Ref, Issue]) -> Iterator[Ca
         issue = issues.get(item.issue) if item.issue else None
         if issue and issue.state == "closed" and not item.issue_done:
             login, at = issue.closed_by or issue.author, issue.closed_at or issue.updated_at
-            yield Caution(item=item.key, login=login, at=at, url=issue.url, text=issue.title, kind="done", rule="issue-closed")
+            yield Caution(
+                item=item.key,
+                login=login,
+                at=at,
+                url=issue.url,
+                text=issue.title,
+                kind="done",
+                rule="issue-closed",
+            )
 
 
 def _pull_hints(item: Item, pull: Pull, link: Link) -> Iterator[Caution]:
@@ -103,4 +123,6 @@ def _pull_hints(item: Item, pull: Pull, link: Link) -> Iterator[Caution]:
 def _pull_evidence(item: Item, pull: Pull, link: Link) -> Evidence:
     how: Effect = "hint" if link.ground.worth is Worth.HINT else "finishes" if link.finishes else "covers"
     who, at = pull.author, pull.created_at
-    return Evidence(item=item.key, how=how, login=who, by=who, at=at, url=pull.url, text=pull.title, rule=link.ground.id)
+    return Evidence(
+        item=item.key, how=how, login=who, by=who, at=at, url=pull.url, text=pull.title, rule=link.ground.id
+    )

@@ -1,6 +1,5 @@
 """Finds a tracker's checklist: task lists and tables in its body and in maintainers' comments."""
 
-
 from collector.reading.checklist.blocks import MAY_HOLD_ITEMS, Entry, Walk
 from collector.reading.people import heard
 from collector.reading.text.phrases import section

@@ -121,7 +121,10 @@ class _Finder:
         folders = [
             folder
             for group in entry.groups
-            if (folder := _clean(group) or (group.strip("/") if self._tree.ending_in(group.strip("/")) else ""))
+            if (
+                folder := _clean(group)
+                or (group.strip("/") if self._tree.ending_in(group.strip("/")) else "")
+            )
         ]
         return [_join(*folders[start:], name) for start in range(len(folders) + 1)]
 
@@ -200,7 +203,11 @@ class _Finder:
             names = {p.rpartition("/")[2].lower(): p for p in near[:_MOST_NEIGHBOURS]}
             close = [names[n] for n in _close_to(name.lower(), names, _LIKENESS)]
             # Two letters that changed places are much of a short name.
-            close = close or [names[n] for n in names if sorted(n) == sorted(name.lower()) and OSA.distance(n, name.lower()) == 1]
+            close = close or [
+                names[n]
+                for n in names
+                if sorted(n) == sorted(name.lower()) and OSA.distance(n, name.lower()) == 1
+            ]
             close = close or _close_to(path, self._free(self._tree.ending_in(name)), 0.95)
             # `v1` for `v2` is another file, not a slip.
             close = [p for p in close if re.findall(r"\d+", p) == re.findall(r"\d+", path)]

@@ -12,7 +12,9 @@ _NAME = re.compile(r"([\w$]+(?:(?:\.|::|#)[\w$]+)*)(?:\(\))?")
 _SEPARATOR = re.compile(r"\.|::|#")
 
 
-def with_symbols(entries: Sequence[Entry], locations: Sequence[Location], code: Code | None) -> list[Location]:
+def with_symbols(
+    entries: Sequence[Entry], locations: Sequence[Location], code: Code | None
+) -> list[Location]:
     """`pkg/a.py::f`, `Class.method` and a bare name each mean a definition, if exactly one fits."""
     defined: dict[str, set[tuple[str, str]]] = {}
     for file in code.files if code else ():
@@ -22,7 +24,8 @@ def with_symbols(entries: Sequence[Entry], locations: Sequence[Location], code: 
         return list(locations)
     checked = {file.path for file in code.files}
     return [
-        _narrowed(entry, location, defined, checked) for entry, location in zip(entries, locations, strict=True)
+        _narrowed(entry, location, defined, checked)
+        for entry, location in zip(entries, locations, strict=True)
     ]
 
 

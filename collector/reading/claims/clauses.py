@@ -51,7 +51,9 @@ def sentences_of(pieces: Sequence[Piece]) -> Iterator[list[Clause]]:
             continue
         cut = list(_cut(run))
         captions = piece.tag is Tag.COLON
-        sentence += [Clause((), frozenset(), depth > 0, captions and one is cut[-1]).with_pieces(one) for one in cut]
+        sentence += [
+            Clause((), frozenset(), depth > 0, captions and one is cut[-1]).with_pieces(one) for one in cut
+        ]
         run, depth = [], max(depth + (piece.tag is Tag.OPEN) - (piece.tag is Tag.CLOSE), 0)
         if piece.tag in (Tag.STOP, Tag.QUERY) and sentence:
             yield _marked(sentence, asked=piece.tag is Tag.QUERY)
@@ -97,7 +99,12 @@ def _boundary(clause: list[Piece], seen: set[Tag], tag: Tag) -> int | None:
         return 0 if headed or (Tag.NAME in seen and len(clause) > 1) or seen & UNKNOWN else None
     if tag not in _HEADS or not headed:
         return None
-    if tail[:1] != tail and tail[-2] is Tag.AND and tag in _STATES | FINITE | {Tag.ASSIGN} and seen & _OBJECTS:
+    if (
+        tail[:1] != tail
+        and tail[-2] is Tag.AND
+        and tag in _STATES | FINITE | {Tag.ASSIGN}
+        and seen & _OBJECTS
+    ):
         return 2 if tail[-1] in (Tag.NAME, Tag.PERSON) else None  # "I'll take A and B is done"
     if tail[-1] is Tag.AND:
         return None if tag is Tag.VERB and seen.isdisjoint(_OBJECTS | {Tag.WITHDRAW}) else 0

@@ -42,11 +42,15 @@ def _described(segment: list[Piece], names: Names) -> list[Piece]:
         return segment
     found = _meant(segment, telling, names)
     # "The dreambooth lora script for flux" is longer than the name inside it.
-    is_longer = found and found.sure and all(names.nearby.has(found.items[0], p.text) for p in telling if p.mention)
+    is_longer = (
+        found and found.sure and all(names.nearby.has(found.items[0], p.text) for p in telling if p.mention)
+    )
     if found is None or (named and (not is_longer or found.items == named[0].items)):
         return segment
     start = next((p for p in telling if p.mention or names.nearby.is_in_a_name(p.text.lower())), telling[0])
-    first, last = (next(at for at, piece in enumerate(segment) if piece is end) for end in (start, telling[-1]))
+    first, last = (
+        next(at for at, piece in enumerate(segment) if piece is end) for end in (start, telling[-1])
+    )
     text = " ".join(piece.text for piece in segment[first : last + 1])
     return [*segment[:first], Piece(Tag.NAME, text, found), *segment[last + 1 :]]
 

@@ -126,7 +126,9 @@ class Conversation:
             person.topic = [item for item in taken or person.topic if item in person.claimed][:MOST_MEANT]
             asked = _unique(e.items for e in own if e.act in (Act.ASK, Act.CLAIM)) or person.asked
             person.asked = () if taken else asked
-            person.offered = _unique(e.items for e in own if e.act in (Act.OFFER, Act.GRANT)) or person.offered
+            person.offered = (
+                _unique(e.items for e in own if e.act in (Act.OFFER, Act.GRANT)) or person.offered
+            )
 
 
 class _Turn:
@@ -160,7 +162,9 @@ class _Turn:
                 yield from self._events_of(one)
             self._note(one)
         for login in self._everyone:
-            yield self._event(self._said.statements[0], Act.ANSWER, self._talk.person(login).topic, login, REPLIES)
+            yield self._event(
+                self._said.statements[0], Act.ANSWER, self._talk.person(login).topic, login, REPLIES
+            )
 
     def _events_of(self, one: Statement) -> Iterator[Event]:
         act = one.rule.act
@@ -178,20 +182,38 @@ class _Turn:
             items = sure_items(m for m in self._named(one) if not m.partial or (self._brief and not m.weak))
             yield replace(self._event(one, act, items), sure=one.rule.sure)
 
-    def _event(self, one: Statement, act: Act, items: Iterable[int], who: str | None = None, rule: Rule | None = None) -> Event:
+    def _event(
+        self, one: Statement, act: Act, items: Iterable[int], who: str | None = None, rule: Rule | None = None
+    ) -> Event:
         who, links = self._source.by if who is None else who, tuple(self._links[one.sentence][:FEW])
-        return Event(act, who, tuple(dict.fromkeys(items)), (rule or one.rule).id, self._source, one.line.text, links=links)
+        return Event(
+            act,
+            who,
+            tuple(dict.fromkeys(items)),
+            (rule or one.rule).id,
+            self._source,
+            one.line.text,
+            links=links,
+        )
 
     def _note(self, one: Statement) -> None:
-        if not one.clause.mentions or (self._earlier and (one.rule is ASIDE or not any(m.sure for m in one.clause.mentions))):
+        if not one.clause.mentions or (
+            self._earlier and (one.rule is ASIDE or not any(m.sure for m in one.clause.mentions))
+        ):
             return
         last = self._earlier[-1] if self._earlier else one
-        listed = (one.lead or last.rule is one.rule) and (last.sentence == one.sentence or one.line.kind != "text")
+        listed = (one.lead or last.rule is one.rule) and (
+            last.sentence == one.sentence or one.line.kind != "text"
+        )
         self._earlier = [*self._earlier[-FEW:], one] if listed else [one]
 
     def _named(self, one: Statement) -> Sequence[Mention]:
         """The clause's own names, or else those that came just before it."""
-        near = (other for other in self._earlier if one.sentence - other.sentence < _REACH or other.line.kind != "text")
+        near = (
+            other
+            for other in self._earlier
+            if one.sentence - other.sentence < _REACH or other.line.kind != "text"
+        )
         return one.clause.mentions or [mention for other in near for mention in other.clause.mentions][:FEW]
 
     # The speaker's own claims
@@ -202,17 +224,25 @@ class _Turn:
             items = self._placed(mention)
             is_object = not one.clause.mentions or any(mention is other for other in direct)
             firm = one.rule.sure and is_object and (self._brief or not mention.partial)
-            if items and (firm or (not (mention.partial and one.rule is UNREAD) and self._borne_out(one, items))):
+            if items and (
+                firm or (not (mention.partial and one.rule is UNREAD) and self._borne_out(one, items))
+            ):
                 yield from self._take(one, items)
             elif self._is_worth_a_hint(one, mention):
                 hint = replace(self._event(one, Act.CLAIM, mention.items[:MOST_MEANT]), sure=False)
                 if firm and not mention.partial and len(mention.items) > 1:
-                    hint = replace(hint, unplaced=f"It could mean any of {count(len(mention.items), 'item')}.")
+                    hint = replace(
+                        hint, unplaced=f"It could mean any of {count(len(mention.items), 'item')}."
+                    )
                     self._me.unclear = mention
                 yield hint
         if one.rule.sure and (reason := self._why_unplaced(one, placed=bool(mentions))):
             spoken_of = (m for s in self._said.statements if s.rule.act is Act.ASK for m in s.clause.mentions)
-            yield replace(self._event(one, Act.CLAIM, () if mentions else sure_items(spoken_of)), sure=False, unplaced=reason)
+            yield replace(
+                self._event(one, Act.CLAIM, () if mentions else sure_items(spoken_of)),
+                sure=False,
+                unplaced=reason,
+            )
 
     def _is_worth_a_hint(self, one: Statement, mention: Mention) -> bool:
         """Doubtful wording around a doubtful name is chance, more often than not."""
@@ -223,12 +253,16 @@ class _Turn:
 
     def _placed(self, mention: Mention) -> Sequence[int]:
         """Of several that a name could mean, it is the one that the speaker already has."""
-        items = [item for item in mention.items[:MOST_MEANT] if not (mention.group and item in self._excepted)]
+        items = [
+            item for item in mention.items[:MOST_MEANT] if not (mention.group and item in self._excepted)
+        ]
         return items if mention.sure else [i for i in items if i in self._worked_on or i in self._me.claimed]
 
     def _borne_out(self, one: Statement, items: Sequence[int]) -> bool:
         """Doubtful words were a claim, if their writer's pull request came after them."""
-        later = all((at := self._worked_on.get(item)) and at - self._source.at > _ANNOUNCEMENT for item in items)
+        later = all(
+            (at := self._worked_on.get(item)) and at - self._source.at > _ANNOUNCEMENT for item in items
+        )
         own = one.rule is not UNREAD or Tag.ME in one.tags or one.clause.strange_words < 2
         return later and own and Tag.ASKED not in one.tags
 
@@ -262,7 +296,9 @@ class _Turn:
     @cached_property
     def _excepted(self) -> set[int]:
         """The X of `all of them except X`."""
-        return set(sure_items(m for one in self._said.statements if one.rule is ASIDE for m in one.clause.mentions))
+        return set(
+            sure_items(m for one in self._said.statements if one.rule is ASIDE for m in one.clause.mentions)
+        )
 
     def _it_in_a_claim(self, one: Statement) -> Sequence[Mention]:
         """Named before, quoted, put to the speaker, asked about, held by whom it addresses, or just freed."""
@@ -275,7 +311,9 @@ class _Turn:
             if not (self._brief or (pointing and last.sentence == one.sentence)):
                 return ()
             spoken_for = last.rule.sure and last.rule.act in _NOT_ON_OFFER
-            if (spoken_for and self._said.tags.isdisjoint(_HEDGES | {Tag.MINE})) or not self._left.keys().isdisjoint(sure_items(found)):
+            if (
+                spoken_for and self._said.tags.isdisjoint(_HEDGES | {Tag.MINE})
+            ) or not self._left.keys().isdisjoint(sure_items(found)):
                 return ()
             return found if len(set(sure_items(found))) < 2 else self._all_or_one(one, sure_items(found))
         if self._claim_names:
@@ -284,7 +322,11 @@ class _Turn:
             return [Mention(self._quoted, partial=True)]
         if not (self._brief and (bare or pointing)):
             return ()
-        theirs = self._talk.person(self._everyone[0]).topic if self._everyone and Tag.PERSON in self._said.tags else ()
+        theirs = (
+            self._talk.person(self._everyone[0]).topic
+            if self._everyone and Tag.PERSON in self._said.tags
+            else ()
+        )
         if self._me.topic and not (self._me.offered or self._me.asked):
             return [Mention(tuple(self._me.topic))]
         items = self._me.offered or self._me.asked or theirs or (self._talk.on_offer if pointing else ())
@@ -327,17 +369,32 @@ class _Turn:
     def _leaves(self, one: Statement) -> Iterator[Event]:
         own, act = {**self._me.claimed, **self._taken}, one.rule.act
         named = [item for mention in self._named(one) for item in mention.items[:MOST_MEANT]]
-        if one.clause.mentions or (named and not (self._earlier[-1].rule.act in _TAKING and self._earlier[-1].rule.sure)):
+        if one.clause.mentions or (
+            named and not (self._earlier[-1].rule.act in _TAKING and self._earlier[-1].rule.sure)
+        ):
             items = named
-        elif self._left or (self._taken and act is Act.WITHDRAW and one.tags & _LEAVING_ANOTHER != {Tag.WITHDRAW}):
+        elif self._left or (
+            self._taken and act is Act.WITHDRAW and one.tags & _LEAVING_ANOTHER != {Tag.WITHDRAW}
+        ):
             return
         else:
             asked = _unique(self._talk.person(login).subject for login in self._audience(one))
-            lists = (self._taken, self._quoted, self._me.offered, asked, own.keys() - self._worked_on, self._me.topic)
+            lists = (
+                self._taken,
+                self._quoted,
+                self._me.offered,
+                asked,
+                own.keys() - self._worked_on,
+                self._me.topic,
+            )
             items = next(filter(None, (sorted(item for item in found if item in own) for found in lists)), [])
         if act is Act.MOOT:
             items = [item for item in items if item not in self._worked_on]
-        event = self._leave(one, items) if one.rule.sure and act is not Act.YIELD else self._event(one, act, items)
+        event = (
+            self._leave(one, items)
+            if one.rule.sure and act is not Act.YIELD
+            else self._event(one, act, items)
+        )
         yield replace(event, sure=one.rule.sure)
 
     # Other people's claims
@@ -347,13 +404,20 @@ class _Turn:
         heirs = holders if act in (Act.GIVE, Act.RELEASE) else []
         if act is Act.GIVE and self._given == one.sentence and not (heirs or one.clause.mentions):
             return  # "@name takes it, so I'm handing it over" gives it once.
-        self._listening, self._given = heirs or self._listening, one.sentence if heirs and act is Act.GIVE else None
+        self._listening, self._given = (
+            heirs or self._listening,
+            one.sentence if heirs and act is Act.GIVE else None,
+        )
         others = [login for login in audience if login not in holders]
         excused = bool(holders) or not self._said.tags.isdisjoint((Tag.SORRY, Tag.ALREADY))
         for who in heirs or (others[:1] if act is Act.TURN_AWAY else others) or [""]:
             items = self._subject(one, who) or (self._subject(one, audience[0]) if heirs else ())
             if act is Act.GIVE and not self._source.maintainer and not one.clause.mentions:
-                items = tuple(self._left) or [item for item in items if item in self._me.claimed] or self._me.topic
+                items = (
+                    tuple(self._left)
+                    or [item for item in items if item in self._me.claimed]
+                    or self._me.topic
+                )
             shares = Tag.ALSO in one.tags or Tag.WITH in self._said.tags
             yield replace(self._event(one, act, items, who), shares=shares, hedged=excused)
 
@@ -364,8 +428,12 @@ class _Turn:
         about = [*self._quoted, *sure_items(one.clause.mentions[:FEW])]
         if self._above and not set(about).isdisjoint(self._talk.person(self._above).subject):
             return [self._above]
-        claimants = (self._talk.last_claimant.get(item, "") for item in about if one.rule.act is not Act.OFFER)
-        return [next((login for login in (*claimants, self._above) if login and login != self._source.by), "")]
+        claimants = (
+            self._talk.last_claimant.get(item, "") for item in about if one.rule.act is not Act.OFFER
+        )
+        return [
+            next((login for login in (*claimants, self._above) if login and login != self._source.by), "")
+        ]
 
     def _subject(self, one: Statement, login: str) -> Sequence[int]:
         """The items that a clause is about, when it is said to this person."""
@@ -374,7 +442,12 @@ class _Turn:
         named = one.clause.mentions if settled or act in (Act.AGREE, Act.OFFER) else self._named(one)
         if named or act is Act.OFFER:
             plain = (m for m in named if self._brief or not m.partial)
-            return [i for m in plain for i in m.items[:MOST_MEANT] if (m.sure and not (m.partial and m.weak)) or i in person.claimed]
+            return [
+                i
+                for m in plain
+                for i in m.items[:MOST_MEANT]
+                if (m.sure and not (m.partial and m.weak)) or i in person.claimed
+            ]
         if not self._brief and act is not Act.AGREE and not self._listening:
             return ()
         return [item for item in self._quoted if item in person.claimed] or person.subject

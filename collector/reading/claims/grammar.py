@@ -27,7 +27,11 @@ def objects_of(clause: Clause) -> list[Mention]:
         if piece.mention and not embedded and gap <= (0 if found and before.tag is not Tag.AND else 3):
             found.append(piece.mention)
         # "That" after a noun opens a clause about something else.
-        gap += 4 if piece.tag is Tag.IT and gap else piece.tag in UNKNOWN or (piece.tag is Tag.TAKEOVER and bool(found))
+        gap += (
+            4
+            if piece.tag is Tag.IT and gap
+            else piece.tag in UNKNOWN or (piece.tag is Tag.TAKEOVER and bool(found))
+        )
         gap = 0 if piece.mention and gap <= 3 else gap
     return found + list(clause.mentions[_LONGEST // 2 :] if len(found) >= _LONGEST // 2 else ())
 
@@ -36,7 +40,11 @@ def addressed_and_holders(one: Statement) -> tuple[list[str], list[str]]:
     """Those whom a clause speaks to, and those of whom it says that they have or get something."""
     addressed: list[str] = []
     holders: list[str] = []
-    pieces = [p for p in one.clause.pieces if p.tag not in SILENT] if not PEOPLE.isdisjoint(one.clause.tags) else []
+    pieces = (
+        [p for p in one.clause.pieces if p.tag not in SILENT]
+        if not PEOPLE.isdisjoint(one.clause.tags)
+        else []
+    )
     row = [Tag.STOP, Tag.STOP, *(piece.tag for piece in pieces), Tag.STOP]
     last = addressed
     for at, piece in enumerate(pieces):

@@ -29,13 +29,17 @@ def events_of(
     lists = {listing.item.comment_id for listing in names.listings}
     readable = {comment.id for comment in heard(thread.comments, definition)} - lists
     for comment in thread.comments:
-        source = Source(comment.author, comment.author.lower() in staff, comment.created_at, comment.url, comment.id)
+        source = Source(
+            comment.author, comment.author.lower() in staff, comment.created_at, comment.url, comment.id
+        )
         if comment.id in overrides.comments:
             events += (placed := list(_placed(comment, source, overrides)))
             talk.remember(placed)
         elif comment.id in readable:
             events += talk.events(source, read_comment(comment.body, comment.author, names, staff))
-    claimed = {(item, event.who.lower()) for event in events if event.act is Act.CLAIM for item in event.items}
+    claimed = {
+        (item, event.who.lower()) for event in events if event.act is Act.CLAIM for item in event.items
+    }
     return events + [
         event for item, listing in enumerate(names.listings) for event in _crossed_out(item, listing, claimed)
     ]
@@ -53,7 +57,9 @@ def _owners(thread: Thread, names: Names) -> Iterator[Event]:
         entry, text = listing.entry, shorten(listing.item.source or "", 280).strip()
         line = entry.line
         # A login without its @ counts if that person has written here.
-        unmarked = (word for word in line.text.removeprefix(line.label).split()[:2] if word.lower() in present)
+        unmarked = (
+            word for word in line.text.removeprefix(line.label).split()[:2] if word.lower() in present
+        )
         owners = [(login, "line-owner", _on_the_line(listing)) for login in (*line.owners, *unmarked)]
         if issue := issues.get(listing.item.issue) if listing.item.issue else None:
             source = Source(entry.author, True, issue.updated_at, issue.url)

@@ -51,7 +51,9 @@ class Ledger:
         return tuple(self._hints[key] for key in sorted(self._hints, key=lambda key: key[0]))
 
     def unplaced(self) -> tuple[Unplaced, ...]:
-        return tuple(sorted((one for own in self._unplaced.values() for one in own.values()), key=lambda one: one.at))
+        return tuple(
+            sorted((one for own in self._unplaced.values() for one in own.values()), key=lambda one: one.at)
+        )
 
     def evidence(self) -> tuple[Evidence, ...]:
         acted = {(item, url) for item, url, _, how in self._evidence if how != "none"}
@@ -102,7 +104,9 @@ class Ledger:
             if late and hold.hedged:
                 self._pass_on(item, event)
             self._acknowledge(item, event)
-        elif event.act is Act.REFUSE and (hold.claim.acknowledged_url != event.source.url or not event.source.comment_id):
+        elif event.act is Act.REFUSE and (
+            hold.claim.acknowledged_url != event.source.url or not event.source.comment_id
+        ):
             self._end(item, login, event, "refused")
         elif event.act is Act.TURN_AWAY and hold.claim.acknowledged_url in (None, event.source.url):
             # Said to the only claimant, "X is taken" may just confirm their claim.
@@ -118,7 +122,9 @@ class Ledger:
         if not login or not (by in holds or (item, event.source.url) in self._handed):
             if event.act is Act.GIVE and not holds:
                 self._hint(item, event)
-        elif event.act in (Act.GIVE, Act.GRANT) or (event.act is Act.ACCEPT and first and hold and hold.hedged):
+        elif event.act in (Act.GIVE, Act.GRANT) or (
+            event.act is Act.ACCEPT and first and hold and hold.hedged
+        ):
             self._end(item, by, event, "handed_over")
             if event.act is Act.GIVE or hold:
                 self._claim(item, event)
@@ -139,7 +145,9 @@ class Ledger:
         if hold.rule in _ON_THE_LIST and event.rule not in _ON_THE_LIST:
             # A line does not say when its owner was added, so the owner's own comment is the better record.
             holds[login] = structs.replace(hold, rule=event.rule)
-            self._change(item, login, login_as=event.who, at=source.at, url=source.url, acknowledged_at=source.at)
+            self._change(
+                item, login, login_as=event.who, at=source.at, url=source.url, acknowledged_at=source.at
+            )
         elif event.asks and hold.claim.acknowledged_by is None:
             self._change(item, login, asks_approval=True)
         if next(iter(holds)) == login == source.by.lower():
@@ -167,7 +175,9 @@ class Ledger:
         holds = self._holds[item]
         confirms = next(iter(holds), "") == event.who.lower()
         for login, hold in () if event.shares else list(holds.items()):
-            partner = hold.claim.acknowledged_url == event.source.url or (confirms and hold.claim.acknowledged_by)
+            partner = hold.claim.acknowledged_url == event.source.url or (
+                confirms and hold.claim.acknowledged_by
+            )
             if login != event.who.lower() and not partner:
                 self._end(item, login, event, "handed_over")
         if event.who.lower() not in holds:
@@ -176,7 +186,11 @@ class Ledger:
     def _acknowledge(self, item: int, event: Event) -> None:
         login, source = event.who.lower(), event.source
         if self._holds[item][login].claim.acknowledged_by is None:
-            answer = {"acknowledged_by": source.by, "acknowledged_at": source.at, "acknowledged_url": source.url}
+            answer = {
+                "acknowledged_by": source.by,
+                "acknowledged_at": source.at,
+                "acknowledged_url": source.url,
+            }
             self._change(item, login, asks_approval=False, **answer)
             self._record(item, event, "acknowledged")
 
@@ -201,7 +215,9 @@ class Ledger:
     def _hint(self, item: int, event: Event) -> None:
         login, source = event.who.lower(), event.source
         kind = "done" if event.act is Act.REPORT else "withdrawal" if event.act is Act.WITHDRAW else "claim"
-        if event.act is Act.TALK or (kind != "done" and (login in self._holds[item]) != (kind == "withdrawal")):
+        if event.act is Act.TALK or (
+            kind != "done" and (login in self._holds[item]) != (kind == "withdrawal")
+        ):
             return
         self._record(item, event, "hint")
         self._hints[item, login, kind] = Caution(

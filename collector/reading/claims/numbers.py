@@ -31,7 +31,9 @@ def with_numbers(pieces: list[Piece], names: Names, language: Language, *, bare_
                 end += 2
             run, after = pieces[start:end], pieces[end].tag if end < len(pieces) else Tag.STOP
             before = next((p.tag for p in reversed(result[-4:]) if p.tag not in _SKIPPED), Tag.COMMA)
-            announced = before is Tag.NUMBER or after is Tag.NUMBER_AFTER or _has_number_word(run[0], language)
+            announced = (
+                before is Tag.NUMBER or after is Tag.NUMBER_AFTER or _has_number_word(run[0], language)
+            )
             if sibling := _sibling(result[-2:], run, names):
                 run = sibling
             elif names.has_numbers and (announced or _is_bare_row(run[0], result, before, after, bare_rows)):

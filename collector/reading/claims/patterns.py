@@ -27,7 +27,9 @@ SILENT = tags(
 _LETTERS = {tag: chr(0x100 + index) for index, tag in enumerate(Tag)}
 _OPENING = r"\A supposed? (approve|accept|no|and|WHO)*"
 _LONGEST = 40
-_NAMES = re.compile("{name}(?:{and}?{name})+".format_map({tag.value: letter for tag, letter in _LETTERS.items()}))
+_NAMES = re.compile(
+    "{name}(?:{and}?{name})+".format_map({tag.value: letter for tag, letter in _LETTERS.items()})
+)
 
 
 def compiled(pattern: str) -> re.Pattern[str]:

@@ -20,7 +20,11 @@ _PUNCTUATION = {
     **dict.fromkeys(".!;", Tag.STOP),
     **dict.fromkeys(",—-", Tag.COMMA),
     **dict.fromkeys("&+/", Tag.AND),
-    "?": Tag.QUERY, ":": Tag.COLON, "(": Tag.OPEN, ")": Tag.CLOSE, "~": Tag.RANGE,
+    "?": Tag.QUERY,
+    ":": Tag.COLON,
+    "(": Tag.OPEN,
+    ")": Tag.CLOSE,
+    "~": Tag.RANGE,
 }
 _ONGOING = tuple(ending for table in tables().values() for ending in table.get("ongoing", ()))
 _ALSO_NOUNS = tags("withdraw switch verb")
@@ -85,7 +89,11 @@ def pieces_of(spans: list[Span], names: Names, *, bare_rows: bool = True) -> lis
     for piece, following in pairwise([*pieces, Piece(Tag.STOP)]):
         if piece.tag in _ENDS:
             piece.tag, piece.mention = Tag.NAME, names.at_end(_ENDS[piece.tag])
-        elif piece.tag is Tag.IDLE and following.mention and stem(piece.text.lower().split()[-1]) in names.topic:
+        elif (
+            piece.tag is Tag.IDLE
+            and following.mention
+            and stem(piece.text.lower().split()[-1]) in names.topic
+        ):
             # "I'll test X", in a tracker of tests.
             piece.tag = Tag.CLAIM if " " in piece.text else Tag.VERB
     return pieces
@@ -156,7 +164,9 @@ def _other(word: Word) -> Piece:
         return Piece(Tag.LINK, word.text, ref=None if word.deep else word.ref)
     if word.kind == "mark":
         return Piece(Tag.AND if word.text == "," else Tag.MARK, word.text)
-    return Piece(Tag.FIGURE if FIGURES.fullmatch(word.text) else Tag.CODE if word.code else Tag.WORD, word.text)
+    return Piece(
+        Tag.FIGURE if FIGURES.fullmatch(word.text) else Tag.CODE if word.code else Tag.WORD, word.text
+    )
 
 
 def _unlisted_tag(word: str) -> Tag:

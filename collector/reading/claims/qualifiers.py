@@ -39,7 +39,9 @@ def qualifiers_in(pieces: list[Piece], names: Names) -> list[str]:
         if key and not negated:
             several = map(squash, piece.text.split("/")) if "/" in piece.text else ()
             found += filter(names.qualifies, (key, previous + key, *several))
-        negated = piece.tag in (Tag.NOT, Tag.INSTEAD_OF) or (negated and piece.tag in (Tag.THE, Tag.FILLER, Tag.UNIT))
+        negated = piece.tag in (Tag.NOT, Tag.INSTEAD_OF) or (
+            negated and piece.tag in (Tag.THE, Tag.FILLER, Tag.UNIT)
+        )
         previous = key
     return found
 
@@ -102,7 +104,9 @@ def _narrow(
 
 
 def _in_sentence(pieces: list[Piece]) -> list[Piece]:
-    return pieces[: next((at for at, piece in enumerate(pieces) if piece.tag in (Tag.STOP, Tag.QUERY)), len(pieces))]
+    return pieces[
+        : next((at for at, piece in enumerate(pieces) if piece.tag in (Tag.STOP, Tag.QUERY)), len(pieces))
+    ]
 
 
 def _take_whole_groups(pieces: list[Piece]) -> None:

@@ -53,7 +53,9 @@ def read_comment(body: str, author: str, names: Names, maintainers: Collection[s
     lines = list(lines_of(body, names))
     for piece in (piece for line in lines for piece in line.pieces if piece.tag is Tag.PERSON):
         login = piece.text.lower()
-        piece.tag = Tag.MYSELF if login == author.lower() else Tag.STAFF if login in maintainers else Tag.PERSON
+        piece.tag = (
+            Tag.MYSELF if login == author.lower() else Tag.STAFF if login in maintainers else Tag.PERSON
+        )
     spoken = [line for line in lines if line.kind != "quote"]
     quotes = [line for line in lines if line.kind == "quote"]
     qualify(spoken, names)
@@ -67,7 +69,9 @@ def read_comment(body: str, author: str, names: Names, maintainers: Collection[s
     everything = frozenset().union(*(clause.tags for clause, _, _ in clauses))
     speaker = Speaker.MAINTAINER if author.lower() in maintainers else Speaker.CONTRIBUTOR
     statements = [
-        Statement(_rule_for(spelt(piece.tag for piece in clause.pieces), speaker, everything), clause, line, at)
+        Statement(
+            _rule_for(spelt(piece.tag for piece in clause.pieces), speaker, everything), clause, line, at
+        )
         for clause, line, at in clauses
     ]
     statements = list(_with_leftovers(_joined(statements), everything, speaker))
@@ -93,15 +97,28 @@ def _joined(statements: list[Statement]) -> list[Statement]:
         if more and one.clause.mentions and lead is not None and _continues(one, joined[lead]):
             joined[at] = structs.replace(one, rule=joined[lead].rule, lead=joined[lead].clause)
             joined[lead] = structs.replace(joined[lead], continued=True)
-        elif not more and not one.clause.bracketed and not _is_passing(one, joined[lead] if lead is not None else None):
+        elif (
+            not more
+            and not one.clause.bracketed
+            and not _is_passing(one, joined[lead] if lead is not None else None)
+        ):
             lead = at
             # "A, B and C are mine"
             for before in range(at - 1, max(at - _LOOK_BACK, -1), -1) if _has_subject(one) else ():
                 other = joined[before]
-                if other.sentence != one.sentence or other.rule.act is not Act.MORE or not other.clause.mentions:
+                if (
+                    other.sentence != one.sentence
+                    or other.rule.act is not Act.MORE
+                    or not other.clause.mentions
+                ):
                     break
                 joined[before] = structs.replace(joined[before], rule=one.rule, lead=one.clause)
-        elif more and one.clause.captions and one.clause.strange_words and not (lead is not None and _expects_names(joined[lead])):
+        elif (
+            more
+            and one.clause.captions
+            and one.clause.strange_words
+            and not (lead is not None and _expects_names(joined[lead]))
+        ):
             lead = None
     return joined
 
@@ -118,7 +135,11 @@ def _is_passing(one: Statement, lead: Statement | None) -> bool:
     """Whether a list may go on after it: "I'll do A, and once that is in, B"."""
     if lead is None:
         return False
-    chatter = one.rule is TALK and not one.clause.mentions and (_expects_names(lead) or one.sentence == lead.sentence)
+    chatter = (
+        one.rule is TALK
+        and not one.clause.mentions
+        and (_expects_names(lead) or one.sentence == lead.sentence)
+    )
     return chatter or Tag.WHEN in one.clause.tags or Tag.LIKENESS in one.clause.tags
 
 
@@ -136,7 +157,9 @@ def _continues(one: Statement, lead: Statement) -> bool:
         return (expects or not strange) and (leads_line or not strange) and PEOPLE.isdisjoint(one.clause.tags)
     if one.sentence == lead.sentence:
         return strange <= (3 if expects else 1) and (expects or Tag.BREAK not in one.clause.tags)
-    follows = lead.clause.captions or lead.continued or Tag.ALSO in one.clause.tags or lead.rule.act is Act.CLAIM
+    follows = (
+        lead.clause.captions or lead.continued or Tag.ALSO in one.clause.tags or lead.rule.act is Act.CLAIM
+    )
     return follows and strange <= expects and not any(mention.partial for mention in one.clause.mentions)
 
 
@@ -144,7 +167,9 @@ def _ends_in_please(clause: Clause) -> bool:
     return section("names").role_of(clause.pieces[-1].text.lower()) == "please"
 
 
-def _with_leftovers(statements: list[Statement], said: frozenset[Tag], speaker: Speaker) -> Iterator[Statement]:
+def _with_leftovers(
+    statements: list[Statement], said: frozenset[Tag], speaker: Speaker
+) -> Iterator[Statement]:
     """Names with nothing said about them are a claim: `BERT, please`, or `A is done. Now B.`"""
     strange = sum(one.clause.strange_words for one in statements)
     alone = strange < 2 and all(
@@ -154,7 +179,10 @@ def _with_leftovers(statements: list[Statement], said: frozenset[Tag], speaker: 
     )
     after_next = False
     # Someone who has said plainly what they take or drop means nothing by the other names.
-    decided = any(one.rule.sure and one.rule.act in (Act.CLAIM, Act.WITHDRAW) and one.clause.mentions for one in statements)
+    decided = any(
+        one.rule.sure and one.rule.act in (Act.CLAIM, Act.WITHDRAW) and one.clause.mentions
+        for one in statements
+    )
     for one in statements:
         if one.line.kind == "code" and not one.lead:
             continue
@@ -164,7 +192,12 @@ def _with_leftovers(statements: list[Statement], said: frozenset[Tag], speaker: 
             if one.clause.mentions and speaker is Speaker.MAINTAINER:
                 rule = POINTS_OUT
             elif one.clause.mentions:
-                shown = alone or announced or _ends_in_please(one.clause) or not (one.clause.tags.isdisjoint(_NEXT) and Tag.RETHINK not in said)
+                shown = (
+                    alone
+                    or announced
+                    or _ends_in_please(one.clause)
+                    or not (one.clause.tags.isdisjoint(_NEXT) and Tag.RETHINK not in said)
+                )
                 plain = not one.clause.strange_words and one.line.kind != "box" and Tag.SUMMARY not in said
                 rule = BARE_NAMES if shown and plain else UNREAD
             one = structs.replace(one, rule=rule)

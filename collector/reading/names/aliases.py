@@ -68,7 +68,9 @@ class Aliases:
         yield from ((INNER, squash(name)) for name in line.inner)
         if is_prose(listing):
             text, rank = line.label or line.text, INNER if line.sentence else SHORT
-            yield from ((rank, squash(name)) for name in (*_SPELT_AS_CODE.findall(text), *_proper_names(text)))
+            yield from (
+                (rank, squash(name)) for name in (*_SPELT_AS_CODE.findall(text), *_proper_names(text))
+            )
             return
         pieces, qualifiers = self.parts[index], self.qualifiers[index]
         first, last = self._usual

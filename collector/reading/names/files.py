@@ -147,8 +147,10 @@ class FileMap:
     def _is_name(self, index: int, key: str) -> bool:
         listing = self._listings[index]
         if (
-            listing.written and (listing.item.path or without_extension(listing.written) != listing.written)
-        ) or listing.item.parent or listing.entry.line.sentence:
+            (listing.written and (listing.item.path or without_extension(listing.written) != listing.written))
+            or listing.item.parent
+            or listing.entry.line.sentence
+        ):
             return False
         # A function is not the whole of the file or folder that shares its name.
         return "." not in listing.item.label or is_prose(listing) or key == squash(listing.item.label)

@@ -101,7 +101,11 @@ class Names:
         for index, listing in enumerate(listings):
             if listing.entry.line.sentence:
                 self._by_opening.setdefault(squash(listing.entry.line.label)[:_OPENING], []).append(index)
-            for ref in listing.issues if listing.entry.line.label else (*listing.issues, *(link.ref for link in listing.pulls[:1])):
+            for ref in (
+                listing.issues
+                if listing.entry.line.label
+                else (*listing.issues, *(link.ref for link in listing.pulls[:1]))
+            ):
                 self.by_ref.setdefault(ref, []).append(index)
             if (number := listing.entry.line.number) is not None:
                 self._by_number.setdefault(number, []).append(index)
@@ -218,7 +222,9 @@ class Names:
         if 1 < len(folder) <= _MANY and choice.best[0] in folder and self.listings[choice.best[0]].written:
             # `dreambooth` is short for train_dreambooth.py, but is also the folder that holds its siblings.
             return Mention(tuple(folder), False, key, short=True)
-        return Mention(choice.best, len(choice.best) == 1, key, short=choice.rank >= SHORT, partial=choice.rank >= INNER)
+        return Mention(
+            choice.best, len(choice.best) == 1, key, short=choice.rank >= SHORT, partial=choice.rank >= INNER
+        )
 
     def is_contested(self, mention: Mention) -> bool:
         return len(self.aliases.keys.get(mention.key, ())) > 1

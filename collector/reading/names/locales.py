@@ -13,7 +13,9 @@ from collector.reading.text.words import parts
 def _by_name() -> tuple[dict[str, str], dict[str, str]]:
     english = Locale("en")
     languages = {name.lower(): code for code, name in english.languages.items() if len(code) == 2}
-    regions = {name.lower(): code.lower() for code, name in (*english.territories.items(), *english.scripts.items())}
+    regions = {
+        name.lower(): code.lower() for code, name in (*english.territories.items(), *english.scripts.items())
+    }
     return languages, regions
 
 

@@ -82,11 +82,19 @@ class Judge:
         listings, titled = self._names.listings, set(sure_items(m for m in intent.titled if not m.partial))
         for item in self._by_files(pull, intent, tie, touched, finding):
             in_folder = listings[item].written and not any(o.exact and item in o.items for o in touched)
-            whole = tie >= Tie.RELATES and not listings[item].entry.line.sentence and (item in titled or not in_folder)
+            whole = (
+                tie >= Tie.RELATES
+                and not listings[item].entry.line.sentence
+                and (item in titled or not in_folder)
+            )
             finding.add([item], grounds.CHANGES_FILE if whole else grounds.CHANGES_PART)
         if finding.sure:
             # An item that has no file of its own can only be known by its name.
-            named = sure_items(m for m in intent.titled if not (m.weak or m.partial)) if tie >= Tie.RELATES else []
+            named = (
+                sure_items(m for m in intent.titled if not (m.weak or m.partial))
+                if tie >= Tie.RELATES
+                else []
+            )
             self._by_title([item for item in named if not listings[item].item.path], tie, finding)
         elif tie is Tie.DOES or not intent.does_other_than(self._tracker):
             self._by_name(pull, intent, tie, finding)
@@ -186,9 +194,17 @@ class Judge:
         if tie is Tie.MENTIONS:
             # It neither touches the file that it names nor says it is part of the work, but may give a row.
             numbered = sure_items(mention for mention in intent.titled if mention.key.startswith("#"))
-            named = [item for item in named if item in numbered or not (listings[item].written and pull.files)]
+            named = [
+                item for item in named if item in numbered or not (listings[item].written and pull.files)
+            ]
         self._by_title(named, tie, finding)
-        likely = [item for m in intent.titled if (m.partial or not m.sure) and not m.weak for item in m.items[:_FEW] if len(m.items) <= _FEW]
+        likely = [
+            item
+            for m in intent.titled
+            if (m.partial or not m.sure) and not m.weak
+            for item in m.items[:_FEW]
+            if len(m.items) <= _FEW
+        ]
         restated = [item for item in likely if self._names.nearby.restates(item, pull.title.split())]
         finding.add(restated if len(restated) == 1 else (), grounds.TITLE_OF_TASK)
         if not finding.sure and tie >= Tie.RELATES:
@@ -196,7 +212,11 @@ class Judge:
             plain = len(pull.body) < _BRIEF
             for mentions in (said.done, said.passing if tie is Tie.DOES else []):
                 exact = sure_items(m for m in mentions if not m.partial and (plain or not m.weak))
-                found = [i for i in exact if not listings[i].item.path or (tie is Tie.DOES and mentions is said.done)]
+                found = [
+                    i
+                    for i in exact
+                    if not listings[i].item.path or (tie is Tie.DOES and mentions is said.done)
+                ]
                 finding.add(() if finding.sure else self._leaves(found), grounds.DESCRIPTION)
             likely += [item for m in intent.paraphrased if len(m.items) == 1 for item in m.items]
         finding.add(self._leaves(likely), grounds.SHARED_WORDS)

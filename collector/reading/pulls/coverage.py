@@ -30,7 +30,9 @@ class Link(Struct, frozen=True, order=True):
 
 
 class Coverage:
-    def __init__(self, thread: Thread, code: Code | None, names: Names, overrides: Overrides, proof: Proof) -> None:
+    def __init__(
+        self, thread: Thread, code: Code | None, names: Names, overrides: Overrides, proof: Proof
+    ) -> None:
         self._names, self._tracker, self._proof = names, thread.issue.ref, proof
         self._pulls = {pull.ref: pull for pull in thread.pulls}
         self._found: dict[Ref, Finding] = defaultdict(Finding)
@@ -63,7 +65,9 @@ class Coverage:
                 claims[event.who.lower()].append(event)
         for ref, pull in self._pulls.items():
             if ref not in self._settled:
-                self._by_claim(pull, self._found[ref], held_by.get(pull.author.lower(), ()), claims[pull.author.lower()])
+                self._by_claim(
+                    pull, self._found[ref], held_by.get(pull.author.lower(), ()), claims[pull.author.lower()]
+                )
         return sorted(self._graded(), key=lambda link: (link.item, link.ref))
 
     def _graded(self) -> Iterator[Link]:
@@ -77,7 +81,11 @@ class Coverage:
                     yield Link(item, ref, ground, whole)
             if pull and has_merged(pull) and self._ends_it_all(pull, finding):
                 listings = enumerate(self._names.listings)
-                left = (item for item, one in listings if one.item.checked is False and item not in finding.grounds)
+                left = (
+                    item
+                    for item, one in listings
+                    if one.item.checked is False and item not in finding.grounds
+                )
                 yield from (Link(item, ref, grounds.CLOSES_TRACKER, False) for item in left)
 
     def _ends_it_all(self, pull: Pull, finding: Finding) -> bool:
@@ -89,7 +97,9 @@ class Coverage:
         found = {ref: self._names.by_ref[ref] for ref in intent.ties if ref in self._names.by_ref}
         listings = self._names.listings
         # "Closes #2, part of #1" does #2, where #1 only groups it with others.
-        leaves = {ref: items for ref, items in found.items() if not all(listings[i].item.parent for i in items)}
+        leaves = {
+            ref: items for ref, items in found.items() if not all(listings[i].item.parent for i in items)
+        }
         for ref, items in (leaves or found).items():
             tie = intent.ties[ref]
             if ref in self._pulls or tie is Tie.DISOWNS:
@@ -139,14 +149,23 @@ class Coverage:
     def _by_claim(self, pull: Pull, finding: Finding, holds: Collection[int], claims: list[Event]) -> None:
         """Two doubtful signs that agree are a sure one: what the pull request may be for, its author holds."""
         elsewhere = self.worked_on[pull.author.lower()].keys() - finding.sure if finding.sure else set[int]()
-        touched = [item for items in finding.if_claimed for item in items if item in holds and item not in elsewhere]
+        touched = [
+            item for items in finding.if_claimed for item in items if item in holds and item not in elsewhere
+        ]
         finding.add(touched, grounds.CLAIMED_FILE)
         if not finding.sure:
             hinted = [item for item, ground in finding.grounds.items() if ground is grounds.SHARED_WORDS]
             finding.add([item for item in hinted if item in holds], grounds.CLAIMED)
         if not finding.sure and finding.undecided:
             before = [event for event in claims if event.source.at <= pull.created_at]
-            last = {item for event in before if event.source.at == before[-1].source.at for item in event.items}
+            last = {
+                item for event in before if event.source.at == before[-1].source.at for item in event.items
+            }
             last = {item for item in last if item in holds} - self.worked_on[pull.author.lower()].keys()
             if len(last) == 1 and not self._names.listings[min(last)].item.path:
-                finding.add(last, grounds.CLAIMED if self._names.listings[min(last)].entry.line.sentence is False else grounds.SHARED_WORDS)
+                finding.add(
+                    last,
+                    grounds.CLAIMED
+                    if self._names.listings[min(last)].entry.line.sentence is False
+                    else grounds.SHARED_WORDS,
+                )

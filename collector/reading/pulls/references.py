@@ -104,7 +104,11 @@ class Intent:
             return []
         qualify([line], self._names)
         sentences = list(sentences_of(line.pieces))
-        return [[with_descriptions(c, self._names, in_title=True) for c in one] for one in sentences] if describing else sentences
+        return (
+            [[with_descriptions(c, self._names, in_title=True) for c in one] for one in sentences]
+            if describing
+            else sentences
+        )
 
     def _sort(self, sentences: list[list[Clause]], named: Named) -> None:
         for sentence in (one for one in sentences if any(clause.mentions for clause in one)):
@@ -117,7 +121,9 @@ class Intent:
                 put_off[at] = put_off[at] or before
                 model = any(Tag.LIKENESS in other.tags for other in sentence[at + 1 : at + 2])
                 left = put_off[at] or after or model or not clause.tags.isdisjoint(_ASIDES)
-                into = named.left if left else named.done if self._is_about_the_work(clause) else named.passing
+                into = (
+                    named.left if left else named.done if self._is_about_the_work(clause) else named.passing
+                )
                 into.extend(mention for mention in clause.mentions if not mention.group or mention.sure)
 
     def _is_about_the_work(self, clause: Clause) -> bool:
