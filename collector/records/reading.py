@@ -12,6 +12,7 @@ STATUS_MARKER = "<!-- partof:status -->"
 
 
 How = Literal["files", "name", "line", "issue", "history", "comment"]
+Doubt = Literal["claim", "withdrawal", "pull", "done"]
 Ending = Literal["withdrawn", "refused", "handed_over"]
 Effect = Literal["claimed", "acknowledged", "answered", "covers", "finishes", "hint", "none"] | Ending
 
@@ -104,7 +105,7 @@ class Caution(Struct, frozen=True, kw_only=True):
     url: str
     text: str
     """The words that it rests on: a sentence of the comment, or the pull request's title."""
-    kind: Literal["claim", "withdrawal", "pull", "done"] = "claim"
+    kind: Doubt = "claim"
     """What it may mean: `login` has the item, or gave it up; a pull request is for it; it is finished."""
     comment_id: int | None = None
     pull: Ref | None = None

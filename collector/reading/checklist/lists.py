@@ -48,7 +48,7 @@ def _continuation(walk: Walk, listed: list[Entry], seen: set[str], groups: set[s
     if "continues" in cues:
         regrouped = "report" not in cues and all(e.groups and e.groups[-1] not in groups for e in entries)
         return entries if regrouped else new
-    # Sentences with boxes are most often somebody's summary, so with no word of it only names add to the list.
+    # Sentences with boxes are most often a summary. Unless it says that it continues, only names are added.
     alike = not any(map(_is_prose, new)) and not all(map(_is_prose, listed))
     return new if alike and len(new) == len(entries) and "report" not in cues else []
 

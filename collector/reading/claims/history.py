@@ -1,12 +1,14 @@
-"""Every event of a thread in order: the owners on the list, then the comments, as the definition corrects them."""
+"""A thread's events in order: the owners on the list, then the comments as the definition corrects them."""
 
-from collections.abc import Collection, Iterator, Mapping
-from datetime import datetime
+from collections.abc import Collection, Iterator
 
 from collector.reading.checklist.items import Listing
-from collector.reading.claims.events import Conversation, Event, Source
+from collector.reading.claims import rules
+from collector.reading.claims.conversation import Conversation, WorkedOn
+from collector.reading.claims.events import Event, Source
 from collector.reading.claims.rules import Act
 from collector.reading.claims.statements import read_comment
+from collector.reading.claims.turns import take_turn
 from collector.reading.names.index import Names
 from collector.reading.overrides import Overrides
 from collector.reading.people import heard
@@ -21,7 +23,7 @@ def events_of(
     definition: Definition,
     names: Names,
     overrides: Overrides,
-    worked_on: Mapping[str, Mapping[int, datetime | None]],
+    worked_on: WorkedOn,
 ) -> list[Event]:
     staff, talk = maintainers(thread, definition), Conversation(names, worked_on)
     events = list(_owners(thread, names))
@@ -36,7 +38,7 @@ def events_of(
             events += (placed := list(_placed(comment, source, overrides)))
             talk.remember(placed)
         elif comment.id in readable:
-            events += talk.events(source, read_comment(comment.body, comment.author, names, staff))
+            events += take_turn(talk, source, read_comment(comment.body, comment.author, names, staff))
     claimed = {
         (item, event.who.lower()) for event in events if event.act is Act.CLAIM for item in event.items
     }
@@ -60,13 +62,15 @@ def _owners(thread: Thread, names: Names) -> Iterator[Event]:
         unmarked = (
             word for word in line.text.removeprefix(line.label).split()[:2] if word.lower() in present
         )
-        owners = [(login, "line-owner", _on_the_line(listing)) for login in (*line.owners, *unmarked)]
+        owners = [(login, rules.LINE_OWNER, _on_the_line(listing)) for login in (*line.owners, *unmarked)]
         if issue := issues.get(listing.item.issue) if listing.item.issue else None:
             source = Source(entry.author, True, issue.updated_at, issue.url)
-            owners += [(login, "issue-assignee", source) for login in issue.assignees if not is_bot(login)]
+            owners += [
+                (login, rules.ISSUE_ASSIGNEE, source) for login in issue.assignees if not is_bot(login)
+            ]
         for login, rule, source in owners:
-            if entry.pinged and rule == "line-owner":
-                yield Event(Act.CLAIM, login, (item,), "line-ping", source, text, sure=False)
+            if entry.pinged and rule is rules.LINE_OWNER:
+                yield Event(Act.CLAIM, login, (item,), rules.LINE_PING, source, text, sure=False)
             else:
                 yield Event(Act.GIVE, login, (item,), rule, source, text, shares=True)
 
@@ -75,13 +79,15 @@ def _crossed_out(item: int, listing: Listing, claimed: Collection[tuple[int, str
     line, text = listing.entry.line, shorten(listing.item.source or "", 280).strip()
     for login in line.former_owners:
         if login not in line.owners and (item, login.lower()) in claimed:
-            yield Event(Act.REFUSE, login, (item,), "line-crossed-out", _on_the_line(listing), text)
+            yield Event(Act.REFUSE, login, (item,), rules.CROSSED_OUT, _on_the_line(listing), text)
 
 
 def _placed(comment: Comment, source: Source, overrides: Overrides) -> Iterator[Event]:
     text = shorten(comment.body, 280)
     for login, items, unknown in overrides.comments[comment.id]:
-        yield Event(Act.CLAIM, login or comment.author, tuple(items), "placed", source, text)
+        yield Event(Act.CLAIM, login or comment.author, tuple(items), rules.PLACED, source, text)
         if unknown:
             reason = f"The definition places it on {', '.join(unknown)}, which names no single item."
-            yield Event(Act.CLAIM, comment.author, (), "placed", source, text, sure=False, unplaced=reason)
+            yield Event(
+                Act.CLAIM, comment.author, (), rules.PLACED, source, text, sure=False, unplaced=reason
+            )

@@ -7,16 +7,16 @@ from itertools import islice
 from msgspec import Struct, structs
 
 from collector.reading.claims.events import FEW, Event
-from collector.reading.claims.rules import Act
-from collector.records.reading import Caution, Claim, Effect, Evidence, Item, Unplaced
+from collector.reading.claims.rules import ISSUE_ASSIGNEE, LINE_OWNER, SAYS_NO, UNREAD, Act, Rule
+from collector.records.reading import Caution, Claim, Doubt, Effect, Evidence, Item, Unplaced
 
-_ON_THE_LIST = ("line-owner", "issue-assignee")
-_FLEETING = "unread"
+_ON_THE_LIST = (LINE_OWNER, ISSUE_ASSIGNEE)
+_KINDS: dict[Act, Doubt] = {Act.REPORT: "done", Act.WITHDRAW: "withdrawal"}
 
 
 class _Hold(Struct, frozen=True):
     claim: Claim
-    rule: str
+    rule: Rule
     hedged: bool = False
     """It was made for the case that an earlier holder has stopped, and lapses if they carry on."""
     objected: bool = False
@@ -98,7 +98,7 @@ class Ledger:
             for holder in [login] if hold and not late else [one for one in holds if one != login]:
                 self._end(item, holder, event, "refused")
         elif hold is None:
-            if event.act in (Act.GRANT, Act.TURN_AWAY) and not holds and event.rule != "says-no":
+            if event.act in (Act.GRANT, Act.TURN_AWAY) and not holds and event.rule is not SAYS_NO:
                 self._hint(item, event)
         elif event.act is Act.GRANT or (event.act is Act.AGREE and not late):
             if late and hold.hedged:
@@ -146,7 +146,7 @@ class Ledger:
             # A line does not say when its owner was added, so the owner's own comment is the better record.
             holds[login] = structs.replace(hold, rule=event.rule)
             self._change(
-                item, login, login_as=event.who, at=source.at, url=source.url, acknowledged_at=source.at
+                item, login, login=event.who, at=source.at, url=source.url, acknowledged_at=source.at
             )
         elif event.asks and hold.claim.acknowledged_by is None:
             self._change(item, login, asks_approval=True)
@@ -201,9 +201,9 @@ class Ledger:
             self._change(item, event.who.lower(), asks_approval=False)
             self._record(item, event, "answered")
 
-    def _change(self, item: int, login: str, login_as: str = "", **fields: object) -> None:
+    def _change(self, item: int, login: str, /, **fields: object) -> None:
         hold = self._holds[item][login]
-        claim = structs.replace(hold.claim, login=login_as or hold.claim.login, **fields)
+        claim = structs.replace(hold.claim, **fields)
         self._holds[item][login] = structs.replace(hold, claim=claim)
 
     def _end(self, item: int, login: str, event: Event, how: Effect) -> None:
@@ -214,7 +214,7 @@ class Ledger:
 
     def _hint(self, item: int, event: Event) -> None:
         login, source = event.who.lower(), event.source
-        kind = "done" if event.act is Act.REPORT else "withdrawal" if event.act is Act.WITHDRAW else "claim"
+        kind = _KINDS.get(event.act, "claim")
         if event.act is Act.TALK or (
             kind != "done" and (login in self._holds[item]) != (kind == "withdrawal")
         ):
@@ -226,10 +226,11 @@ class Ledger:
             at=source.at,
             url=source.url,
             text=event.text,
-            kind=kind,  # type: ignore[arg-type]
+            kind=kind,
             comment_id=source.comment_id,
-            rule=event.rule,
-            fleeting=event.rule == _FLEETING,
+            rule=event.rule.id,
+            # From somebody who has offered to help, a name is more than a passing mention.
+            fleeting=event.rule is UNREAD and not self._unplaced[login],
         )
 
     def _forget_hints(self, item: int, login: str) -> None:
@@ -259,6 +260,6 @@ class Ledger:
             at=source.at,
             url=source.url,
             text=event.text,
-            rule=event.rule,
+            rule=event.rule.id,
         )
         self._evidence.setdefault((item, source.url, event.who.lower(), how), evidence)

@@ -8,6 +8,7 @@ second contributor and anything else is by `a`. After `=>` comes how it ends: `a
 hint. The rule must be among those that read the last comment.
 """
 
+import re
 from enum import Enum, auto
 from functools import cached_property
 
@@ -74,13 +75,14 @@ class Rule(Struct, frozen=True, dict=True):
     """Tags that the comment must not have."""
 
     @cached_property
-    def _tests(self):  # type: ignore[no-untyped-def]
-        return compiled(self.pattern).search, tags(self.near), tags(self.unless)
+    def _tests(self) -> tuple[re.Pattern[str], frozenset[Tag], frozenset[Tag]]:
+        return compiled(self.pattern), tags(self.near), tags(self.unless)
 
     def fits(self, clause: str, comment: frozenset[Tag]) -> bool:
         """`clause` is as `patterns.spelt` gives it."""
-        search, near, unless = self._tests
-        return bool(search(clause)) and comment.isdisjoint(unless) and not (near and comment.isdisjoint(near))
+        pattern, near, unless = self._tests
+        in_place = comment.isdisjoint(unless) and not (near and comment.isdisjoint(near))
+        return in_place and bool(pattern.search(clause))
 
 
 ANY, STAFF, GUEST = Speaker
@@ -123,13 +125,15 @@ RULES = (
          Act.TURN_AWAY, SURE, TWICE + "m: @b that's already assigned => a:MPNet"),
     Rule("nobody-has-it", ANY, "nobody | ^ THING? (is|have) not (is|have)* (taken|assign|done|underway)",
          Act.ASK, SURE, "Nobody is assigned to T5 =>"),
-    Rule("leaves-to-others", ANY, "THING (is|can (is WORD)?)? away | (hand|assign) .* (others|away) | suggest by assign",
+    Rule("leaves-to-others", ANY,
+         "THING (is|can (is WORD)?)? away | (hand|assign) .* (others|away) | suggest by assign",
          Act.WITHDRAW, SURE, HAS + "MPNet can go to someone else =>"),
     Rule("assigns", ANY, "(?<!not) (assign|hand) [^ asked]* $",
          Act.GIVE, SURE, HAS + "m: Reassigning MPNet to @b => b:MPNet"),
     Rule("gives-to", ANY, "^ (I is?)? WORK? THING by WORD? WHO $ | ^ THING is? taken WHO $",
          Act.GIVE, SURE, "m: T5 -> @b => b:T5", unless="already sorry"),
-    Rule("will-do-it", ANY, "(?<! myself and) person ((is|have)? plan is?|can) (WORK|have) THING (WORD|myself)* $",
+    Rule("will-do-it", ANY,
+         "(?<! myself and) person ((is|have)? plan is?|can) (WORK|have) THING (WORD|myself)* $",
          Act.GIVE, SURE, "m: @b is going to handle T5 => b:T5"),
     Rule("takes-over", ANY, "person is doing THING",
          Act.GIVE, SURE, HAS + "@b is taking over MPNet => b:MPNet", near="takeover hand"),
@@ -141,9 +145,11 @@ RULES = (
     # Refusing and releasing
     Rule("releases", STAFF, "^ (I (is|have)?)? (THING is?)? release ((THING|WHO) [^ asked]*)? $",
          Act.RELEASE, SURE, HAS + "m: Unassigning @a =>"),
-    Rule("refuses", STAFF, "refuse (WORK|THING|WHO|vague|away)* asked? $ | ^ (you can|me have WORD) not by? verb THING $",
+    Rule("refuses", STAFF,
+         "refuse (WORK|THING|WHO|vague|away)* asked? $ | ^ (you can|me have WORD) not by? verb THING $",
          Act.REFUSE, SURE, ASKS + "m: @a please don't =>"),
-    Rule("not-needed", STAFF, "^ (THING WORD? is? already?)? moot (by? verb)? THING? WORD? $ | ^ (me is)? moot THING",
+    Rule("not-needed", STAFF,
+         "^ (THING WORD? is? already?)? moot (by? verb)? THING? WORD? $ | ^ (me is)? moot THING",
          Act.REFUSE, SURE, ASKS + "m: @a MPNet is deprecated =>"),
     Rule("done-before", STAFF, "^ THING (is|was|have is) already? done",
          Act.TURN_AWAY, SURE, ASKS + "m: Sorry, that was fixed in #5 =>", near="sorry already"),
@@ -162,19 +168,23 @@ RULES = (
     Rule("away-for-now", ANY, "unable | cannot | no_time",
          Act.TALK, SURE, HAS + "I won't have time until Monday => a:MPNet",
          near="delay", unless="others free suggest release away"),
-    Rule("will-not", ANY, "(unable|no_time|^ (me is|plan)? not) is? (WORK (THING|mine)?|THING) (myself|mine)? $ | no_time $",
+    Rule("will-not", ANY,
+         "(unable|no_time|^ (me is|plan)? not) is? (WORK (THING|mine)?|THING) (myself|mine)? $ | no_time $",
          Act.WITHDRAW, SURE, HAS + "I won't be able to finish MPNet =>"),
     Rule("cannot-any-more", ANY, "(cannot|unable|^ can not) (WORK|WORD){0,2} (THING WORD?)? $",
          Act.WITHDRAW, SURE, HAS + "Sorry, I can't do it any more =>",
          near="anymore sorry others free suggest release withdraw", unless="asked idle"),
     Rule("cannot", ANY, "(cannot|unable) WORK (THING|$) | (?<!not) withdraw THING",
          Act.WITHDRAW, HINT, HAS + "I can't fix it => a:MPNet a?MPNet", unless="asked"),
-    Rule("invites-others", GUEST, "^ (others (can|plan|is)? (verb|have|free)|suggest) by? verb? (it|name)? asked? $"
+    Rule("invites-others", GUEST,
+         "^ (others (can|plan|is)? (verb|have|free)|suggest) by? verb? (it|name)? asked? $"
          "| ^ (name|it) is? free (by? (others|away) .*)? $",
          Act.WITHDRAW, SURE, HAS + "Someone else can take MPNet =>", unless="link help"),
     Rule("says-no-more", GUEST, "^ no $",
-         Act.DECLINE, SURE, HAS + "m: @a are you still on MPNet? || No, sorry =>", unless="still delay claim"),
-    Rule("nothing-to-do", GUEST, "^ THING? (is|have|was|behaves)* (moot|already done|done already) [^ asked]* $",
+         Act.DECLINE, SURE, HAS + "m: @a are you still on MPNet? || No, sorry =>",
+         unless="still delay claim"),
+    Rule("nothing-to-do", GUEST,
+         "^ THING? (is|have|was|behaves)* (moot|already done|done already) [^ asked]* $",
          Act.MOOT, SURE, HAS + "MPNet needs no change =>"),
 
     # Claims
@@ -184,34 +194,48 @@ RULES = (
          Act.YIELD, SURE, TWICE + "b: Oops, I missed that => a:MPNet"),
     Rule("would-take", GUEST, "me can WORD? verb",
          Act.CLAIM, SURE, "I'd take T5 => a:T5", unless="not no_time unable cannot sorry"),
-    Rule("idle", ANY, "(I|plan) (is|have|can|was)* idle (?! and verb) | ^ idle | I (is|have)? not | me (was|can)"
+    Rule("idle", ANY,
+         "(I|plan) (is|have|can|was)* idle (?! and verb) | ^ idle | I (is|have)? not | me (was|can)"
          "| I [^ name]* others | intent WHO verb | WORK question name",
          Act.TALK, SURE, "I'll review T5 =>"),
-    Rule("mine", ANY, "^ [^ not behaves]* (THING|pr) (is|plan is)? (taken|underway|verb)? mine | ^ vague? mine | ^ name it is $",
+    Rule("mine", ANY,
+         "^ [^ not behaves]* (THING|pr) (is|plan is)? (taken|underway|verb)? mine | ^ vague? mine"
+         "| ^ name it is $",
          Act.CLAIM, SURE, "T5 is mine => a:T5"),
     Rule("signs-up", ANY, "^ [^ word not]* claim",
          Act.CLAIM, SURE, "Put me down for T5 => a:T5"),
     Rule("reviews-a-pull", STAFF, "I .* name pr",
          Act.TALK, SURE, "m: I'll look at the T5 PR =>"),
-    Rule("commits", ANY, "(intent|ask) (is|by|myself|it|idle and|grant and?)* (WORK|grant) | intent name WORD? $"
+    Rule("commits", ANY,
+         "(intent|ask) (is|by|myself|it|idle and|grant and?)* (WORK|grant) | intent name WORD? $"
          "| WHO and (me|myself) is? (plan|doing|ing) | myself and WHO",
          Act.CLAIM, SURE, "I'll take T5 => a:T5"),
     Rule("at-work", ANY, "me (is|have|already)* (plan is?)? (WORK|taken) [^ asked]* $",
          Act.CLAIM, SURE, "I'm working on T5 => a:T5"),
-    Rule("without-i", ANY, r"\A (approve|accept|and|staff|supposed)* (is? plan is? WORK|doing|plan name) [^ is behaves can plan have asked]* $",
+    Rule("without-i", ANY,
+         r"\A (approve|accept|and|staff|supposed)* (is? plan is? WORK|doing|plan name)"
+         r" [^ is behaves can plan have asked]* $",
          Act.CLAIM, SURE, "Taking T5 => a:T5", unless="likeness"),
-    Rule("terse", GUEST, r"\A (approve|accept|and|staff)* (can|WORD? by)? (verb+|taken|adding myself) (name WORD?|vague)? $",
+    Rule("terse", GUEST,
+         r"\A (approve|accept|and|staff)* (can|WORD? by)? (verb+|taken|adding myself) (name WORD?|vague)? $",
          Act.CLAIM, SURE, "take T5 => a:T5"),
-    Rule("wants", GUEST, "(intent|ask) (have|word)? (THING|vague) (done .* | asked? $ | WORD by) | intent have (WORD|pr){1,2} name"
+    Rule("wants", GUEST,
+         "(intent|ask) (have|word)? (THING|vague) (done .* | asked? $ | WORD by)"
+         "| intent have (WORD|pr){1,2} name"
          "| intent word (it|them|every) .{0,2} $",
          Act.CLAIM, SURE, "I'd like T5 => a:T5"),
-    Rule("any-verb", GUEST, "(intent|ask|me is plan|^ plan) (is|by)? (WORD|adding|pr|by){1,3} name | me (is ing|have|word) WORD? pr name",
+    Rule("any-verb", GUEST,
+         "(intent|ask|me is plan|^ plan) (is|by)? (WORD|adding|pr|by){1,3} name"
+         "| me (is ing|have|word) WORD? pr name",
          Act.CLAIM, SURE, "I'll modernise T5 => a:T5"),
     Rule("will-myself", STAFF, "intent (word|adding)? name",
          Act.CLAIM, SURE, "m: I'll simplify T5 myself => m:T5", near="myself"),
-    Rule("under-way", GUEST, "^ (name WORD? is?|me have name) underway [^ link WHO asked]* $ | ^ underway name? $",
+    Rule("under-way", GUEST,
+         "^ (name WORD? is?|me have name) underway [^ link WHO asked]* $ | ^ underway name? $",
          Act.BEGUN, SURE, "T5 is under way => a:T5"),
-    Rule("may-intend", ANY, "(intent|ask|^ plan) [^ asked]* name [^ asked]* $ | me (is|have|already)+ (ing|adding|pr) .* name"
+    Rule("may-intend", ANY,
+         "(intent|ask|^ plan|me is plan) [^ asked]* name [^ asked]* $"
+         "| me (is|have|already)+ (ing|adding|pr) .* name"
          "| (me have|and have verb) .* name",
          Act.CLAIM, HINT, "I'm simplifying T5 => a?T5"),
 
@@ -230,7 +254,8 @@ RULES = (
          Act.ACCEPT, SURE, HAS + "b: @a may I take over MPNet? || Sure => b:MPNet"),
     Rule("agrees", STAFF, "approve | accept",
          Act.AGREE, SURE, ASKS + "m: Thanks! => a:MPNet"),
-    Rule("more-names", ANY, r"\A (supposed|staff|myself|accept)* (THING|WORD|and|vague|by|with|myself|verb)* $",
+    Rule("more-names", ANY,
+         r"\A (supposed|staff|myself|accept)* (THING|WORD|and|vague|by|with|myself|verb)* $",
          Act.MORE, SURE, "I'll take these:\n- MPNet\n- T5 => a:MPNet a:T5"),
     Rule("points-out", STAFF, "name",
          Act.OFFER, SURE, "m: T5 has few tests =>"),
@@ -240,10 +265,18 @@ RULES = (
          Act.TALK, SURE, "That was quick =>"),
 )
 
-# What a clause of names alone does when it continues no other, and what any comment does to those it addresses.
+# What names alone do when they continue no clause, and what any comment does to those whom it addresses.
 BARE_NAMES = Rule("bare-names", GUEST, "", Act.CLAIM, SURE, "T5, please => a:T5")
 REPLIES = Rule("replies", ANY, "", Act.ANSWER, SURE, ASKS + "m: @a have you read the guide? => a:MPNet")
 # fmt: on
 
+# What is read from the list and the definition, and not from a clause. history.py applies these.
+LINE_OWNER = Rule("line-owner", STAFF, "", Act.GIVE, SURE, "")
+LINE_PING = Rule("line-ping", STAFF, "", Act.CLAIM, HINT, "")
+CROSSED_OUT = Rule("line-crossed-out", STAFF, "", Act.REFUSE, SURE, "")
+ISSUE_ASSIGNEE = Rule("issue-assignee", STAFF, "", Act.GIVE, SURE, "")
+PLACED = Rule("placed", STAFF, "", Act.CLAIM, SURE, "")
+
 BY_ID = {rule.id: rule for rule in (*RULES, BARE_NAMES, REPLIES)}
 ASIDE, POINTS_OUT, UNREAD, TALK = (BY_ID[name] for name in ("aside", "points-out", "unread", "talk"))
+SAYS_NO = BY_ID["says-no"]

@@ -1,7 +1,7 @@
 """Reads a comment as statements: each a clause, the rule that fits it, and the items that it names."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from msgspec import Struct, structs
 
@@ -36,13 +36,13 @@ class Statement(Struct, frozen=True, gc=False):
         return self.clause.tags | self.lead.tags if self.lead else self.clause.tags
 
 
-class Said(Struct, frozen=True):
+class Said(Struct, frozen=True, dict=True):
     statements: Sequence[Statement]
     tags: frozenset[Tag]
     """Every tag in the comment's own words."""
     quoted: Sequence[Mention]
 
-    @property
+    @cached_property
     def is_brief(self) -> bool:
         """People sign up in a few words. In an essay, an "it" or a shared word may be about anything."""
         return sum(len(one.clause.pieces) for one in self.statements[:_BRIEF]) < _BRIEF

@@ -73,9 +73,9 @@ class Aliases:
             )
             return
         pieces, qualifiers = self.parts[index], self.qualifiers[index]
-        first, last = self._usual
-        start = len(pieces) > 1 and (pieces[0] in first or pieces[0] in qualifiers)
-        end = len(pieces) - (len(pieces) > 1 and (pieces[-1] in last or pieces[-1] in qualifiers))
+        prefixes, suffixes = self._usual
+        start = len(pieces) > 1 and (pieces[0] in prefixes or pieces[0] in qualifiers)
+        end = len(pieces) - (len(pieces) > 1 and (pieces[-1] in suffixes or pieces[-1] in qualifiers))
         for short in {"".join(pieces[start:]), "".join(pieces[:end]), "".join(pieces[start:end])}:
             if len(short) > 1:
                 yield SHORT, short

@@ -86,7 +86,7 @@ class Names:
             for name in listing.entry.line.names[1:]
             if spelt[name] == 1 and listing.entry.line.sentence
         } | {listing.item.claim_name: index for index, listing in enumerate(listings)}
-        self._pages = {listing.entry.line.page for listing in listings}
+        self._by_page: dict[str, list[int]] = {}
         self._sorted = sorted([*self.aliases.keys, *self.aliases.groups])
         self._qualifiers = frozenset().union(*set(self.aliases.qualifiers))
         self.pulls = {pull.ref for pull in thread.pulls}
@@ -99,6 +99,7 @@ class Names:
         self._listed = [index for index, listing in enumerate(listings) if listing.item.listed]
         self._by_opening: dict[str, list[int]] = {}
         for index, listing in enumerate(listings):
+            self._by_page.setdefault(listing.entry.line.page, []).append(index)
             if listing.entry.line.sentence:
                 self._by_opening.setdefault(squash(listing.entry.line.label)[:_OPENING], []).append(index)
             for ref in (
@@ -168,7 +169,9 @@ class Names:
     def _linked(self, url: str) -> list[Mention]:
         """The item whose page this is, if the address ends as the item's link does, or in all of its name."""
         slug = slug_of(url)
-        fits = ("-" in slug or slug in self._pages) and squash(slug) in self.aliases.keys
+        if slug and (items := self._by_page.get(slug)):
+            return [Mention(tuple(items), len(items) == 1)]
+        fits = "-" in slug and squash(slug) in self.aliases.keys
         return [self._mention(squash(slug))] if fits else []
 
     def _longest(self, words: Sequence[Word], start: int) -> tuple[int, list[Mention]]:

@@ -50,8 +50,7 @@ class Coverage:
             self._found[ref] = Finding()
             if ref.number not in overrides.ignored_pulls:
                 self._found[ref].add(overrides.pulls[ref.number], grounds.PLACED)
-        self.worked_on: dict[str, dict[int, datetime | None]] = defaultdict(dict)
-        """By login in lower case: the items that their pull requests cover, and when the first was opened."""
+        self.worked_on: dict[str, dict[int, datetime]] = defaultdict(dict)
         for ref, pull in self._pulls.items():
             for item in self._found[ref].sure if pull.state == "open" or has_merged(pull) else ():
                 self.worked_on[pull.author.lower()].setdefault(item, pull.created_at)
@@ -74,7 +73,7 @@ class Coverage:
         for ref, finding in self._found.items():
             pull = self._pulls.get(ref)
             for item, ground in finding.grounds.items():
-                # Once it is known what a pull request is for, the words that it shares with others are chance.
+                # Once it is known what a pull request is for, words shared with other items are chance.
                 if ground is not grounds.SHARED_WORDS or not finding.sure:
                     ground = self._proof.checked(pull, item, ground) if pull else ground
                     whole = self._proof.finishes(pull, item, ground) if pull else ground.how != "line"
@@ -147,7 +146,7 @@ class Coverage:
             self._found[pull.ref].add(event.items, grounds.CITED)
 
     def _by_claim(self, pull: Pull, finding: Finding, holds: Collection[int], claims: list[Event]) -> None:
-        """Two doubtful signs that agree are a sure one: what the pull request may be for, its author holds."""
+        """Two doubtful signs that agree are a sure one: its author holds what it may be for."""
         elsewhere = self.worked_on[pull.author.lower()].keys() - finding.sure if finding.sure else set[int]()
         touched = [
             item for items in finding.if_claimed for item in items if item in holds and item not in elsewhere
@@ -163,9 +162,5 @@ class Coverage:
             }
             last = {item for item in last if item in holds} - self.worked_on[pull.author.lower()].keys()
             if len(last) == 1 and not self._names.listings[min(last)].item.path:
-                finding.add(
-                    last,
-                    grounds.CLAIMED
-                    if self._names.listings[min(last)].entry.line.sentence is False
-                    else grounds.SHARED_WORDS,
-                )
+                is_task = self._names.listings[min(last)].entry.line.sentence
+                finding.add(last, grounds.SHARED_WORDS if is_task else grounds.CLAIMED)
