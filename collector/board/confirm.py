@@ -7,20 +7,16 @@ from collections.abc import Iterator, Sequence
 from collector.board.rows import pull_name
 from collector.records.board import Action, ActionKind, Row, Status, Tracker
 from collector.records.reading import Caution
-from collector.text import count, day, shorten
+from collector.text import day, listing, shorten
 
-_NAMED = 3
 
 
 def confirm_actions(tracker: Tracker, rows: Sequence[Row]) -> Iterator[Action]:
     """One for each comment or pull request. A doubtful second claim on a taken item can wait."""
-    unplaced = {one.url for one in tracker.reading.unplaced}
     found: dict[tuple[str, str], list[tuple[Caution, Row]]] = defaultdict(list)
     for row in rows:
         for hint in row.cautions:
-            if hint.url not in unplaced and (
-                hint.kind != "claim" or row.status in (Status.FREE, Status.STALE)
-            ):
+            if hint.kind != "claim" or row.status in (Status.FREE, Status.STALE):
                 found[hint.url, hint.kind].append((hint, row))
     for pairs in found.values():
         hint, about = pairs[0][0], [row for _, row in pairs]
@@ -37,8 +33,7 @@ def confirm_actions(tracker: Tracker, rows: Sequence[Row]) -> Iterator[Action]:
 
 
 def _doubt(tracker: Tracker, hint: Caution, rows: Sequence[Row]) -> str:
-    names = [shorten(row.name, 80) for row in rows[:_NAMED]]
-    what = ", ".join(names) + (f" and {count(len(rows) - _NAMED, 'other')}" if rows[_NAMED:] else "")
+    what = listing([shorten(row.name, 80) for row in rows])
     who = f"{pull_name(tracker, hint.pull)} by {hint.login}" if hint.pull else hint.login
     meaning = {
         "claim": "may have taken {}",
@@ -65,7 +60,8 @@ def _remedy(tracker: Tracker, hint: Caution, rows: Sequence[Row]) -> tuple[str, 
     if hint.kind == "withdrawal":
         return "Ask them. A plain “I'm dropping it” ends the claim; if they carry on, copy these lines.", no
     yes += f"\nlogin = {_quoted(hint.login)}" if hint.kind == "claim" else ""
-    return "Copy one of these into the definition.", f"# If so:\n{yes}\n\n{no}"
+    which = ", keeping only the items that are meant" if rows[1:] else ""
+    return "Copy one of these into the definition.", f"# If so{which}:\n{yes}\n\n{no}"
 
 
 def _quoted(text: str) -> str:

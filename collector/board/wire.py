@@ -13,6 +13,7 @@ from collector.board.people import Work, own_work
 from collector.board.pull_actions import followed
 from collector.board.standing import Standing, offers, standing
 from collector.board.totals import match_lines, summary
+from collector.board.why import reasons
 from collector.records.board import Action, Board, CoveringPull, HeldClaim, PullReview, Row
 from collector.records.code import Finding
 from collector.text import csv_cell, timestamp
@@ -58,6 +59,23 @@ def triage_json(board: Board) -> Json:
 
 def review_json(board: Board, review: PullReview) -> Json:
     return _review(review) | _notice(board)
+
+
+def why_json(board: Board, row: Row) -> Json:
+    evidence = [
+        {
+            "witness": one.witness,
+            "grade": "sure" if one.sure else "hint",
+            "rule": one.rule,
+            "meaning": one.meaning,
+            "text": one.words,
+            "login": one.login,
+            "at": timestamp(one.at) if one.at else None,
+            "url": one.url,
+        }
+        for one in reasons(board, row)
+    ]
+    return {"item": _item(board, row), "evidence": evidence, **_notice(board)}
 
 
 def changes_json(board: Board, since: datetime) -> Json:

@@ -13,6 +13,7 @@ from collector.chores.status_comment import SIZE_LIMIT, same_text, status_commen
 from collector.errors import InputError
 from collector.reading import read_thread
 from collector.records.board import Board
+from collector.records.people import maintainers
 from collector.records.reading import is_status_comment
 from collector.records.thread import Comment, Pull, Thread, is_bot
 
@@ -101,13 +102,14 @@ def _reread(board: Board, thread: Thread) -> Board:
     if thread == tracker.thread:
         return board
     reading = read_thread(thread, tracker.definition, tracker.code)
-    return build_board(replace(tracker, thread=thread, reading=reading), board.as_of)
+    had_checklist = tracker.had_checklist or any(row.item.listed for row in board.rows)
+    return build_board(replace(tracker, thread=thread, reading=reading, had_checklist=had_checklist), board.as_of)
 
 
 def _with_comment(plan: Plan, board: Board, thread: Thread, login: str | None) -> Plan:
-    definition = board.tracker.definition
+    staff = maintainers(thread, board.tracker.definition)
     marked = [one for one in thread.comments if is_status_comment(one.body)]
-    credible = [c for c in marked if is_bot(c.author) or definition.is_maintainer(c.author, c.association)]
+    credible = [one for one in marked if is_bot(one.author) or one.author.lower() in staff]
     own = credible if login is None else [one for one in marked if one.author.lower() == login.lower()]
     plan = replace(plan, rivals=tuple(one for one in credible if one not in own))
     # Posting it is no sign of life in its author's own claims, which would change what it says.

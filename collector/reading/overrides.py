@@ -6,14 +6,15 @@ from collector.reading.claims.pieces import pieces_of
 from collector.reading.names.index import Names, sure_items
 from collector.reading.text.markup import Span
 from collector.records.definition import Definition
+from collector.records.thread import Ref
 
 
 class Overrides:
     def __init__(self, definition: Definition, names: Names) -> None:
-        self.ignored_pulls = {ignore.pull for ignore in definition.ignore if ignore.pull}
+        self.ignored_pulls = {ref for ignore in definition.ignore if (ref := ignore.pull_ref(names.repo))}
         self.comments: dict[int, list[tuple[str | None, list[int], list[str]]]] = {}
         """For each placed comment: who claims, the items, and the names that matched none."""
-        self.pulls: dict[int, list[int]] = {}
+        self.pulls: dict[Ref, list[int]] = {}
         for place in definition.place:
             found = {name: _look_up(name, names) for name in place.items}
             items = [item for name in found for item in found[name]]
@@ -21,8 +22,8 @@ class Overrides:
                 login = place.login.removeprefix("@") if place.login else None
                 unknown = [name for name in found if not found[name]]
                 self.comments.setdefault(place.comment, []).append((login, items, unknown))
-            if place.pull is not None:
-                self.pulls.setdefault(place.pull, []).extend(items)
+            if ref := place.pull_ref(names.repo):
+                self.pulls.setdefault(ref, []).extend(items)
 
 
 def _look_up(name: str, names: Names) -> Sequence[int]:

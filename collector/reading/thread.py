@@ -74,7 +74,7 @@ def linked(thread: Thread, definition: Definition) -> frozenset[Ref]:
             for e in events
             if e.act in ANNOUNCING and e.items and len(e.links) == 1 and not e.unplaced
         )
-    placed = (Ref(thread.issue.ref.repo, place.pull) for place in definition.place if place.pull)
+    placed = filter(None, (place.pull_ref(thread.issue.ref.repo) for place in definition.place))
     return frozenset((*found, *placed)) - {thread.issue.ref}
 
 

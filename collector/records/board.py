@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from collector.records.code import CheckedFile, Code, Finding, Verdict
 from collector.records.definition import Definition
-from collector.records.reading import Caution, Claim, Item, Reading
+from collector.records.reading import Caution, Claim, Item, Reading, Unplaced
 from collector.records.thread import Pull, PullState, Ref, Thread
 
 
@@ -249,6 +249,12 @@ class Board(Struct, frozen=True, kw_only=True):
     """Most urgent first."""
     reviews: tuple[PullReview, ...] = ()
     """One for each pull request of the thread."""
+
+    @property
+    def unplaced(self) -> tuple[Unplaced, ...]:
+        """Claims that could not be placed, without those that an action already asks about."""
+        asked = {action.url for action in self.actions if action.kind is ActionKind.CONFIRM}
+        return tuple(one for one in self.tracker.reading.unplaced if one.url not in asked)
 
     @property
     def has_check(self) -> bool:

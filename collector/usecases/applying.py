@@ -33,6 +33,8 @@ class Application:
             raise InputError("Writing needs a token. Set GITHUB_TOKEN, or run `gh auth login`.")
         if not self._thread.complete:
             raise InputError("The last refresh read the tracker only in part. Run `partof refresh` first.")
+        if (code := self._board.tracker.code) and code.history_pending:
+            raise InputError("The history is not checked yet, so moved files look gone. Run `partof refresh` first.")
 
     def catch_up(self) -> None:
         """Read what has changed on GitHub since the refresh. The database is not touched."""
@@ -47,6 +49,8 @@ class Application:
         )
         if thread.issue.url.lower() != stored.thread.issue.url.lower():
             raise GitHubError(f"The tracker is now at {thread.issue.url}. Run `partof refresh` first.")
+        if stored.thread.complete and not thread.complete:
+            raise GitHubError("GitHub's answer was incomplete just now. Run this again later.")
         if self._token and Chore.COMMENT in self._chores:
             with self._writer() as writer:
                 self._login = writer.fetch_login()

@@ -45,11 +45,11 @@ class Coverage:
                 judge.judge(pull, intents[pull.ref], finding)
         self._by_lines()
         self._by_history(code)
-        self._settled = {Ref(self._tracker.repo, n) for n in (*overrides.pulls, *overrides.ignored_pulls)}
+        self._settled = {*overrides.pulls, *overrides.ignored_pulls}
         for ref in self._settled:
             self._found[ref] = Finding()
-            if ref.number not in overrides.ignored_pulls:
-                self._found[ref].add(overrides.pulls[ref.number], grounds.PLACED)
+            if ref not in overrides.ignored_pulls:
+                self._found[ref].add(overrides.pulls[ref], grounds.PLACED)
         self.worked_on: dict[str, dict[int, datetime]] = defaultdict(dict)
         for ref, pull in self._pulls.items():
             for item in self._found[ref].sure if pull.state == "open" or has_merged(pull) else ():
