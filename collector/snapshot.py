@@ -38,7 +38,7 @@ def dump_snapshot(tracker: Tracker, *, date: datetime, about: str) -> str:
     bare = replace(
         code,
         paths=tuple(path for path in code.paths if path.startswith(root)),
-        files=tuple(replace(file, excerpt=(), runs=()) for file in code.files),
+        files=tuple(replace(file, excerpt=(), patch=None, runs=()) for file in code.files),
         resume="",
     )
     runs = tuple(_SharedRuns(tuple(paths), runs) for runs, paths in shared.items() if runs)

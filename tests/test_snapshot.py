@@ -21,7 +21,7 @@ def test_it_was_made_by_this_version_of_the_check(board):
 
 def test_it_holds_facts_and_no_source_lines(board):
     code = board.tracker.code
-    assert not any(file.excerpt for file in code.files)
+    assert not any(file.excerpt or file.patch for file in code.files)
     assert all((code.history, code.heads, code.changes, any(file.runs for file in code.files)))
     verdicts = Counter(row.verdict for row in board.rows)
     assert (code.history[-1].old, code.history[-1].fixed) == (verdicts["old"], verdicts["fixed"])

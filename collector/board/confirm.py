@@ -10,7 +10,6 @@ from collector.records.reading import Caution
 from collector.text import day, listing, shorten
 
 
-
 def confirm_actions(tracker: Tracker, rows: Sequence[Row]) -> Iterator[Action]:
     """One for each comment or pull request. A doubtful second claim on a taken item can wait."""
     found: dict[tuple[str, str], list[tuple[Caution, Row]]] = defaultdict(list)

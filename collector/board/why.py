@@ -80,7 +80,9 @@ def _known_to_git(row: Row) -> Iterator[Reason]:
     for pull in row.pulls:
         if pull.record is None:
             meaning, at = f"{pull.name} is the commit that fixed the code.", pull.closed_at
-            yield Reason(witness="pull", meaning=meaning, login=pull.author, at=at, url=pull.url, rule="git-history")
+            yield Reason(
+                witness="pull", meaning=meaning, login=pull.author, at=at, url=pull.url, rule="git-history"
+            )
 
 
 def _read(board: Board, row: Row, evidence: Sequence[Evidence]) -> Iterator[Reason]:

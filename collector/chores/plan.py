@@ -103,7 +103,9 @@ def _reread(board: Board, thread: Thread) -> Board:
         return board
     reading = read_thread(thread, tracker.definition, tracker.code)
     had_checklist = tracker.had_checklist or any(row.item.listed for row in board.rows)
-    return build_board(replace(tracker, thread=thread, reading=reading, had_checklist=had_checklist), board.as_of)
+    return build_board(
+        replace(tracker, thread=thread, reading=reading, had_checklist=had_checklist), board.as_of
+    )
 
 
 def _with_comment(plan: Plan, board: Board, thread: Thread, login: str | None) -> Plan:

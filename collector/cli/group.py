@@ -6,7 +6,6 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
 from itertools import pairwise
 from typing import NoReturn
 
@@ -16,20 +15,10 @@ from collector.cli.options import say
 from collector.errors import PartofError
 from collector.text import suggestion
 
-_NEW = ("why", "review", "changes", "trackers", "fix", "describe", "draft", "forget")
 _COMMANDS = (
-    "status",
-    "next",
-    "triage",
-    "refresh",
-    "serve",
-    "scan",
-    "explain",
-    "export",
-    "apply",
-    "init",
-    "open",
-    *(name for name in _NEW if find_spec(f"collector.cli.{name}")),
+    *("status", "next", "triage", "why", "review", "changes", "trackers"),
+    *("refresh", "forget", "open", "serve", "export", "apply"),
+    *("scan", "explain", "fix", "describe", "init", "draft"),
 )
 
 

@@ -34,7 +34,9 @@ class Application:
         if not self._thread.complete:
             raise InputError("The last refresh read the tracker only in part. Run `partof refresh` first.")
         if (code := self._board.tracker.code) and code.history_pending:
-            raise InputError("The history is not checked yet, so moved files look gone. Run `partof refresh` first.")
+            raise InputError(
+                "The history is not checked yet, so moved files look gone. Run `partof refresh` first."
+            )
 
     def catch_up(self) -> None:
         """Read what has changed on GitHub since the refresh. The database is not touched."""

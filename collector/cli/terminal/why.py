@@ -9,7 +9,12 @@ from collector.cli.terminal.layout import paragraph, title, verbatim
 from collector.records.board import Board, Row
 from collector.text import day, shorten
 
-_WITNESSES = {"checklist": "The checklist", "code": "The code", "comment": "Comments", "pull": "Pull requests"}
+_WITNESSES = {
+    "checklist": "The checklist",
+    "code": "The code",
+    "comment": "Comments",
+    "pull": "Pull requests",
+}
 
 
 def why_lines(board: Board, row: Row) -> Iterator[str]:
