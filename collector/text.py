@@ -28,6 +28,11 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def in_sentence(name: str) -> str:
+    """A name as it is, or a task in prose quoted and cut short, so that it does not run into the sentence."""
+    return f"“{shorten(name, 60).removesuffix('.')}”" if " " in name else name
+
+
 def suggestion(written: str, names: Iterable[str]) -> str:
     """A sentence to append that offers the nearest name, or nothing if none is near."""
     from rapidfuzz import fuzz, process

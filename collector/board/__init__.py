@@ -6,7 +6,7 @@ from collector.board.actions import list_actions
 from collector.board.closing import tracker_notice
 from collector.board.contributing import Guide, Step, guide
 from collector.board.events import Event, changes_since, story, week
-from collector.board.groups import Group, action_groups, grouped_actions
+from collector.board.groups import Group, action_groups
 from collector.board.pace import Move, Pace, Way, moves, pace
 from collector.board.parents import with_parents_summed
 from collector.board.people import Where, Work, own_work
@@ -34,7 +34,6 @@ __all__ = [
     "action_groups",
     "build_board",
     "changes_since",
-    "grouped_actions",
     "guide",
     "hint_text",
     "match_lines",

@@ -69,6 +69,16 @@ def closed_by_bot(pull: Pull, definition: Definition) -> bool:
     )
 
 
+def missing_label(pull: Pull, tracker: Tracker, as_of: datetime) -> str | None:
+    """The label that would keep the bot off it, if it needs one."""
+    policy = tracker.definition.auto_close
+    return (
+        policy.bypass_label
+        if policy and needs_label(pull, tracker.definition, tracker.thread, as_of)
+        else None
+    )
+
+
 def needs_label(pull: Pull, definition: Definition, thread: Thread, as_of: datetime) -> bool:
     """Whether the bot would close it: as it is, once it stops closing the tracker, or once reopened."""
     policy, tracker = definition.auto_close, thread.issue.ref

@@ -42,8 +42,17 @@ def tracker_actions(tracker: Tracker, left: int) -> Iterator[Action]:
 
 
 def how_to_keep_open(pull: Pull, tracker: Tracker, as_of: datetime) -> str:
-    """What to do so that merging `pull` no longer closes the tracker."""
-    issue, policy = tracker.thread.issue, tracker.definition.auto_close
+    """What a maintainer does so that merging `pull` no longer closes the tracker."""
+    if label := auto_close.missing_label(pull, tracker, as_of):
+        return (
+            f"Add the {label} label first, so that the bot leaves it open, then {unlinking(pull, tracker)}."
+        )
+    return f"Before merging, {unlinking(pull, tracker)}."
+
+
+def unlinking(pull: Pull, tracker: Tracker) -> str:
+    """A clause that undoes each way in which `pull` closes the tracker."""
+    issue = tracker.thread.issue
     name = f"#{issue.number}" if pull.ref.repo == issue.ref.repo else issue.ref
     remedies = []
     if issue.ref in pull.linked_by_hand:
@@ -52,14 +61,7 @@ def how_to_keep_open(pull: Pull, tracker: Tracker, as_of: datetime) -> str:
         remedies.append(f'reword its description to "Part of {name}"')
     if issue.ref in pull.closes_by_commit:
         remedies.append("take the closing keyword out of its commit message, or out of the squashed one")
-    remedy = ", and ".join(remedies)
-    if (
-        policy
-        and policy.bypass_label
-        and auto_close.needs_label(pull, tracker.definition, tracker.thread, as_of)
-    ):
-        return f"Add the {policy.bypass_label} label first, so that the bot leaves it open, then {remedy}."
-    return f"Before merging, {remedy}."
+    return ", and ".join(remedies)
 
 
 def _closing_pull(tracker: Tracker) -> Pull | None:

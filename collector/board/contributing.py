@@ -8,15 +8,23 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from collector.board.auto_close import missing_label
+from collector.board.closing import unlinking
 from collector.board.people import Where, Work, claim_of, own_work
 from collector.board.standing import Standing, standing
 from collector.checks import kind_of
 from collector.records.board import Board, PointKind, PullReview, Row, Tracker
 from collector.records.definition import Definition
 from collector.records.reading import Claim
-from collector.text import code_span, count, plain
+from collector.text import code_span, count, plain, shorten
 
 _REFERENCE = re.compile(r"(?:#|\bGH-|https?://\S{1,300}/(?:issues|pull)/)(?=\d)", re.IGNORECASE)
+_REMEDIES = {
+    PointKind.CONFLICTS: "Update your branch.",
+    PointKind.CHANGES_REQUESTED: "Make them, and say so.",
+    PointKind.DRAFT: "Mark it as ready for review when it is.",
+    PointKind.NOTE: "Answer them.",
+}
 
 
 class Step(Struct, frozen=True):
@@ -36,14 +44,11 @@ class Guide(Struct, frozen=True, kw_only=True):
     """Where the person stands, if the item is theirs."""
     todo: tuple[Step, ...]
     """From there on. Empty if the item is done, or is neither theirs nor on offer."""
-    steps: tuple[str, ...]
-    claim_comment: str
     pull_title: str
     pull_body: str
     """`pull_opening`, blanks to fill in, and `pull_closing`."""
     pull_opening: str
     pull_closing: str
-    check_command: str | None
     auto_close_warning: str | None
 
 
@@ -53,7 +58,8 @@ def guide(board: Board, row: Row, login: str | None = None) -> Guide:
     work = next((one for one in own_work(board, login) if one.row.item == row.item), None) if login else None
     held = claim_of(row, login or "")
     claim = held.claim if held else None
-    values = {"name": row.name.rpartition("/")[2], "path": row.name, "tracker": issue.title}
+    name = row.name.rpartition("/")[2] if row.item.path else shorten(row.name, 60)
+    values = {"name": name, "path": row.name, "tracker": issue.title}
     title = re.sub(r"\{(name|path|tracker)\}", lambda match: values[match[1]], definition.contributors.title)
     command = _check_command(definition, row)
     mentions = " ".join(f"@{name}" for name in definition.contributors.mention)
@@ -61,14 +67,11 @@ def guide(board: Board, row: Row, login: str | None = None) -> Guide:
     return Guide(
         work=work,
         todo=tuple(steps_from(board, work) if work else _taking(board, row, login)),
-        steps=(*(step.text for step in (*_claiming(board, row), *_working(board, row, login))), "")[:5],
-        claim_comment=_claim_comment(board, row),
         # A squashed commit takes the title, where a "fixes #1" from the tracker would close an issue.
         pull_title=_REFERENCE.sub("", plain(title)),
         pull_body="\n\n".join(filter(None, (opening, *_blanks(definition, command), closing))) + "\n",
         pull_opening=opening,
         pull_closing=closing,
-        check_command=command,
         auto_close_warning=auto_close_warning(definition),
     )
 
@@ -99,7 +102,7 @@ def _taking(board: Board, row: Row, login: str | None) -> Iterator[Step]:
 def steps_from(board: Board, work: Work) -> Iterator[Step]:
     tracker, row, claim = board.tracker, work.row, work.claim
     if work.review:
-        yield from _finishing(tracker, work.review)
+        yield from _finishing(board, work.review)
     elif work.where is Where.BOT_CLOSED:
         yield _asking(tracker, work.url, reopen=True)
     elif work.where is Where.REFUSED:
@@ -135,31 +138,41 @@ def _claim_comment(board: Board, row: Row) -> str:
 def _working(board: Board, row: Row, login: str | None) -> Iterator[Step]:
     tracker, definition = board.tracker, board.tracker.definition
     patchable = row.file and row.file.patch and row.file.path == row.item.path and not row.item.symbol
-    fix_command = _command(definition, "fix", row.item.path or "", "--write") if patchable else None
-    by_command = " This command makes the edit in your clone:" if fix_command else ""
-    yield Step("fix", _how_to_fix(definition, row) + by_command, fix_command, row.permalink)
-    if command := _check_command(definition, row):
-        needs = "" if _explains(definition) else ", with the tracker's definition saved as partof.toml"
-        yield Step("check", f"Check your change, in your clone{needs}.", command)
+    clone = "your clone" + ", with the tracker's definition saved as partof.toml" * (
+        not _explains(definition)
+    )
+    if patchable:
+        command = _command(definition, "fix", row.item.path or "", "--write")
+        yield Step("fix", f"Make the edit in {clone}, and read it over.", command, row.permalink)
     else:
-        yield Step("check", "Test your change.")
+        yield Step("fix", _how_to_fix(definition, row), url=row.permalink)
+    if check := _check_command(definition, row):
+        yield Step("check", "Check your change." if patchable else f"Check your change in {clone}.", check)
     opening = f'Open a pull request that says "Part of #{tracker.thread.issue.number}".'
     text = " ".join(filter(None, (opening, closing_warning(tracker), definition.contributors.text)))
     if row.file and _explains(definition):
-        words = ["partof", "describe", _argument(row.file.path), "--base", "main"]
-        command = shlex.join([*words, *(("--login", login) if login else ())])
+        words = [_argument(row.file.path), str(tracker.thread.issue.ref), "--base", "main"]
+        command = shlex.join(["partof", "describe", *words, *(("--login", login) if login else ())])
         yield Step("open", f"{text} This command writes the description:", command)
     else:
         yield Step("open", text)
 
 
-def _finishing(tracker: Tracker, review: PullReview) -> Iterator[Step]:
-    kinds = {point.kind for point in review.points}
-    if PointKind.AUTO_CLOSE in kinds:
-        yield _asking(tracker, review.pull.url, reopen=False)
-    yield from (Step("mend", point.text, url=point.url) for point in review.points if point.blocks)
-    wait = "merge it" if PointKind.APPROVED in kinds else "review it"
-    yield Step("wait", f"Wait for a maintainer to {wait}.", url=review.pull.url)
+def _finishing(board: Board, review: PullReview) -> Iterator[Step]:
+    tracker, pull = board.tracker, review.pull
+    closes = review.has(PointKind.CLOSES_TRACKER)
+    if review.has(PointKind.AUTO_CLOSE) or (closes and missing_label(pull, tracker, board.as_of)):
+        yield _asking(tracker, pull.url, reopen=False)
+    for point in review.points:
+        if point.kind is PointKind.CLOSES_TRACKER:
+            text = f"Merging it would close the whole tracker, so {unlinking(pull, tracker)}."
+            yield Step("mend", text, url=point.url)
+        elif point.kind is PointKind.CHANGES_REQUESTED and review.maintainers_turn:
+            continue
+        elif point.blocks or point == review.unanswered:
+            yield Step("mend", f"{point.text} {_REMEDIES.get(point.kind, '')}".strip(), url=point.url)
+    wait = "merge it" if review.has(PointKind.APPROVED) else "review it"
+    yield Step("wait", f"Wait for a maintainer to {wait}.")
 
 
 def _asking(tracker: Tracker, url: str, *, reopen: bool) -> Step:
@@ -168,13 +181,15 @@ def _asking(tracker: Tracker, url: str, *, reopen: bool) -> Step:
     wishes = [f"add the {label} label"] * bool(label) + ["reopen it"] * reopen
     wish = " and ".join(wishes) or "review it before the bot closes it"
     comment = f"This is one part of #{number}, so it must not close that issue. Could a maintainer {wish}?"
-    return Step("ask", f"Ask a maintainer to {wish}. Do not add a closing keyword.", comment, url)
+    return Step(
+        "ask", f"Ask a maintainer to {wish}. Do not use a closing keyword to stop the bot.", comment, url
+    )
 
 
 def _how_to_fix(definition: Definition, row: Row) -> str:
     reference, advice = definition.contributors.reference_pull, row.file and row.file.finding.fix
     if not reference:
-        return advice or "Do the work."
+        return advice or "Make the change, and test it."
     follow = (
         kind_of(definition.check).follow
         if definition.check and advice

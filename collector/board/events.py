@@ -45,8 +45,8 @@ def story(board: Board, row: Row) -> list[Event]:
 def changes_since(board: Board, since: datetime) -> list[Event]:
     """From then to `as_of`, newest first. A pull request's event is given once, for all of its items."""
     issue, code = board.tracker.thread.issue, board.tracker.code
-    events = [event for row in board.rows for event in _claim_events(row, row.name)]
-    names = {row.item.key: row.name for row in board.rows}
+    events = [event for row in board.rows for event in _claim_events(row, row.short_name)]
+    names = {row.item.key: row.short_name for row in board.rows}
     events += [_end_event(end, names[end.item]) for end in board.tracker.reading.ended if end.item in names]
     pulls = {pull.ref: pull for row in board.rows for pull in row.pulls}
     covered: dict[Ref, list[Row]] = defaultdict(list)
@@ -56,7 +56,7 @@ def changes_since(board: Board, since: datetime) -> list[Event]:
         for pull in row.pulls:
             covered[pull.ref].append(row)
     for ref, rows in covered.items():
-        events += _pull_events(pulls[ref], rows, listing([row.name for row in rows], limit=1))
+        events += _pull_events(pulls[ref], rows, listing([row.short_name for row in rows], limit=1))
     recent = (change for change in (code.changes if code else ()) if change.date >= since)
     events += [_code_event(board, change, change.path, keys[change.path]) for change in recent]
     if issue.state == "closed" and issue.closed_at:

@@ -15,7 +15,6 @@ _TITLES = {
     ActionKind.AUTO_CLOSE: "The bot is about to close",
     ActionKind.BOT_CLOSED: "Closed by the bot",
     ActionKind.DUPLICATE_WORK: "Duplicate work",
-    ActionKind.PULL_NOT_FIXING: "Does not fix it",
     ActionKind.ANSWER_CLAIM: "Claims waiting for an answer",
     ActionKind.CONFIRM: "Hints to confirm",
     ActionKind.STALE_CLAIM: "Claims gone quiet",
@@ -38,6 +37,8 @@ class Group(Struct, frozen=True, kw_only=True):
     stage: Stage | None
     title: str
     actions: tuple[Action, ...]
+    command: str | None
+    """The command that shows the edit."""
 
     @property
     def key(self) -> str:
@@ -54,11 +55,6 @@ class Group(Struct, frozen=True, kw_only=True):
         return self.actions[0].advice if shared else None
 
     @property
-    def command(self) -> str | None:
-        """The command that shows the edit."""
-        return f"partof apply {_CHORES[self.kind][0]}" if self.kind in _CHORES else None
-
-    @property
     def summary(self) -> str | None:
         """One sentence that stands for all of the actions, where they are many and differ only by item."""
         _, state = _CHORES.get(self.kind, (None, None))
@@ -67,15 +63,23 @@ class Group(Struct, frozen=True, kw_only=True):
 
 
 def action_groups(board: Board) -> list[Group]:
-    """Most urgent first. It adds to `board.actions` the pull requests that only wait for their authors."""
+    """Most urgent first. Each open pull request stands under its stage, which says what it leaves unfixed."""
+    due = [action for action in board.actions if action.kind is not ActionKind.PULL_NOT_FIXING]
     waiting = [
         review_action(review, board.as_of)
         for review in followed(board.tracker, board.reviews)
-        if review.stage and review.rows and not review.maintainers_turn
+        if review.in_triage and not review.maintainers_turn
     ]
-    groups = groupby(sorted((*board.actions, *waiting), key=urgency), lambda one: (one.kind, one.stage))
+    groups = groupby(sorted((*due, *waiting), key=urgency), lambda one: (one.kind, one.stage))
+    issue = board.tracker.thread.issue.ref
     return [
-        Group(kind=kind, stage=stage, title=stage.label if stage else _TITLES[kind], actions=tuple(actions))
+        Group(
+            kind=kind,
+            stage=stage,
+            title=stage.label if stage else _TITLES[kind],
+            actions=tuple(actions),
+            command=f"partof apply {issue} {_CHORES[kind][0]}" if kind in _CHORES else None,
+        )
         for (kind, stage), actions in groups
     ]
 
@@ -86,8 +90,3 @@ _RANKS = {value: rank for order in (ActionKind, Stage) for rank, value in enumer
 def urgency(action: Action) -> tuple[int, int, float]:
     stage = _RANKS[action.stage] if action.stage else 0
     return _RANKS[action.kind], stage, action.due.timestamp() if action.due else 0
-
-
-def grouped_actions(board: Board) -> list[tuple[ActionKind, str, list[Action]]]:
-    by_kind = groupby(board.actions, lambda action: action.kind)
-    return [(kind, _TITLES.get(kind, "Waiting for review"), list(group)) for kind, group in by_kind]

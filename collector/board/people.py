@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from collector.records.board import Board, CoveringPull, HeldClaim, PullReview, Row, Status
+from collector.records.board import Board, CoveringPull, HeldClaim, PointKind, PullReview, Row, Stage, Status
 from collector.records.reading import Claim, Evidence
 from collector.text import day
 
@@ -71,10 +71,11 @@ def _work(board: Board, row: Row, login: str, refusal: Evidence | None) -> Work 
 
 def _in_review(board: Board, row: Row, pull: CoveringPull) -> Work:
     review = next(review for review in board.reviews if review.pull.ref == pull.ref)
+    yours = review.stage is Stage.WAITING_FOR_AUTHOR or review.has(PointKind.CLOSES_TRACKER)
     return Work(
         row=row,
         where=Where.IN_REVIEW,
-        text=f"Your {pull.name} is open. {review.answer}",
+        text=f"Your {pull.name} is open, and waits for {'you' if yours else 'a maintainer'}.",
         url=pull.url,
         due=pull.auto_close_due,
         at_stake=f"The bot may close {pull.name}." if pull.auto_close_due else "",

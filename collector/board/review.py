@@ -30,7 +30,8 @@ def pull_remarks(board: Board, pull: CoveringPull) -> list[str]:
     """A few words on a pull request, to show beside its item: `fixes it`, `waiting for its author`."""
     review = review_of(board, pull.ref) if pull.state == "open" else None
     stage = review.stage if review and review.stage is not Stage.NEEDS_REVIEW else None
-    return [remark for remark in (pull.outcome, stage and stage.label.lower()) if remark]
+    outcome = "breaks code" if review and review.has(PointKind.BREAKS_CODE) else pull.outcome
+    return [remark for remark in (outcome, stage and stage.label.lower()) if remark]
 
 
 class _Reviewer:
@@ -49,8 +50,10 @@ class _Reviewer:
         blocks = {point.kind for point in points if point.blocks}
         # An approval stands through later comments, which are mostly thanks.
         mergeable = not blocks and any(point.kind is PointKind.APPROVED for point in points)
-        turn = mergeable or (is_open and not pull.draft and self._maintainers_turn(pull))
-        stage = Stage.NEEDS_REVIEW if turn and blocks <= _FOR_A_MAINTAINER else Stage.WAITING_FOR_AUTHOR
+        unanswered = self._unanswered(pull) if is_open and not mergeable else None
+        if unanswered and PointKind.CHANGES_REQUESTED not in blocks:
+            points = sorted([*points, unanswered], key=lambda point: point.kind.rank)
+        stage = Stage.WAITING_FOR_AUTHOR if unanswered or blocks - _FOR_A_MAINTAINER else Stage.NEEDS_REVIEW
         return PullReview(
             pull=pull,
             name=pull_name(self.tracker, pull.ref),
@@ -58,7 +61,7 @@ class _Reviewer:
             fixes=self.code.fixes(pull),
             points=tuple(points),
             stage=Stage.READY_TO_MERGE if mergeable else stage if is_open else None,
-            maintainers_turn=turn,
+            unanswered=unanswered,
         )
 
     def _points(self, pull: Pull, rows: Sequence[Row]) -> Iterator[Point]:
@@ -102,22 +105,20 @@ class _Reviewer:
                 PointKind.AUTO_CLOSE, f"{text} {auto_close.advice(self.tracker.definition)}", pull.url
             )
 
-    def _maintainers_turn(self, pull: Pull) -> bool:
-        """True unless a maintainer had the last word, and that word was not an approval."""
-        words = [(one.created_at, one.author, "") for one in pull.comments]
-        words += [(one.submitted_at, one.author, one.state) for one in pull.reviews]
-        answers = [
-            (at, state)
-            for at, login, state in words
-            if login != pull.author and login.lower() in self.maintainers
-        ]
+    def _unanswered(self, pull: Pull) -> Point | None:
+        """A maintainer's last word, unless it was an approval or the author has moved since."""
+        words = [(one.created_at, one.author, "", one.url) for one in pull.comments]
+        words += [(one.submitted_at, one.author, one.state, one.url) for one in pull.reviews]
+        answers = [word for word in words if word[1] != pull.author and word[1].lower() in self.maintainers]
         if not answers:
-            return True
-        answered_at, state = max(answers)
-        replied = any(login == pull.author and at > answered_at for at, login, _ in words)
+            return None
+        answered_at, maintainer, state, url = max(answers)
+        replied = any(login == pull.author and at > answered_at for at, login, _, _ in words)
         # A push leaves no comment: it shows as an update later than every word.
         pushed = pull.updated_at > max(words)[0] + timedelta(minutes=1)
-        return state == "APPROVED" or replied or pushed
+        if state in ("APPROVED", "DISMISSED") or replied or pushed:
+            return None
+        return Point(PointKind.NOTE, f"{maintainer}'s comment of {day(answered_at)} has no reply.", url)
 
 
 def _state(pull: Pull) -> Iterator[Point]:
@@ -145,7 +146,7 @@ def _rivals(pull: Pull, rows: Sequence[Row]) -> Iterator[Point]:
     if not rows:
         yield Point(PointKind.NOTE, "It is not known to cover any item of the tracker.", pull.url)
     elif not any(row.is_left or row.item.parent for row in rows):
-        text = f"The work on {listing([row.name for row in rows])} is already done."
+        text = f"The work on {listing([row.short_name for row in rows])} is already done."
         yield Point(PointKind.DUPLICATE_WORK, text, rows[0].url)
     shared: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in (row for row in rows if row.is_left):
@@ -153,9 +154,9 @@ def _rivals(pull: Pull, rows: Sequence[Row]) -> Iterator[Point]:
         authors = {(one.author or "").lower() for one in open_pulls}
         for other in open_pulls:
             if other.ref != pull.ref:
-                shared[f"{other.name} by {other.author} is also open for", other.url].append(row.name)
+                shared[f"{other.name} by {other.author} is also open for", other.url].append(row.short_name)
         for held in row.claims:
             if not held.stale and held.claim.login.lower() not in authors:
-                shared[f"{held.claim.login} has claimed", held.claim.url].append(row.name)
+                shared[f"{held.claim.login} has claimed", held.claim.url].append(row.short_name)
     for (who, url), names in shared.items():
         yield Point(PointKind.DUPLICATE_WORK, f"{who} {listing(names)}.", url)

@@ -51,7 +51,7 @@ def triage_json(board: Board) -> Json:
     return {
         "actions": [_action(action) for action in board.actions],
         "unplaced": _unplaced(board),
-        "pulls": [_review(one) for one in followed(board.tracker, board.reviews) if one.stage and one.rows],
+        "pulls": [_review(one) for one in followed(board.tracker, board.reviews) if one.in_triage],
         "pace": _pace(speed) if speed else None,
         **_notice(board),
     }

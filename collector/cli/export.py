@@ -19,7 +19,7 @@ from collector.text import plain
 def command(folder: Path, issue: str | None, db: Path, as_of: datetime | None) -> None:
     """Write a Markdown report, JSON, CSV, a badge and the patches.
 
-    They are report.md, status.json, items.csv and badge.svg and patches/ in DIR, made from the last refresh.
+    They are report.md, status.json, items.csv, badge.svg and patches/ in DIR, made from the last refresh.
 
     \b
     Example: partof export reports

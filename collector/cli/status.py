@@ -12,6 +12,7 @@ from collector.cli.options import (
     json_option,
     print_json,
     print_lines,
+    say,
 )
 from collector.cli.stored import read_board
 
@@ -30,6 +31,7 @@ def command(issue: str | None, as_json: bool, as_csv: bool, db: Path, as_of: dat
     """
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv, not both.")
+    from collector.board import tracker_notice
     from collector.board.wire import items_csv, status_json
     from collector.cli.terminal.status import status_lines
 
@@ -37,6 +39,8 @@ def command(issue: str | None, as_json: bool, as_csv: bool, db: Path, as_of: dat
     if as_json:
         print_json(status_json(board))
     elif as_csv:
+        if notice := tracker_notice(board.tracker):
+            say(notice)
         click.echo(items_csv(board.rows), nl=False)
     else:
         print_lines(status_lines(board))

@@ -9,6 +9,7 @@ from collector.records.code import CheckedFile, Code, Finding, Verdict
 from collector.records.definition import Definition
 from collector.records.reading import Caution, Claim, Item, Reading, Unplaced
 from collector.records.thread import Pull, PullState, Ref, Thread
+from collector.text import in_sentence
 
 
 class Tracker(Struct, frozen=True, kw_only=True):
@@ -171,6 +172,11 @@ class Row(Struct, frozen=True, kw_only=True):
         return self.item.claim_name or self.item.path or self.item.label
 
     @property
+    def short_name(self) -> str:
+        """What to call it inside a sentence."""
+        return self.name if self.name == self.item.path else in_sentence(self.name)
+
+    @property
     def is_left(self) -> bool:
         """It is work still to do. A checkbox that only groups others is none."""
         return self.status is not Status.DONE and not self.item.parent
@@ -204,8 +210,22 @@ class PullReview(Struct, frozen=True, kw_only=True):
     """Those that block come first."""
     stage: Stage | None
     """None unless it is open."""
-    maintainers_turn: bool
-    """It is no draft, and no maintainer's request is waiting for the author's answer."""
+    unanswered: Point | None = None
+    """The maintainer's last word, while it waits for the author's reply or push."""
+
+    @property
+    def maintainers_turn(self) -> bool:
+        return self.stage is not None and not self.pull.draft and self.unanswered is None
+
+    @property
+    def in_triage(self) -> bool:
+        """It is open, and is for an item or would harm a checked file."""
+        return self.stage is not None and bool(
+            self.rows or self.has(PointKind.ADDS_OLD, PointKind.BREAKS_CODE)
+        )
+
+    def has(self, *kinds: PointKind) -> bool:
+        return any(point.kind in kinds for point in self.points)
 
     @property
     def ready(self) -> bool:
@@ -214,12 +234,11 @@ class PullReview(Struct, frozen=True, kw_only=True):
     @property
     def answer(self) -> str:
         """The answer to "can I merge this?", with what it could not take into account."""
-        kinds = {point.kind for point in self.points}
         if not self.ready:
             return "Not ready."
-        unknown = ", as far as is known" if PointKind.STATE_UNKNOWN in kinds else ""
-        pending = " once its checks pass" if PointKind.CHECKS_PENDING in kinds else ""
-        approval = "" if PointKind.APPROVED in kinds else " No maintainer has approved it yet."
+        unknown = ", as far as is known" if self.has(PointKind.STATE_UNKNOWN) else ""
+        pending = " once its checks pass" if self.has(PointKind.CHECKS_PENDING) else ""
+        approval = "" if self.has(PointKind.APPROVED) else " No maintainer has approved it yet."
         return f"Ready{pending}{unknown}.{approval}"
 
 

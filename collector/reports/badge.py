@@ -27,6 +27,8 @@ def badge(board: Board) -> str:
     totals = summary(board)
     label = f"#{board.tracker.thread.issue.number}"
     message = f"{totals.done:,} of {totals.total:,} done" if totals.total else "no checklist"
+    if not board.tracker.takes_claims:
+        message += ", closed" if board.tracker.thread.issue.state == "closed" else ", locked"
     left, right = (round(len(text) * _CHARACTER) + _PADDING for text in (label, message))
     return _SVG.format(
         label=label,

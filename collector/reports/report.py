@@ -22,7 +22,7 @@ from collector.reports.blocks import bar, bullets, fenced, folded, link, table, 
 from collector.reports.patches import FOLDER, patch_files
 from collector.reports.progress import progress
 from collector.reports.steps import steps
-from collector.text import count, day, listing
+from collector.text import count, day, in_sentence, listing
 
 SIZE_LIMIT = 1_000_000
 """In bytes. GitHub drops a job summary of more than 1 MiB."""
@@ -88,9 +88,11 @@ def _triage(board: Board, limit: int) -> Iterator[str]:
     for group in action_groups(board):
         yield f"### {group.title} ({len(group.actions):,})"
         if group.summary:
-            names = listing([action.item.label for action in group.actions if action.item])
+            names = listing([in_sentence(action.item.label) for action in group.actions if action.item])
             yield group.summary + (
-                " Each is listed below." if group.kind is ActionKind.ADD_ITEM else f" They are {text(names)}."
+                " Each is named further down."
+                if group.kind is ActionKind.ADD_ITEM
+                else f" They are {text(names)}."
             )
         else:
             # Escaping hides an invisible character in `#7`, and "Part of #7" is there to be copied.
@@ -98,7 +100,7 @@ def _triage(board: Board, limit: int) -> Iterator[str]:
             content = _action_list(group, limit).replace(text(wording), f"`{wording[1:-1]}`")
             yield content if len(group.actions) <= _OPEN_LIST else folded("Show them", content)
         if group.command:
-            yield f"`{group.command}` shows the corrected lines."
+            yield f"`{group.command}` shows the edit."
     if unplaced:
         yield f"### Claims that could not be placed ({len(unplaced):,})"
         lines = [

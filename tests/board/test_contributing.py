@@ -10,7 +10,7 @@ from collector.records.code import Finding, Verdict
 from collector.records.definition import AutoClose, CheckSettings, Definition
 from collector.records.reading import Evidence
 from tests.support.boards import altered, board_of, code_of
-from tests.support.histories import ALPHA, BETA, BOT, comment, on, pull, tracker
+from tests.support.histories import ALPHA, BETA, BOT, comment, on, pull, review, tracker
 from tests.support.scenarios import load
 
 DECODER = "examples/kandinsky2_2/text_to_image/train_text_to_image_decoder.py"
@@ -36,9 +36,7 @@ def test_free_listed_items_come_before_unlisted_ones_and_stale_claims():
     ]
 
 
-@pytest.mark.parametrize(
-    ("approval", "kinds"), [(True, "claim wait fix check open"), (False, "claim fix check open")]
-)
+@pytest.mark.parametrize(("approval", "kinds"), [(True, "claim wait fix open"), (False, "claim fix open")])
 def test_the_steps_wait_only_where_claims_need_approval_and_their_comment_is_a_claim(approval, kinds):
     board = board_of(tracker(), definition=Definition(claims_need_approval=approval))
     steps = guide(board, board.rows[1])
@@ -112,17 +110,22 @@ def test_a_pattern_check_is_among_the_steps():
 
 CLAIM = comment(1, "user-a", f"I'll take {ALPHA}.")
 NOTICE = comment(3, BOT, "It will be automatically closed.")
+REQUEST, REPLY = review(3, "maint-a", "CHANGES_REQUESTED"), comment(4, "user-a", "Done.")
 WITH_BOT = Definition(auto_close=AutoClose(bypass_label="keep"))
 
 
 @pytest.mark.parametrize(
     ("events", "today", "where", "due", "kinds"),
     [
-        ([comment(1, "user-a", f"Can I take {ALPHA}?")], 40, "waiting", None, "wait fix check open"),
-        ([CLAIM, comment(2, "maint-a", "@user-a go ahead.")], 10, "claimed", on(22), "fix check open"),
-        ([CLAIM], 40, "stale", None, "claim fix check open"),
+        ([comment(1, "user-a", f"Can I take {ALPHA}?")], 40, "waiting", None, "wait fix open"),
+        ([CLAIM, comment(2, "maint-a", "@user-a go ahead.")], 10, "claimed", on(22), "fix open"),
+        ([CLAIM], 40, "stale", None, "claim fix open"),
         ([CLAIM, pull(2, "user-a", comments=[NOTICE])], 10, "in_review", on(13), "ask wait"),
-        ([pull(2, "user-a", body="Fixes #7")], 10, "in_review", None, "mend wait"),
+        ([pull(2, "user-a", body="Fixes #7")], 10, "in_review", None, "ask mend wait"),
+        ([pull(2, "user-a", body="Fixes #7", labels=["keep"])], 10, "in_review", None, "mend wait"),
+        ([pull(2, "user-a", comments=[comment(3, "maint-a", "Why?")])], 10, "in_review", None, "mend wait"),
+        ([pull(2, "user-a", reviews=[REQUEST])], 10, "in_review", None, "mend wait"),
+        ([pull(2, "user-a", reviews=[REQUEST], comments=[REPLY])], 10, "in_review", None, "wait"),
         ([CLAIM, pull(2, "user-a", state="closed", closed=13, closed_by=BOT)], 14, "bot_closed", None, "ask"),
         ([CLAIM, pull(2, "user-a", state="merged", closed=3)], 10, "done", None, ""),
     ],

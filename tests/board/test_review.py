@@ -132,7 +132,7 @@ def test_a_tracker_whose_check_has_not_run_is_not_taken_for_one_without_a_check(
             ["changes_requested"],
             "needs_review",
         ),
-        ({"comments": [comment(3, "maint-a", "Add a test?")]}, [], "waiting_for_author"),
+        ({"comments": [comment(3, "maint-a", "Add a test?")]}, ["note"], "waiting_for_author"),
         (
             {"reviews": [APPROVAL], "state": {"conflicts": True}},
             ["conflicts", "approved"],
@@ -155,6 +155,18 @@ def test_its_state_and_reviews_decide_whose_move_it_is(change, found, stage):
     assert [group.key for group in action_groups(board) if group.stage and group.actions[0].pull == 20] == [
         stage
     ]
+
+
+def test_triage_gives_a_pull_request_that_leaves_its_file_old_once_with_the_fix():
+    board = board_with({ALPHA: replace(finding_of("old"), fix="Call new().")})
+    (action,) = (one for group in action_groups(board) for one in group.actions if one.pull)
+    assert (action.stage, action.advice) == ("waiting_for_author", "Ask for changes. Call new().")
+    assert board.actions[0].kind == "pull_not_fixing"
+
+
+@pytest.mark.parametrize(("verdict", "stages"), [("old", ["waiting_for_author"]), ("not_applicable", [])])
+def test_a_pull_request_for_no_item_is_in_triage_if_it_does_harm(verdict, stages):
+    assert [group.stage for group in action_groups(board_with({NEW: verdict})) if group.stage] == stages
 
 
 def test_the_trackers_author_can_approve_though_shown_as_a_contributor():

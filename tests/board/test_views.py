@@ -12,7 +12,7 @@ from collector.chores.status_comment import status_comment
 from collector.cli import cli
 from collector.records.code import Finding, HistoryPoint, Match, Verdict
 from collector.records.reading import Caution
-from collector.reports import report
+from collector.reports import badge, report
 from tests.support.boards import altered, board_of, code_of
 from tests.support.histories import ALPHA, BETA, comment, on, pull, tracker
 
@@ -46,7 +46,7 @@ def test_a_closed_or_locked_tracker_is_said_everywhere_and_invites_no_claim(issu
     assert all(word in run(board, f"{words} --json")["notice"] for words in commands)
     assert run(board, "next --json")["items"] == []
     assert run(board, "triage --json")["actions"][0]["kind"] == f"tracker_{word}"
-    assert f"({word})" in run(board, "trackers")
+    assert all(word in text for text in (run(board, "trackers"), run(board, "status --csv"), badge(board)))
 
 
 def test_a_hint_is_shown_with_its_source_and_makes_the_item_ask_first(run):
@@ -112,6 +112,7 @@ def test_many_boxes_are_one_entry_and_each_omitted_path_is_listed_once(run):
     board = checked(done | omitted, body="\n".join(f"- [ ] {path}" for path in done))
     for text in (run(board, "triage"), report(board)):
         assert "67 items are done, but not ticked." in text
+        assert "`partof apply example/project#7 --boxes`" in text
         assert "Tick its box" not in text
         assert {re.sub(r"\(http\S+", "", text).count(path) for path in omitted} == {1}
     assert len(run(board, "triage --json")["actions"]) == 67 + 48
@@ -175,7 +176,7 @@ def test_trackers_gives_progress_and_urgent_actions(run):
     )
     (found,) = run(board, "trackers --json")["trackers"]
     assert (found["number"], found["items"], found["left"], found["urgent"]) == (7, 3, 2, 1)
-    assert re.search(r"example/project#7 +1 of 3 +1 +just now +Move", run(board, "trackers"))
+    assert re.search(r"1 of 3 +1 +just now +example/project#7 +Move", run(board, "trackers"))
 
 
 def test_next_with_a_login_starts_with_their_deadline(run):
@@ -194,3 +195,23 @@ def test_columns_line_up_when_piped_and_fit_a_terminal(run, monkeypatch):
     text = run(board, "status")
     assert max(map(cell_len, text.splitlines())) <= 60
     assert all(words in text for words in (ALPHA, "[bold]", "#29"))
+
+
+def test_a_narrow_terminal_keeps_a_name_whole_and_puts_its_holders_under_it(run, monkeypatch):
+    name = "train_dreambooth_lora_flux2_klein_img2img_sdxl.py"
+    board = checked({f"a/{name}": "old"}, pull(1, "user-a", files=[f"a/{name}"], draft=True))
+    monkeypatch.setattr("collector.cli.terminal.layout.terminal_width", lambda: 80)
+    assert re.search(f"{name}\n +#20 waiting for its author\n", run(board, "status"))
+
+
+def test_steps_that_a_persons_pull_requests_share_are_given_once(run):
+    pulls = [pull(1, "user-a", n, files=[path], body="Fixes #7") for n, path in ((20, ALPHA), (21, BETA))]
+    text = run(board_of(tracker(*pulls)), "next --login user-a")
+    assert (text.count("reword its description"), text.count("waits for you")) == (1, 2)
+    assert f"The same goes for {BETA}." in text
+
+
+def test_a_task_in_prose_is_quoted_and_cut_short_inside_a_sentence(run):
+    task = "Find out why the parser is slow on long lines, and then make it at least twice as fast."
+    text = run(board_of(tracker(body=f"- [ ] {task}")), "next")
+    assert f"How to take “{task[:59]}…”" in text

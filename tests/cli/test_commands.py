@@ -104,7 +104,7 @@ def test_the_json_holds_every_key_of_the_contract_and_the_text_answers_each_ques
         (printed("trackers")["trackers"][0], "repo number title url items left urgent refreshed_at"),
     ]:
         assert set(keys.split()) <= set(found)
-    assert "user-a, #20 fixes it" in partof("status", "--as-of", "2026-01-10").stdout
+    assert "user-a; #20 fixes it" in partof("status", "--as-of", "2026-01-10").stdout
     assert "I would like to take `src/gamma.py`" in partof("next").stdout
     assert "Would close the whole tracker (1)" in partof("triage").stdout
     assert f"Not ready.\nIt fixes {ALPHA}." in partof("review", "20", status=1).stdout

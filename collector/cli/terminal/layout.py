@@ -50,31 +50,43 @@ def verbatim(text: str | None, indent: int, *, dim: bool = False) -> Iterator[st
 
 
 def columns(rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
-    """Where they are too wide, the last ones wrap first. A column with nothing in it is left out."""
-    texts = [[plain(text) for text, _ in row] for row in rows]
-    widths = {
-        at: wide for at, cells in enumerate(zip(*texts, strict=True)) if (wide := max(map(cell_len, cells)))
-    }
-    width = terminal_width()
-    if width is None:
-        for row in texts:
-            sizes = {at: max(min(wide, _WIDEST_PADDING), cell_len(row[at])) for at, wide in widths.items()}
-            yield "  ".join(["", *(set_cell_size(row[at], size) for at, size in sizes.items())]).rstrip()
+    """The last cell goes under the one before it, where a terminal has no room for them side by side."""
+    rows = [[(plain(text), style) for text, style in row] for row in rows]
+    widths = [max(cell_len(text) for text, _ in column) for column in zip(*rows, strict=True)]
+    if width := terminal_width():
+        yield from _fitted(rows, widths[:-2], width)
         return
+    for row in rows:
+        sized = (
+            (text, max(min(wide, _WIDEST_PADDING), cell_len(text)))
+            for (text, _), wide in zip(row, widths, strict=True)
+            if wide
+        )
+        yield "  ".join(["", *(set_cell_size(text, size) for text, size in sized)]).rstrip()
+
+
+def _fitted(rows: Sequence[Sequence[Cell]], widths: Sequence[int], width: int) -> Iterator[str]:
     # Loading these would slow down every piped run by a third.
-    from rich.console import Console
+    from rich.console import Console, Group
     from rich.padding import Padding
     from rich.table import Table
     from rich.text import Text
 
     table = Table.grid(padding=(0, 2))
-    spare = max(width - sum(min(wide, _NARROWEST) + 2 for wide in widths.values()), 0)
-    for wide in widths.values():
-        size = min(wide, _NARROWEST + spare)
-        spare -= max(size - _NARROWEST, 0)
-        table.add_column(width=size, overflow="fold")
-    for row, cells in zip(texts, rows, strict=True):
-        table.add_row(*(Text(row[at], cells[at][1]) for at in widths))
+    for wide in filter(None, widths):
+        table.add_column(width=wide, no_wrap=True)
+    room = max(width - 2 - sum(wide + 2 for wide in widths if wide), _NARROWEST)
+    table.add_column(width=room, overflow="fold")
+    pairs = [(cell_len(row[-2][0]) + 2, cell_len(row[-1][0])) for row in rows if row[-1][0]]
+    aligned = max((name for name, last in pairs if name + last <= room), default=0)
+    for *cells, (name, style), (last, last_style) in rows:
+        indent, start = len(name) - len(name.lstrip()), max(aligned, cell_len(name) + 2)
+        if last and start + cell_len(last) <= room:
+            lines = [Padding(Text.assemble((set_cell_size(name, start), style), (last, last_style)), 0)]
+        else:
+            lines = [Padding.indent(Text.assemble((name.lstrip(), style)), indent)]
+            lines += [Padding.indent(Text.assemble((last, last_style or "dim")), indent + 2)] if last else []
+        table.add_row(*(Text(*cell) for cell, wide in zip(cells, widths, strict=True) if wide), Group(*lines))
     console = Console(width=width)
     with console.capture() as captured:
         console.print(Padding.indent(table, 2))

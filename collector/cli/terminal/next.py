@@ -1,5 +1,6 @@
 """What can be taken, a person's own work, and the steps from there."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -7,7 +8,7 @@ from collector.board import Guide, Offer, Where, Work, guide, offers, own_work, 
 from collector.cli.terminal.heading import heading, hint_lines
 from collector.cli.terminal.layout import paragraph, title, verbatim
 from collector.records.board import Board, Row
-from collector.text import day, shorten
+from collector.text import day, listing, shorten
 
 
 def next_lines(board: Board, login: str | None) -> Iterator[str]:
@@ -16,9 +17,8 @@ def next_lines(board: Board, login: str | None) -> Iterator[str]:
     if login:
         yield from _own(board, login, work)
     found = offers(board)
-    if busy := next((one for one in work if one.where not in (Where.DONE, Where.REFUSED)), None):
-        yield from title(f"Your next steps on {busy.row.name}")
-        yield from _steps(board, guide(board, busy.row, login))
+    if busy := [one.row for one in work if one.where not in (Where.DONE, Where.REFUSED)]:
+        yield from _next_steps(board, busy, login)
         if found:
             yield from ("", *paragraph(f"{len(found):,} more are on offer: leave out --login to list them."))
         return
@@ -28,7 +28,7 @@ def next_lines(board: Board, login: str | None) -> Iterator[str]:
         yield from ("", *paragraph(_why_nothing(board)))
         return
     yield from _offers(board, found)
-    yield from title(f"How to take {found[0].row.name}")
+    yield from title(f"How to take {found[0].row.short_name}")
     yield from _steps(board, guide(board, found[0].row, login))
 
 
@@ -52,7 +52,7 @@ def _own(board: Board, login: str, work: Sequence[Work]) -> Iterator[str]:
         yield from verbatim(one.url, 4, dim=True)
         yield from hint_lines(board, one.row, 4)
     for row in (row for row in hinted if all(one.row is not row for one in work)):
-        yield from paragraph(f"{row.name} is not surely yours. Name it in full if it is.", "  - ")
+        yield from paragraph(f"{row.short_name} is not surely yours. Name it in full if it is.", "  - ")
         yield from hint_lines(board, row, 4)
     for comment in unplaced:
         text = (
@@ -64,17 +64,35 @@ def _own(board: Board, login: str, work: Sequence[Work]) -> Iterator[str]:
         yield from paragraph("No claim or pull request of theirs is on this tracker.", "  ")
 
 
+def _next_steps(board: Board, rows: Sequence[Row], login: str | None) -> Iterator[str]:
+    """The same steps are given once, for the most pressing of the items that share them."""
+    alike: dict[tuple[str, ...], list[tuple[Row, Guide]]] = defaultdict(list)
+    for row in rows:
+        steps = guide(board, row, login)
+        unopened = any(step.kind == "open" for step in steps.todo)
+        alike[(steps.todo[0].text,) if unopened else tuple(step.text for step in steps.todo)].append(
+            (row, steps)
+        )
+    for (row, steps), *others in alike.values():
+        yield from title(f"Your next steps on {row.short_name}")
+        yield from _steps(board, steps)
+        if others:
+            yield from paragraph(
+                f"The same goes for {listing([one.short_name for one, _ in others], 10)}.", "  "
+            )
+
+
 def _offers(board: Board, found: Sequence[Offer]) -> Iterator[str]:
     if free := [offer for offer in found if not offer.ask_first]:
         yield from title("Free to take", len(free))
-        yield from (line for offer in free for line in paragraph(_name(board, offer.row), "  "))
+        yield from (line for offer in free for line in paragraph(_name(board, offer.row), "  - "))
     if doubtful := [offer for offer in found if offer.ask_first]:
         yield from title("Ask first", len(doubtful))
     for (why, url), group in groupby(doubtful, lambda offer: (offer.why, offer.url)):
         yield from paragraph(why, "  ")
         yield from verbatim(url, 2, dim=True)
         for offer in group:
-            yield from paragraph(_name(board, offer.row), "    ")
+            yield from paragraph(_name(board, offer.row), "    - ")
             if any(hint.url != url for hint in offer.row.cautions):
                 yield from hint_lines(board, offer.row, 6)
 
@@ -88,7 +106,7 @@ def _name(board: Board, row: Row) -> str:
 
 def _steps(board: Board, steps: Guide) -> Iterator[str]:
     for number, step in enumerate(steps.todo, 1):
-        yield from paragraph(f"Done: {step.text}" if step.done else step.text, f"  {number}. ")
+        yield from paragraph(f"{step.text} (done)" if step.done else step.text, f"  {number}. ")
         yield from verbatim(step.copy, 7)
         yield from verbatim(step.url, 7, dim=True)
         if step.kind == "open":

@@ -9,17 +9,17 @@ from collector.text import ago, shorten
 
 
 def trackers_lines(boards: Sequence[Board]) -> Iterator[str]:
-    header = [(name, "bold") for name in ("Tracker", "Done", "Urgent", "Refreshed", "Title")]
+    header = [(name, "bold") for name in ("Done", "Urgent", "Refreshed", "Tracker", "")]
     yield from columns([header, *map(_cells, boards)])
 
 
 def _cells(board: Board) -> list[Cell]:
     issue, totals = board.tracker.thread.issue, summary(board)
-    state = "(closed) " if issue.state == "closed" else "(locked) " if issue.locked else ""
+    state = " (closed)" if issue.state == "closed" else " (locked)" if issue.locked else ""
     return [
-        (f"{issue.repo}#{issue.number}", ""),
         (f"{totals.done:,} of {totals.total:,}", ""),
         (f"{totals.urgent:,}", "red" if totals.urgent else ""),
         (ago(board.tracker.refreshed_at, board.as_of), ""),
-        (state + shorten(issue.title, 60), ""),
+        (f"{issue.repo}#{issue.number}{state}", ""),
+        (shorten(issue.title, 80), ""),
     ]

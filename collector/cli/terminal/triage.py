@@ -6,7 +6,7 @@ from collector.board import Group, action_groups, pace
 from collector.cli.terminal.heading import heading
 from collector.cli.terminal.layout import paragraph, title, verbatim
 from collector.records.board import ActionKind, Board
-from collector.text import listing, shorten
+from collector.text import in_sentence, listing, shorten
 
 
 def triage_lines(board: Board) -> Iterator[str]:
@@ -45,5 +45,5 @@ def _chores(group: Group, summary: str) -> Iterator[str]:
         yield from paragraph(f"{summary} `{group.command}` shows the lines to add.", "  - ")
         yield from (line for item in items for line in verbatim(item.path, 6))
     else:
-        names = listing([shorten(item.label, 60) for item in items])
+        names = listing([in_sentence(item.label) for item in items])
         yield from paragraph(f"{summary} They are {names}. `{group.command}` shows them all.", "  - ")
