@@ -6,7 +6,7 @@ from collector.board.actions import list_actions
 from collector.board.closing import tracker_notice
 from collector.board.contributing import Guide, Step, guide
 from collector.board.events import Event, changes_since, story, week
-from collector.board.groups import Group, action_groups
+from collector.board.groups import HOW_TO_PLACE, Group, action_groups, placing
 from collector.board.pace import Move, Pace, Way, moves, pace
 from collector.board.parents import with_parents_summed
 from collector.board.people import Where, Work, own_work
@@ -18,6 +18,7 @@ from collector.board.totals import Summary, match_lines, matches_in, remarks, su
 from collector.records.board import Board, Tracker
 
 __all__ = [
+    "HOW_TO_PLACE",
     "STATUS_MEANING",
     "Event",
     "Group",
@@ -42,6 +43,7 @@ __all__ = [
     "offers",
     "own_work",
     "pace",
+    "placing",
     "pull_remarks",
     "remarks",
     "review_of",

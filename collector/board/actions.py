@@ -40,17 +40,17 @@ def _people_actions(row: Row, as_of: datetime) -> Iterator[Action]:
     if len(authors) + len(live) > 1:
         people = [f"{pull.author} ({pull.name})" for pull in open_pulls]
         people += [f"{claim.login} (claimed {day(claim.at)})" for claim in live]
-        evidence = f"{row.name} is held by {', '.join(people[:-1])} and {people[-1]}."
+        evidence = f"{row.short_name} is held by {', '.join(people[:-1])} and {people[-1]}."
         url = live[-1].url if live else open_pulls[-1].url
         yield _action(ActionKind.DUPLICATE_WORK, row, evidence, "Say who carries on.", url)
     for held in claims:
         claim = held.claim
         if claim.asks_approval:
-            evidence = f"{claim.login} asked for {row.name} on {day(claim.at)}, and has no answer."
+            evidence = f"{claim.login} asked for {row.short_name} on {day(claim.at)}, and has no answer."
             yield _action(ActionKind.ANSWER_CLAIM, row, evidence, "Reply with a yes or a no.", claim.url)
         elif held.stale:
             evidence = (
-                f"{claim.login} claimed {row.name}, and was last active {ago(held.last_active, as_of)}."
+                f"{claim.login} claimed {row.short_name}, and was last active {ago(held.last_active, as_of)}."
             )
             advice = "Ask whether they are still on it."
             yield _action(ActionKind.STALE_CLAIM, row, evidence, advice, claim.url)
@@ -59,14 +59,16 @@ def _people_actions(row: Row, as_of: datetime) -> Iterator[Action]:
 def _checklist_actions(row: Row) -> Iterator[Action]:
     item, code_url = row.item, row.permalink or row.item.url
     if row.status is Status.DONE and item.checked is False and not item.struck:
-        yield _action(ActionKind.TICK_BOX, row, f"{row.name} is done. {row.reason}", "Tick its box.", row.url)
+        yield _action(
+            ActionKind.TICK_BOX, row, f"{row.short_name} is done. {row.reason}", "Tick its box.", row.url
+        )
     if row.file and row.verdict is Verdict.OLD:
         why = row.file.finding.reason.rstrip(".")
         if item.checked:
-            evidence = f"{row.name} is ticked, but the code is still old ({why})."
+            evidence = f"{row.short_name} is ticked, but the code is still old ({why})."
             yield _action(ActionKind.UNTICK_BOX, row, evidence, "Untick its box.", code_url)
         if not item.listed:
-            evidence = f"{row.name} is old ({why}), and the checklist omits it."
+            evidence = f"{row.short_name} is old ({why}), and the checklist omits it."
             yield _action(ActionKind.ADD_ITEM, row, evidence, "Add a line for it.", code_url)
     if item.problem and not item.struck:
         evidence, advice = {

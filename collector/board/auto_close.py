@@ -29,17 +29,6 @@ def deadline(pull: Pull, tracker: Tracker, as_of: datetime) -> datetime | None:
     )
 
 
-def due(pull: Pull, definition: Definition, as_of: datetime) -> datetime | None:
-    policy = definition.auto_close
-    if policy is None or pull.state != "open" or pull.linked_issues or (pull.draft and policy.exempt_drafts):
-        return None
-    notice = _notice(pull, policy)
-    if notice is None or _exempt(pull, policy, definition, None):
-        return None
-    moment = notice.created_at + timedelta(days=policy.days)
-    return None if _too_old(pull, policy, max(moment, as_of)) else moment
-
-
 def when(due: datetime, as_of: datetime) -> str:
     return f"on {day(due)} at the earliest" if due > as_of else f"on its next run (due {day(due)})"
 
@@ -108,7 +97,7 @@ def _notice(pull: Pull, policy: AutoClose) -> Comment | None:
     return next((c for c in pull.comments if _is_the_bot(c.author, policy) and policy.notice in c.body), None)
 
 
-def _exempt(pull: Pull, policy: AutoClose, definition: Definition, thread: Thread | None) -> bool:
+def _exempt(pull: Pull, policy: AutoClose, definition: Definition, thread: Thread) -> bool:
     may_be_private = (
         "MEMBER" in policy.exempt_associations and pull.association not in MAINTAINER_ASSOCIATIONS
     )
@@ -117,5 +106,5 @@ def _exempt(pull: Pull, policy: AutoClose, definition: Definition, thread: Threa
         or (policy.exempt_bots and is_bot(pull.author))
         or pull.association in policy.exempt_associations
         or any(text in line for text in policy.exempt_checkboxes for line in _TICKED.findall(pull.body))
-        or (may_be_private and thread is not None and pull.author.lower() in maintainers(thread, definition))
+        or (may_be_private and pull.author.lower() in maintainers(thread, definition))
     )

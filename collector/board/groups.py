@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from collector.board.pull_actions import followed, review_action
 from collector.records.board import URGENT, Action, ActionKind, Board, Stage
+from collector.records.reading import Unplaced
 from collector.text import count
 
 _TITLES = {
@@ -30,6 +31,8 @@ _CHORES = {
     ActionKind.FIX_ITEM: ("--lines", None),
 }
 _ONE_BY_ONE = 3
+
+HOW_TO_PLACE = "Ask which item they mean, or settle it in the definition. For the first one:"
 
 
 class Group(Struct, frozen=True, kw_only=True):
@@ -82,6 +85,12 @@ def action_groups(board: Board) -> list[Group]:
         )
         for (kind, stage), actions in groups
     ]
+
+
+def placing(claim: Unplaced) -> str:
+    """The lines of a definition that settle a claim which names no item."""
+    source = f"comment = {claim.comment_id}"
+    return f'# If it is a claim:\n[[place]]\n{source}\nitems = ["NAME"]\n\n# If not:\n[[ignore]]\n{source}'
 
 
 _RANKS = {value: rank for order in (ActionKind, Stage) for rank, value in enumerate(order)}

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from textwrap import dedent
 
 from collector.board import (
+    HOW_TO_PLACE,
     Group,
     Standing,
     action_groups,
     hint_text,
     offers,
+    placing,
     pull_remarks,
     remarks,
     standing,
@@ -82,7 +85,7 @@ def _headline(board: Board) -> Iterator[str]:
 
 def _triage(board: Board, limit: int) -> Iterator[str]:
     yield "## What needs a maintainer"
-    unplaced = board.tracker.reading.unplaced
+    unplaced = board.unplaced
     if not board.actions and not unplaced:
         yield "Nothing."
     for group in action_groups(board):
@@ -107,6 +110,7 @@ def _triage(board: Board, limit: int) -> Iterator[str]:
             f"{link(one.login, one.url)}: “{text(one.text, 160)}” {text(one.reason)}" for one in unplaced
         ]
         yield bullets(lines, limit)
+        yield f"{HOW_TO_PLACE}\n\n{dedent(fenced(placing(unplaced[0]), 'toml'))}"
 
 
 def _action_list(group: Group, limit: int) -> str:

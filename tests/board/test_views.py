@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +12,7 @@ from rich.cells import cell_len
 from collector.chores.status_comment import status_comment
 from collector.cli import cli
 from collector.records.code import Finding, HistoryPoint, Match, Verdict
-from collector.records.reading import Caution
+from collector.records.reading import Caution, Unplaced
 from collector.reports import badge, report
 from tests.support.boards import altered, board_of, code_of
 from tests.support.histories import ALPHA, BETA, comment, on, pull, tracker
@@ -56,7 +57,20 @@ def test_a_hint_is_shown_with_its_source_and_makes_the_item_ask_first(run):
     for text in (run(board, "status"), run(board, "next"), report(board), status_comment(board)):
         assert "user-a may have taken it" in text
         assert url in text
+    assert all("“Hm”" in run(board, words) for words in ("status", "next", "triage"))
     assert [item["ask_first"] for item in run(board, "status --json")["items"]] == [True, False]
+
+
+def test_a_claim_that_names_no_item_comes_with_lines_that_settle_it(run):
+    board = board_of(tracker())
+    claim = Unplaced(login="user-a", at=on(9), url="u", comment_id=5, text="Mine!", reason="No item.")
+    board = altered(board, reading={"unplaced": (claim,)})
+    for text in (run(board, "triage"), report(board)):
+        lines = re.search(r"# If it is.*comment = 5", text, re.DOTALL)[0]
+        assert tomllib.loads(lines) == {
+            "place": [{"comment": 5, "items": ["NAME"]}],
+            "ignore": [{"comment": 5}],
+        }
 
 
 def test_what_github_left_out_is_said(run):

@@ -6,7 +6,8 @@ from collector.board import hint_text, summary, tracker_notice
 from collector.cli.terminal.layout import paragraph, verbatim
 from collector.records.board import Board, Row
 from collector.records.code import Verdict
-from collector.text import ago, count
+from collector.records.reading import Caution
+from collector.text import ago, count, shorten
 
 
 def headline(board: Board) -> str:
@@ -27,8 +28,12 @@ def heading(board: Board, *, counts: bool = True) -> Iterator[str]:
 def hint_lines(board: Board, row: Row, indent: int, name: str = "") -> Iterator[str]:
     for hint in row.cautions:
         lead = f"Hint on {name}" if name else "Hint"
-        yield from paragraph(f"{lead}: {hint_text(board.tracker, hint)}", " " * indent)
+        yield from paragraph(f"{lead}: {hint_text(board.tracker, hint)} {quotation(hint)}", " " * indent)
         yield from verbatim(hint.url, indent + 2, dim=True)
+
+
+def quotation(hint: Caution) -> str:
+    return f"“{shorten(hint.text, 140)}”"
 
 
 def _counts(board: Board) -> list[str]:

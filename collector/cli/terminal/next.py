@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from collector.board import Guide, Offer, Where, Work, guide, offers, own_work, remarks
-from collector.cli.terminal.heading import heading, hint_lines
+from collector.cli.terminal.heading import heading, hint_lines, quotation
 from collector.cli.terminal.layout import paragraph, title, verbatim
 from collector.records.board import Board, Row
 from collector.text import day, listing, shorten
@@ -89,9 +89,11 @@ def _offers(board: Board, found: Sequence[Offer]) -> Iterator[str]:
     if doubtful := [offer for offer in found if offer.ask_first]:
         yield from title("Ask first", len(doubtful))
     for (why, url), group in groupby(doubtful, lambda offer: (offer.why, offer.url)):
-        yield from paragraph(why, "  ")
+        alike = list(group)
+        words = [quotation(hint) for hint in alike[0].row.cautions if hint.url == url]
+        yield from paragraph(" ".join([why, *words[:1]]), "  ")
         yield from verbatim(url, 2, dim=True)
-        for offer in group:
+        for offer in alike:
             yield from paragraph(_name(board, offer.row), "    - ")
             if any(hint.url != url for hint in offer.row.cautions):
                 yield from hint_lines(board, offer.row, 6)

@@ -37,7 +37,7 @@ def status_lines(board: Board) -> Iterator[str]:
     if unlisted := [row for row in board.rows if not row.item.listed]:
         yield from title("Not on the checklist" + _size(unlisted))
         yield from _unlisted(board, unlisted)
-    if unplaced := board.tracker.reading.unplaced:
+    if unplaced := board.unplaced:
         yield ""
         yield from paragraph(f"{count(len(unplaced), 'claim')} could not be placed: see `partof triage`.")
 
@@ -78,5 +78,18 @@ def _cells(board: Board, row: Row, name: str) -> list[Cell]:
         (f"{box}{place.label:9}", _COLOURS[place]),
         (f"{verdict:5}" if board.has_check else "", ""),
         (name, ""),
-        ("; ".join(filter(None, (", ".join(dict.fromkeys(people)), *pulls, *remarks(board, row)))), ""),
+        (
+            "; ".join(
+                filter(
+                    None,
+                    (
+                        ", ".join(dict.fromkeys(people)),
+                        *pulls,
+                        *remarks(board, row),
+                        "(group)" * row.item.parent,
+                    ),
+                )
+            ),
+            "",
+        ),
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from collector.board import Group, action_groups, pace
+from collector.board import HOW_TO_PLACE, Group, action_groups, pace, placing
 from collector.cli.terminal.heading import heading
 from collector.cli.terminal.layout import paragraph, title, verbatim
 from collector.records.board import ActionKind, Board
@@ -16,25 +16,28 @@ def triage_lines(board: Board) -> Iterator[str]:
     for group in action_groups(board):
         yield from title(group.title, len(group.actions), urgent=group.urgent)
         yield from _chores(group, group.summary) if group.summary else _actions(group)
-    if unplaced := board.tracker.reading.unplaced:
+    if unplaced := board.unplaced:
         yield from title("Claims that could not be placed", len(unplaced))
     for one in unplaced:
         yield from paragraph(f'{one.login}: "{shorten(one.text, 100)}"', "  - ")
         yield from paragraph(one.reason, "    ")
         yield from verbatim(one.url, 4, dim=True)
+    if unplaced:
+        yield from paragraph(HOW_TO_PLACE, "  ")
+        yield from verbatim(placing(unplaced[0]), 6)
     if not board.actions and not unplaced:
         yield from ("", "Nothing needs a maintainer.")
 
 
 def _actions(group: Group) -> Iterator[str]:
-    for action in group.actions:
-        yield from paragraph(action.evidence, "  - ")
-        if not group.advice:
-            yield from paragraph(action.advice, "    ")
-        yield from verbatim(action.url, 4, dim=True)
-        yield from verbatim(action.lines, 6)
     if group.advice:
         yield from paragraph(f"For each: {group.advice}", "  ")
+    for action in group.actions:
+        yield from paragraph(action.evidence, "  - ")
+        yield from verbatim(action.url, 4, dim=True)
+        if not group.advice:
+            yield from paragraph(action.advice, "    ")
+        yield from verbatim(action.lines, 6)
     if group.command:
         yield from paragraph(f"`{group.command}` shows the edit.", "  ")
 
