@@ -1,19 +1,24 @@
 """Globs, as a definition writes them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 _GLOB_PART = re.compile(r"(?:\*\*/)+|\*+|\?|\[!?[^\[\]]+\]|\{[^{}]*,[^{}]*\}|.", re.S)
 
 
 class Globs:
-    """`path in globs` says whether one of them names the path, or a folder that it lies in."""
+    """`path in globs` says whether one of them names the path, or a folder that it lies in.
 
-    def __init__(self, globs: Iterable[str]) -> None:
-        cleaned = [glob.removeprefix("./").strip("/") for glob in globs]
-        named = "|".join(_translate(glob) for glob in cleaned if not glob.endswith("*")) or "(?!)"
-        every = "|".join(_translate("**" if glob in ("", ".") else glob) for glob in cleaned) or "(?!)"
-        self._expression = re.compile(f"(?P<named>{named})|(?:{every})(?:/.*)?", re.S)
+    A glob that starts with `!` takes its paths away from the others.
+    """
+
+    def __init__(self, globs: Collection[str]) -> None:
+        wanted = [_cleaned(glob) for glob in globs if not glob.startswith("!")]
+        spared = _either(_cleaned(glob[1:]) for glob in globs if glob.startswith("!"))
+        named = _either(glob for glob in wanted if not glob.endswith("*"))
+        self._expression = re.compile(
+            rf"(?!{spared}(?:/|\Z))(?:(?P<named>{named})|{_either(wanted)}(?:/.*)?)", re.S
+        )
 
     def __contains__(self, path: str) -> bool:
         return self._expression.fullmatch(path) is not None
@@ -22,6 +27,15 @@ class Globs:
         """A glob that names a folder, or ends in `*`, leaves the kind of file to `reads`."""
         match = self._expression.fullmatch(path)
         return match is not None and (match["named"] is not None or reads(path))
+
+
+def _cleaned(glob: str) -> str:
+    path = glob.strip().replace("\\", "/").removeprefix("./").strip("/")
+    return "**" if path in ("", ".") else path
+
+
+def _either(globs: Iterable[str]) -> str:
+    return f"(?:{'|'.join(map(_translate, globs)) or '(?!)'})"
 
 
 def _translate(glob: str) -> str:

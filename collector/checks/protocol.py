@@ -1,6 +1,6 @@
 """What every check offers, and what a kind of check says about itself."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple, Protocol
 
 from collector.records.code import Finding, Note, Repair, Run, Symbol
@@ -31,6 +31,10 @@ class Check(Protocol):
 
     def idle(self, paths: Collection[str]) -> list[str]:
         """A warning for each part of the check that applies to none of these files."""
+        return []
+
+    def unmatched(self, findings: Mapping[str, Finding]) -> list[str]:
+        """A warning for each part of the check that looked at some of these files, and found nothing."""
         return []
 
     def for_file(self, path: str) -> "Check | None":

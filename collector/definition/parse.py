@@ -65,6 +65,8 @@ def _toml_hint(text: str, message: str) -> str:
         return " Replace its no-break spaces with plain ones."
     if "```" in text:
         return " Remove the ``` lines around it."
+    if "Cannot overwrite" in message:
+        return " A key is set twice. For a second pattern, add a [[check.rules]] table."
     if "'\\'" in message or "hex value" in message:
         return " Put text that holds a backslash in single quotes."
     return " Text needs quotes, and a list needs [brackets]." if "Invalid value" in message else ""

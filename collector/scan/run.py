@@ -71,6 +71,9 @@ def scan(
     files = select(paths)
     warn_of_gaps([file.repo_path for file in files], whole=not paths)
     findings = judge_all(check, [file.version for file in files], repository)
+    if not paths:
+        for warning in check.unmatched({file.repo_path: findings[file.version] for file in files}):
+            progress(f"Warning: {warning}")
     scripts = [
         Script(path=file.path, repo_path=file.repo_path, finding=finding, named=file.named)
         for file in files

@@ -177,6 +177,8 @@ def test_a_rule_file_becomes_part_of_the_definition(tmp_path):
         ('patern = "a"', "not a key. Did you mean 'pattern'"),
         ('regex = "a"\nrequire = "yes"', "true or false"),
         ('regex = "a"\n[[check.rules]]\nid = "mine"\nregex = "b"', "two rules have it"),
+        ('regex = "\\bold"', "backspace .* 'single quotes'"),
+        ('rule = { any = [{ kind = "call", regex = "old\\b" }] }', "backspace"),
         ('regex = "("', "Put a backslash"),
         ('pattern = "old($args)"', r"Write it \$ARGS"),
         ('pattern = "old($$$args)"', r"Write it \$\$\$ARGS"),

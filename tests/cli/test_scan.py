@@ -271,6 +271,15 @@ def test_a_check_that_selects_no_file_is_a_warning_and_with_strict_a_mistake(rep
         assert [(one.exit_code, "selects no file" in one.stderr) for one in results] == [(0, True), (2, True)]
 
 
+def test_a_rule_that_matches_nothing_is_pointed_out_though_the_others_match(scan, tmp_path):
+    with (tmp_path / "tracker.toml").open("a") as file:
+        file.write('[[check.rules]]\nid = "typo"\npattern = "old(...)"')
+    (warning,) = scan().stderr.splitlines()
+    assert "typo matches nothing in 2 files" in warning
+    assert "$$$ for any number" in warning
+    assert scan("src/b.py").stderr == scan("--base", "main").stderr == ""
+
+
 def test_every_tracker_that_is_named_is_applied(repo, scan, tmp_path):
     second = tmp_path / "second.toml"
     second.write_text("[[check.rules]]\nregex = 'TODO'\n[[check.rules]]\nregex = 'x'\nfiles = ['docs']")

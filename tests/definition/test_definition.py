@@ -67,6 +67,7 @@ def test_other_text_is_refused(text, message):
         ('[[ignore]]\npull = "#12"', "`ignore[1].pull`", "without quotes"),
         ("[[ignore]]\npull = 1.5", "`ignore[1].pull`", "whole number"),
         ('[check]\nregex = "a\\("', "line 2", "single quotes"),
+        ('[check]\nregex = "a"\nregex = "b"', "set twice", "[[check.rules]]"),
         ('root =\u00a0"src"', "line 1", "no-break spaces"),
         ('```toml\nroot = "src"\n```', "line 1", "``` lines"),
         ("root = “src”", "line 1", "straight quotes"),

@@ -26,6 +26,8 @@ PATHS = ["a.py", "src/a.py", "src/x/b.py", "src/x/b.ts", "src/[id]/c.tsx", "src/
         ("", {"files": ("./src/",), "exclude": ("src/x",), "kind": "scheduler"}, ["src/a.py"]),
         ("src", {"language": "python"}, ["src/a.py", "src/x/b.py"]),
         ("src", {}, ["src/a.py", "src/x/b.py", "src/x/b.ts", "src/[id]/c.tsx"]),
+        ("", {"files": ("src\\**\\*.py ",), "exclude": (".\\src\\x",)}, ["src/a.py"]),
+        ("", {"files": ("**/*.py", "!src"), "exclude": ("**/a.py", "!srcs/*")}, ["srcs/a.py"]),
         ("", {"files": ("[z-a](",)}, []),
     ],
 )

@@ -4,7 +4,8 @@ import contextlib
 import hashlib
 import itertools
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 import msgspec
@@ -98,6 +99,22 @@ class PatternCheck(Check):
             f"The rule {part.id} applies to no file. Look at its files and its language."
             for part in self._parts
             if part in unused
+        ]
+
+    def unmatched(self, findings: Mapping[str, Finding]) -> list[str]:
+        matched = {match.rule for finding in findings.values() for match in finding.matches}
+        quiet = [part for part in self._parts if part.id not in matched and not part.rule.require]
+        searched = Counter(
+            part
+            for path, finding in (findings.items() if quiet else ())
+            if finding.verdict is not Verdict.UNKNOWN
+            for part in self._at(path)
+        )
+        return [
+            f"The rule {part.id} matches nothing in {count(searched[part], 'file')}. "
+            f"If it should, {part.search.remedy}"
+            for part in quiet
+            if searched[part]
         ]
 
     def for_file(self, path: str) -> Check | None:

@@ -53,7 +53,7 @@ def language_at(path: str) -> str | None:
 
 
 def language_of_all(globs: Iterable[str]) -> str | None:
-    implied = set(map(language_at, globs))
+    implied = {language_at(glob) for glob in globs if not glob.startswith("!")}
     return implied.pop() if len(implied) == 1 else None
 
 

@@ -87,8 +87,18 @@ def _require_one_search(key: str, rule: Rule) -> None:
         raise InputError(f"{key}: `{given[0]}` and `{given[1]}` are both set. Give each a rule of its own.")
     if len(rule.pattern or rule.regex or "") > MAX_EXPRESSION_CHARACTERS:
         raise InputError(f"{key}.{given[0]}: shorten it to {MAX_EXPRESSION_CHARACTERS:,} characters.")
+    if any(map(_has_backspace, (rule.regex, rule.rule, rule.constraints, rule.utils))):
+        raise InputError(
+            f"{key}: in double quotes, \\b is a backspace and not the edge of a word. "
+            "Put the regex in 'single quotes'."
+        )
     if (rule.regex or rule.rule_file) and (rule.constraints or rule.utils or rule.transform):
         raise InputError(f"{key}: constraints, utils and transform go with `pattern` or `rule`. Remove them.")
+
+
+def _has_backspace(value: object) -> bool:
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return "\b" in value if isinstance(value, str) else any(map(_has_backspace, parts))
 
 
 def _from_file(key: str, rule: Rule, read: ReadFile) -> Iterator[Rule]:

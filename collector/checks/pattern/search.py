@@ -50,6 +50,9 @@ class Text:
 
 
 class Search(Protocol):
+    remedy: str
+    """What to try when it finds nothing, as the end of a sentence."""
+
     def hits(self, text: Text) -> Iterator[Hit]:
         """In order of their starts. May raise `Undecided`, also after some hits."""
 

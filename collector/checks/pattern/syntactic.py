@@ -37,6 +37,11 @@ class _Signs(NamedTuple):
 class SyntaxSearch:
     def __init__(self, key: str, rule: Rule) -> None:
         self._language = rule.language or ""
+        self.remedy = (
+            f"write it as whole {self._language} code, with $A for any one part and $$$ for any number."
+            if rule.pattern
+            else "try it in ast-grep's playground."
+        )
         where = f"{key}.pattern" if rule.pattern else f"{key}.rule"
         written = {"pattern": rule.pattern} if rule.pattern else rule.rule
         compiled, self._signs = self._compile(key if rule.pattern else where, written)
@@ -89,7 +94,7 @@ class SyntaxSearch:
         return compiled, _joined(all, signs)
 
     def _complaint(self, message: str) -> str:
-        message = message.partition("Stack backtrace")[0]
+        message = message.partition("Stack backtrace")[0].replace("µ", "$")  # Its own spelling of `$`.
         last = re.split(r"^ +\d+: |^Caused by:", message, flags=re.M)[-1]
         cause = shorten(re.split(r"\.(?:\s|$)", last)[0], 150)
         part = re.search(r"invalid (pattern|kind|regex|matches) ", message)

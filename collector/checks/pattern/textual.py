@@ -18,6 +18,8 @@ _MAX_REPEATS = 100_000
 
 
 class TextSearch:
+    remedy = "try its regex with `git grep -P`."
+
     def __init__(self, key: str, rule: Rule) -> None:
         expression = rule.regex or ""
         if _repeats(expression) > _MAX_REPEATS:
