@@ -1,5 +1,6 @@
 """Sends one request with httpx, within bounds of time and size, and only ever to the API's own host."""
 
+import json
 import time
 from typing import Any, NamedTuple, Self
 from urllib.parse import urljoin
@@ -72,4 +73,13 @@ class Connection:
             raise failures.timed_out(api) from None
         except (httpx.HTTPError, httpx.InvalidURL):
             raise failures.dropped(api) from None
-        return response, failures.parse_json(bytes(body))
+        return response, _parse_json(body)
+
+
+def _parse_json(body: bytearray) -> Any:
+    """The value of a reply's body, or None if it is not JSON."""
+    try:
+        # Half of a surrogate pair can be written in JSON, but could be neither stored nor printed.
+        return json.loads(json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None

@@ -1,13 +1,10 @@
 """Turns a reply that went wrong into an error that names the cause and the remedy."""
 
-import json
 import math
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
-
-import msgspec
 
 from collector.errors import GitHubError, InputError
 from collector.github import limits
@@ -15,6 +12,7 @@ from collector.github.access import Api
 from collector.records.thread import Ref
 
 GET_A_TOKEN = "set GITHUB_TOKEN or run `gh auth login`"
+LEFT_OUT = "GitHub left parts out of its answer"
 _TRY_LATER = "Try again in a few minutes; githubstatus.com lists outages."
 _GIVE_ACCESS = (
     "Give the token access to the repository's issues and pull requests, and check the organisation's single "
@@ -154,19 +152,6 @@ def no_such_issue(api: Api, ref: Ref, status: int) -> Refused:
 
 def not_an_issue(ref: Ref) -> InputError:
     return InputError(f"{ref} is a pull request, not an issue. Name the issue that holds the checklist.")
-
-
-def parse_json(body: bytes | str) -> Any:
-    """The value of a reply's body, or None if it is not JSON."""
-    try:
-        try:
-            return msgspec.json.decode(body)
-        except ValueError:
-            # Half of a surrogate pair can be written in JSON, but could be neither stored nor printed.
-            mended = json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace")
-            return msgspec.json.decode(mended)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _reasons(body: Any) -> list[str]:

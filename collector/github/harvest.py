@@ -1,7 +1,7 @@
 """What a reader has gathered, and the thread that it makes: what GitHub left out stays as it was known."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -30,18 +30,18 @@ class Harvest:
         """What the checklist names, but is missing or private."""
         self.veiled: set[Ref] = set()
         """Issues and pull requests that GitHub holds back, or shows without some of their references."""
+        self.sidebar_links: dict[Ref, int] = {}
+        """How many pull requests an issue's sidebar links, where the API does not say which."""
         self.gaps: list[str] = []
         self.complete = True
-        self._mentions: dict[Ref, set[Ref]] = defaultdict(set)
-        self._times: dict[Ref, set[datetime]] = defaultdict(set)
+        self._mentions: dict[Ref, dict[Ref, list[datetime]]] = defaultdict(dict)
 
-    def mention(self, pull: Ref, targets: Iterable[Ref], at: datetime | None) -> None:
-        self._mentions[pull].update(targets)
-        self._times[pull].update([at] if at else [])
+    def mention(self, pull: Ref, target: Ref, at: datetime | None) -> None:
+        self._mentions[pull].setdefault(target, []).extend([at] if at else [])
 
-    def miss(self, gap: str) -> None:
+    def miss(self, cause: str, remedy: str = "The next refresh asks again.") -> None:
         """Something is unread that a later refresh may get."""
-        self.gaps.append(gap)
+        self.gaps.append(f"{cause}. {remedy}")
         self.complete = False
 
     def refs_to_follow(self, linked: Linked) -> list[Ref]:
@@ -73,21 +73,8 @@ class Harvest:
         if self.skipped:
             progress(f"Skipped {_some_of(self.skipped)} on the checklist: missing or private.")
         self._keep_unseen()
-        pulls = [
-            replace(
-                self.pulls[ref],
-                mentions=tuple(sorted(self._mentions[ref])),
-                mentioned_at=min(self._times[ref], default=None),
-            )
-            for ref in sorted(self.pulls)
-        ]
-        if vast := [pull.ref for pull in pulls if len(pull.files) >= limits.FILES]:
-            self.gaps.append(f"GitHub lists only the first {limits.FILES:,} files of {_some_of(vast)}.")
-        if short := [pull.ref for pull in pulls if not pull.complete and pull.ref not in vast]:
-            self.gaps.append(f"Files or comments are missing from {_some_of(short)}.")
-        # GitHub may never list them, so only a pull request that could hold an item keeps the thread open.
-        home = self.issue.ref.repo
-        in_doubt = any(not pull.complete and (pull.state, pull.ref.repo) == ("open", home) for pull in pulls)
+        pulls = [self._with_mentions(self.pulls[ref]) for ref in sorted(self.pulls)]
+        in_doubt = [self._note_short_pulls(pulls), self._note_sidebar_links(pulls)]
         return Thread(
             issue=self.issue,
             clone_url=self.issue.url.rsplit("/", 2)[0] + ".git",
@@ -96,8 +83,44 @@ class Harvest:
             issues=tuple(self.issues[ref] for ref in sorted(self.issues) if ref != self.issue.ref),
             sub_issues=tuple(dict.fromkeys(self.sub_issues)),
             pushers=tuple(sorted(self.pushers)),
-            complete=self.complete and not in_doubt,
+            complete=self.complete and not any(in_doubt),
             gaps=tuple(dict.fromkeys(self.gaps)),
+        )
+
+    def _with_mentions(self, pull: Pull) -> Pull:
+        mentions = self._mentions[pull.ref]
+        firsts = {target: min(times) for target, times in mentions.items() if times}
+        # An early "Part of" must not hide a "Closes" that was added after the merge.
+        closed = [firsts[target] for target in pull.closes if target in firsts]
+        at = max(closed, default=None) or min(firsts.values(), default=None)
+        return replace(pull, mentions=tuple(sorted(mentions)), mentioned_at=at)
+
+    def _note_short_pulls(self, pulls: list[Pull]) -> bool:
+        """Whether one of them could hold an item. GitHub may never list the rest, so no other counts."""
+        short = [pull for pull in pulls if not pull.complete]
+        home = self.issue.ref.repo
+        holding = {pull.ref for pull in short if (pull.state, pull.ref.repo) == ("open", home)}
+        vast = {pull.ref for pull in short if len(pull.files) >= limits.FILES}
+        if vast:
+            remedy = " The data stays incomplete until it is closed or made smaller." * bool(vast & holding)
+            self.gaps.append(
+                f"GitHub lists only the first {limits.FILES:,} files of {_some_of(vast)}.{remedy}"
+            )
+        if others := {pull.ref for pull in short} - vast:
+            self.gaps.append(f"Files or comments are missing from {_some_of(others)}.")
+        return bool(holding)
+
+    def _note_sidebar_links(self, pulls: list[Pull]) -> bool:
+        """Whether an open issue has more of them than it has known pull requests, so that one is unseen."""
+        if not self.sidebar_links:
+            return False
+        self.gaps.append(
+            f"The Development sidebar of {_some_of(self.sidebar_links)} links a pull request. "
+            "Only a refresh with a token can see which."
+        )
+        known = Counter(target for pull in pulls for target in pull.mentions)
+        return any(
+            n > known[ref] and self.issues[ref].state == "open" for ref, n in self.sidebar_links.items()
         )
 
     def _keep_unseen(self) -> None:
@@ -110,10 +133,12 @@ class Harvest:
         for issue in previous.issues:
             if not self.complete or issue.ref in self.veiled:
                 self.issues.setdefault(issue.ref, issue)
+        veiled = self.veiled.union(self.sidebar_links)
         for pull in previous.pulls:
-            if not self.complete or self.veiled.intersection((pull.ref, *pull.mentions)):
+            if not self.complete or veiled.intersection((pull.ref, *pull.mentions)):
                 self.pulls.setdefault(pull.ref, pull)
-                self.mention(pull.ref, pull.mentions, pull.mentioned_at)
+                for target in pull.mentions:
+                    self.mention(pull.ref, target, pull.mentioned_at)
         if self.complete and (kept := unseen & self.pulls.keys()):
             self.gaps.append(f"Kept as last read, since GitHub no longer shows it: {_some_of(kept)}.")
 

@@ -91,9 +91,12 @@ class Pull(Struct, frozen=True, kw_only=True):
     landed: bool = False
     """It is closed, by a commit in its own repository that a maintainer or a bot pushed."""
     edited_at: datetime | None = None
-    """When its description was last edited. Unknown without a token."""
+    """When its description was last edited, or its author renamed it.
+
+    Without a token, it is known only of a merged one whose words changed between two refreshes.
+    """
     mentioned_at: datetime | None = None
-    """When it first showed in the timeline of the tracker or of one of `Thread.issues`."""
+    """By when it had shown in one timeline of `mentions`, and in that of each of them that it closes."""
     checks: Literal["passing", "failing", "pending"] | None = None
     """The checks on its head while it is open. None if there are none, or they are unknown."""
     conflicts: bool | None = None
@@ -144,7 +147,7 @@ class Thread(Struct, frozen=True, kw_only=True):
     complete: bool = True
     """False when something that could change a status is unread; a later refresh asks for it again."""
     gaps: tuple[str, ...] = ()
-    """A sentence for each thing that GitHub did not give. A complete thread can have some too."""
+    """Each thing that GitHub did not give, with its remedy. A complete thread can have some too."""
     resume: str = ""
     """The reader's own notes for the next refresh, as JSON. It never holds a token."""
 

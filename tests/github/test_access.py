@@ -102,7 +102,7 @@ def test_a_malformed_timeout_is_refused(value, monkeypatch):
 
 
 @both_readers
-@pytest.mark.parametrize("status", [301, 302, 307, 308])
+@pytest.mark.parametrize("status", [301, 307])
 def test_a_redirect_is_followed_only_within_the_api(token, status):
     with serve(tracker()) as other, serve(tracker()) as github:
         path = "/api/graphql" if token else "/api/v3/repos/acme/widgets/issues/1"

@@ -37,11 +37,13 @@ def dump(db):
         return list(connection.iterdump())
 
 
-@pytest.mark.parametrize("name", ["diffusers-8384", "varied"])
-def test_both_readers_give_the_same_board(name, tmp_path):
-    with serve(varied() if name == "varied" else scenarios.load(name)) as github:
+def test_both_readers_give_the_same_board(tmp_path):
+    with serve(scenarios.load("diffusers-8384"), live=False) as github:
         assert refresh(github, tmp_path / "token.db", TOKEN).exit_code == 0
         assert refresh(github, tmp_path / "none.db", None).exit_code == 0
+        before = len(github.requests)
+        assert refresh(github, tmp_path / "none.db", None).exit_code == 0
+    assert len(github.requests) == before + 2
     assert {(r.path == "/graphql", r.token) for r in github.requests} == {(True, TOKEN), (False, None)}
     with_token = board(github, tmp_path / "token.db")
     assert any(item["pulls"] for item in with_token["items"])
@@ -49,18 +51,10 @@ def test_both_readers_give_the_same_board(name, tmp_path):
     assert TOKEN.encode() not in (tmp_path / "token.db").read_bytes()
 
 
-def test_a_second_refresh_without_a_token_takes_two_requests(tmp_path):
-    with serve(scenarios.load("diffusers-8384")) as github:
-        refresh(github, tmp_path / "db", None)
-        start_over(github)
-        assert refresh(github, tmp_path / "db", None).exit_code == 0
-    assert len(github.requests) == 2
-
-
 @both_readers
 def test_after_a_failed_refresh_the_data_is_whole_and_the_next_run_succeeds(token, tmp_path):
     db = tmp_path / "db"
-    with serve(varied()) as github:
+    with serve(varied(comments=3)) as github:
         refresh(github, db, token)
         before, old_board = dump(db), board(github, db)
         github.scenario["pulls"].append(pull(14, files=["src/part_10.py"]))

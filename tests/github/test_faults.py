@@ -53,10 +53,11 @@ GRAPHQL = {
 
 
 def cases(*, rest):
+    """The readers share a connection, so a few faults are enough for the second."""
     with_token = [
         pytest.param(TOKEN, *c, id=f"graphql-{n}") for n, c in (PASSING | LIMITED | GRAPHQL).items()
     ]
-    return with_token + [pytest.param(None, *c, id=f"rest-{n}") for n, c in rest.items()]
+    return with_token + [pytest.param(None, *PASSING[n], id=f"rest-{n}") for n in rest]
 
 
 def small():
@@ -82,7 +83,7 @@ def test_a_fault_at_any_request_changes_nothing_if_it_passes(token, pauses):
     assert len(indexes) <= len(pauses) == sum(line.endswith(" s.") for line in said)
 
 
-@pytest.mark.parametrize(("token", "fault", "words"), cases(rest=PASSING))
+@pytest.mark.parametrize(("token", "fault", "words"), cases(rest=("dropped", "other JSON", "500")))
 def test_a_fault_is_got_past_or_ends_in_a_clear_error(token, fault, words, pauses):
     with serve(small(), live=False, fault=once_at(1, fault)) as github:
         assert fetch(github, token).complete

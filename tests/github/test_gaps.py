@@ -137,7 +137,7 @@ def test_a_token_that_may_not_see_checks_or_commits_still_reads_the_rest():
         github.tamper = blank(lambda key, value: key == "statusCheckRollup" or "commit" in value, "FORBIDDEN")
         thread = fetch(github, TOKEN)
     assert (thread.complete, thread.pulls[0].checks) == (True, None)
-    assert thread.gaps == ("GitHub keeps part of the thread from this token (No).",)
+    assert ["from this token (No)" in gap for gap in thread.gaps] == [True]
 
 
 @both_readers

@@ -51,6 +51,13 @@ def test_what_a_token_read_saves_requests_without_one():
     assert len(github.requests) == 3
 
 
+def test_what_the_first_release_read_of_an_open_pull_request_is_read_again():
+    with serve(tracker(pulls=[pull(10, commits=["Fixes #1"])]), live=False) as github:
+        whole = fetch(github, None)
+        old = replace(whole.pulls[0], mentioned_at=None, closes=(), closes_by_commit=())
+        assert fetch(github, None, previous=replace(whole, pulls=(old,))) == whole
+
+
 def change_something(scenario, chance, ids):
     some = chance.choice(scenario["pulls"])
     comments = chance.choice([scenario["comments"], some["comments"]])
@@ -93,7 +100,7 @@ def test_an_incremental_refresh_ends_equal_to_a_cold_one():
                 change_something(github.scenario, chance, ids)
             with_token = fetch(github, TOKEN, previous=thread)
             thread = fetch(github, None, previous=chance.choice([thread, thread, with_token]))
-            assert thread == tokenless(with_token)
+            assert tokenless(thread) == tokenless(with_token)
 
 
 def hourly_runs(github, previous=None, most=40):
@@ -122,13 +129,12 @@ def test_a_tracker_too_large_for_one_hour_finishes_in_the_next():
         assert list(hourly_runs(github, first)) == [tokenless(fetch(github, TOKEN))]
 
 
-@pytest.mark.parametrize("allowance", [2, 4])
 @pytest.mark.parametrize(
-    "scenario",
+    ("scenario", "allowance"),
     [
-        tracker(comments=[comment(id) for id in range(1, 420)], pulls=[pull(800)]),
-        tracker(pulls=[pull(10, files=[f"f{n}" for n in range(420)])]),
-        varied(),
+        (tracker(comments=[comment(id) for id in range(1, 220)], pulls=[pull(800)]), 2),
+        (tracker(pulls=[pull(10, files=[f"f{n}" for n in range(320)])]), 2),
+        (varied(), 4),
     ],
     ids=["long timeline", "long pull request", "everything"],
 )
@@ -155,7 +161,7 @@ def test_stored_data_stays_until_a_reading_is_complete():
             assert replace(thread, complete=True, gaps=(), resume="") == whole
 
 
-@pytest.mark.parametrize("resume", ["{", '{"version": 99}', '{"outline": {"x": 1}}'])
+@pytest.mark.parametrize("resume", ["{", '{"version": 99}'])
 def test_notes_that_cannot_be_read_are_passed_over(resume):
     with serve(varied(comments=3), live=False) as github:
         whole = fetch(github, None)

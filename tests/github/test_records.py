@@ -173,18 +173,53 @@ def test_a_pull_request_linked_only_in_the_sidebar_is_found_with_a_token():
         assert thread.pulls[0].mentioned_at == datetime.fromisoformat(at(70))
 
         without = fetch(github, None, previous=thread)
-        assert (without.pulls, "Development sidebar" in without.gaps[0]) == (thread.pulls, True)
+        assert (without.pulls, without.complete) == (thread.pulls, True)
+        assert "Development sidebar" in without.gaps[-1]
 
         # Unlinked again: the events stay.
         github.tamper = lambda body: body["data"]["at0"]["item"].get("closers", {}).update(nodes=[])
         assert [p.number for p in fetch(github, TOKEN, previous=thread).pulls] == []
 
 
+@pytest.mark.parametrize(("state", "complete"), [("open", False), ("closed", True)])
+def test_without_a_token_a_sidebar_link_that_must_be_unseen_leaves_an_open_issue_in_doubt(state, complete):
+    unseen = pull(10, body="", links_to_tracker=False, closes=[2])
+    thread = read(tracker(pulls=[unseen], issues=[{"number": 2, "state": state}], sub_issues=[2]), None)
+    assert (thread.complete, thread.pulls) == (complete, ())
+    assert ["sidebar of acme/widgets#2" in gap for gap in thread.gaps] == [True]
+
+
+def test_an_edit_of_the_description_or_its_authors_new_title_has_its_time():
+    pulls = [
+        pull(10, "merged", edited_at=at(900)),
+        pull(11, "merged", edited_at=at(12), renamings=[{"by": "bob", "at": at(900)}]),
+        pull(12, "merged", renamings=[{"by": "bob", "at": at(900)}, {"by": "maint", "at": at(901)}]),
+    ]
+    late = datetime.fromisoformat(at(900))
+    assert [one.edited_at for one in read(tracker(pulls=pulls), TOKEN).pulls] == [late, late, None]
+
+
+def test_without_a_token_new_words_on_a_merged_pull_request_are_noticed_and_remembered():
+    with serve(tracker(pulls=[pull(10, "merged"), pull(11, "merged")])) as github:
+        thread, (renamed, _) = fetch(github, None), github.scenario["pulls"]
+        renamed["title"] = "Port every part"
+        for label in ("one", "two"):
+            for one in github.scenario["pulls"]:
+                one["labels"] = [label]
+            thread = fetch(github, None, previous=thread)
+            assert [bool(one.edited_at and one.edited_at > one.closed_at) for one in thread.pulls] == [
+                True,
+                False,
+            ]
+
+
 @both_readers
-def test_a_late_edit_and_the_first_mention_have_their_times(token):
-    [late] = read(tracker(pulls=[pull(10, "merged", edited_at=at(900), mentioned_at=at(901))]), token).pulls
-    assert late.mentioned_at == datetime.fromisoformat(at(901))
-    assert late.edited_at == (token and datetime.fromisoformat(at(900)))
+def test_a_keyword_added_after_the_merge_is_late_though_the_first_mention_was_not(token):
+    pulls = [pull(10, "merged"), pull(11, "merged")]
+    with serve(tracker(pulls=pulls, issues=[{"number": 2}], sub_issues=[2])) as github:
+        github.scenario["pulls"][0]["body"] += ". Closes #2"
+        github.scenario["pulls"][1]["comments"].append(comment(500, "The rest is in #2"))
+        assert [one.mentioned_at > one.closed_at for one in fetch(github, token).pulls] == [True, False]
 
 
 @both_readers
@@ -280,7 +315,7 @@ def test_a_wrong_issue_is_named_as_such(token, changes, asked, error, words, pau
 
 @both_readers
 def test_an_enterprise_server_is_asked_under_its_own_paths(token):
-    with serve(varied()) as github:
+    with serve(varied(comments=3), live=False) as github:
         assert len(fetch(github, token, api_url=github.url + "/api/v3/").pulls) == 4
     assert all(r.path.startswith("/api/graphql" if token else "/api/v3/repos/") for r in github.requests)
 

@@ -1,5 +1,6 @@
 """Every GraphQL query is valid on GitHub's published schema."""
 
+import re
 import shutil
 import subprocess
 import tarfile
@@ -39,8 +40,9 @@ def schema():
     file = user_cache_path("partof-tests") / f"github-schema-{VERSION}.graphql"
     if not file.exists():
         download_schema(file)
+    text = re.sub(r'(?s)""".*?"""', "", file.read_text(encoding="utf-8"))  # descriptions are slow to parse
     # The published schema breaks a newer rule about deprecated fields, hence `assume_valid`.
-    return graphql.build_schema(file.read_text(encoding="utf-8"), assume_valid=True, no_location=True)
+    return graphql.build_schema(text, assume_valid=True, no_location=True)
 
 
 def problems(schema, text, variables):

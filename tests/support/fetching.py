@@ -28,7 +28,7 @@ def fetch(github, token, *, previous=None, progress=silent, ref=None, api_url=No
 
 def tokenless(thread):
     """Less what only a token tells."""
-    unknown = dict.fromkeys(("head_sha", "checks", "conflicts"))
+    unknown = dict.fromkeys(("head_sha", "checks", "conflicts", "edited_at"))
     return replace(thread, pulls=tuple(replace(pull, **unknown) for pull in thread.pulls))
 
 

@@ -87,7 +87,7 @@ class Client:
         explained = {error.path[:end] for error in errors if error.path for end in range(len(error.path) + 1)}
         # No reason makes up for a comment on the tracker: it may be a claim.
         if any(path not in explained or "comments" in path for path in _nulls(answer.data or {}, ())):
-            raise _Partial("GitHub left parts out of its answer", result, tries=2)
+            raise _Partial(failures.LEFT_OUT, result, tries=2)
         return result
 
     def _explains(self, error: _Error, reply: Reply, answer: _Answer) -> bool:

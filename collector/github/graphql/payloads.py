@@ -150,6 +150,11 @@ class Closing(Payload):
     closer: Closer | None
 
 
+class Renaming(Payload):
+    actor: Actor | None
+    created_at: Moment
+
+
 class Rollup(Payload):
     state: str
 
@@ -177,6 +182,7 @@ class PullNode(Item, tag="PullRequest"):
     state: Literal["OPEN", "MERGED", "CLOSED"]
     is_draft: bool
     last_edited_at: Moment | None
+    renamings: Nodes[Renaming]
     head_ref_oid: str
     base_ref_name: str
     changed_files: int
@@ -213,12 +219,13 @@ class PullNode(Item, tag="PullRequest"):
 
     def record(self, own_issues: Set[Ref]) -> Pull:
         state = _STATES[self.state]
+        renamed = (one.created_at for one in self.renamings if one.actor == self.author)
         pull = Pull(
             **self.fields(),
             state=state,
             draft=self.is_draft,
             closed_at=None if state == "open" else self.closed_at,
-            edited_at=self.last_edited_at,
+            edited_at=max(filter(None, (self.last_edited_at, *renamed)), default=None),
             head_sha=self.head_ref_oid,
             labels=tuple(sorted({label.name for label in self.labels or ()})),
             files=tuple(dict.fromkeys(file.path for file in self.files or ()))[: limits.FILES],

@@ -83,6 +83,9 @@ _FRAGMENTS = {
     "pull": f"""on PullRequest {{
         {_ITEM} state isDraft lastEditedAt headRefOid baseRefName changedFiles mergeable
         statusCheckRollup {{ state }} mergedBy {{ ...actor }} repository {{ defaultBranchRef {{ name }} }}
+        renamings: timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) {{
+            nodes {{ ... on RenamedTitleEvent {{ actor {{ ...actor }} createdAt }} }}
+        }}
         {_lists("labels", "files", "closes", "by_hand", "commits", "talk", "reviews")}
     }}""",
 }

@@ -23,9 +23,8 @@ from collector.github.graphql.payloads import (
 )
 from collector.github.harvest import Harvest
 from collector.github.retry import Retrier
-from collector.progress import Progress
+from collector.progress import Progress, meter
 from collector.records.thread import Ref, Thread
-from collector.text import count
 
 
 class _Job(NamedTuple):
@@ -52,11 +51,15 @@ def fetch(
     limits.check_size(ref, tracker.comments.total_count, limits.COMMENTS, "comments")
     limits.check_size(ref, tracker.links.filtered_count, limits.REFERENCES, "references")
     harvest = Harvest(tracker.record(), previous)
-    _Reader(client, tracker, harvest, progress).read(linked)
+    with meter("Reading its comments and pull requests", progress) as advance:
+        _Reader(client, tracker, harvest, advance).read(linked)
     if client.hidden:
-        harvest.gaps.append(f"GitHub keeps part of the thread from this token ({client.hidden}).")
+        harvest.gaps.append(
+            f"GitHub keeps part of the thread from this token ({client.hidden}). "
+            "One with more access would see it."
+        )
     if client.lacking:
-        harvest.miss(f"{client.lacking}.")
+        harvest.miss(client.lacking)
     return harvest.thread(progress)
 
 
@@ -90,8 +93,10 @@ def _find_moved(connection: Connection, retrier: Retrier, ref: Ref) -> Ref:
 
 
 class _Reader:
-    def __init__(self, client: Client, tracker: TrackerNode, harvest: Harvest, progress: Progress) -> None:
-        self._client, self._tracker, self._harvest, self._progress = client, tracker, harvest, progress
+    def __init__(
+        self, client: Client, tracker: TrackerNode, harvest: Harvest, advance: Callable[[float], None]
+    ) -> None:
+        self._client, self._tracker, self._harvest, self._advance = client, tracker, harvest, advance
         self._jobs: deque[_Job] = deque()
         self._asked: set[queries.Ask] = set()
         self._issues: dict[Ref, IssueNode] = {}
@@ -121,7 +126,7 @@ class _Reader:
         for target, issue in self._issues.items():
             harvest.issues[target] = issue.record()
             for pull, at in issue.mentions():
-                harvest.mention(pull, [target], at)
+                harvest.mention(pull, target, at)
             if issue.lacks_references():
                 harvest.veiled.add(target)
         own = harvest.own_issues()
@@ -176,7 +181,7 @@ class _Reader:
         def take(item: Any) -> None:
             if not (more := item and getattr(item, name)):
                 page.nodes.append(None)
-                self._harvest.miss(f"A long list of {ask.ref} broke off.")
+                self._harvest.miss(f"A long list of {ask.ref} broke off")
                 return
             page.nodes += more.nodes
             page.page_info = more.page_info
@@ -208,14 +213,18 @@ class _Reader:
             return [_item(data, at, job.shape) for at, job in enumerate(batch)]
 
         while self._jobs:
-            comments, pulls = self._tracker.comments, sum(map(bool, self._pulls.values()))
-            self._progress(
-                f"Read {len(comments.nodes):,} of {count(comments.total_count, 'comment')} "
-                f"and {pulls:,} of {count(len(self._pulls), 'pull request')} found so far."
-            )
+            self._advance(self._share_read())
             answers = [(self._jobs.popleft(), item) for item in self._client.ask(build, parse)]
             for job, item in answers:
                 job.take(item)
+            if not self._jobs:
+                self._advance(1)
+
+    def _share_read(self) -> float:
+        """Of what is known to exist so far."""
+        comments = self._tracker.comments
+        read = len(comments.nodes) + len(self._issues) + sum(map(bool, self._pulls.values()))
+        return read / (read + len(self._jobs) + max(0, comments.total_count - len(comments.nodes)))
 
 
 def _item(data: dict[str, Any], at: int, shape: Any) -> Any:

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from collector.github import limits
 from collector.github.closing import closing_refs, keyword_refs, with_closings
 from collector.github.common import has_landed, oldest_first, submitted
+from collector.github.failures import LEFT_OUT
 from collector.github.harvest import Harvest
 from collector.github.rest.notebook import Listing, Notebook
-from collector.github.rest.outline import LEFT_OUT, Outline, issue_path
+from collector.github.rest.outline import Outline, issue_path
 from collector.github.rest.payloads import (
     Commented,
     Committed,
@@ -31,6 +32,8 @@ def carry_over(pull: Pull, before: Pull | None) -> Pull | None:
     """The pull request as last read, if it has not changed since. Its checks can, without a sign."""
     if before is None or not (before.complete or len(before.files) >= limits.FILES):
         return None
+    if before.state != "merged" and before.mentions and not before.mentioned_at:
+        return None  # The first release stored it, and read neither its commits nor who closed it with one.
     if any(getattr(pull, name) != getattr(before, name) for name in ("updated_at", "url", "state", "body")):
         return None
     seen = {name: getattr(pull, name) for name in ("title", "author", "association", "draft", "labels")}
@@ -58,14 +61,17 @@ def fetch_details(pull: Pull, book: Notebook, outline: Outline, harvest: Harvest
         wanted = ("commented", "reviewed", "committed", "closed")
         timeline = read(f"{issue_path(pull.ref)}/timeline", Event, "talk", "closes", events=wanted)
     files = dict.fromkeys(file.filename for file in read(f"{as_pull}/files", FileRow, "files"))
+    before = harvest.before.get(pull.ref, pull)
+    reworded = before.state == "merged" and (before.title, before.body) != (pull.title, pull.body)
     pull = replace(
         pull,
+        edited_at=pull.updated_at if reworded else before.edited_at,
         files=tuple(files)[: limits.FILES],
         comments=oldest_first(event.record() for event in timeline if isinstance(event, Commented)),
         reviews=submitted(event.record() for event in timeline if isinstance(event, Reviewed)),
     )
     if pull.state == "closed":
-        closing, before = last_closing(timeline), harvest.before.get(pull.ref, pull)
+        closing = last_closing(timeline)
         closed_by = login(closing.actor)
         pull = replace(pull, closed_by=closed_by, landed=has_landed(pull, closed_by, closing.commit_url))
         if "talk" in unread:

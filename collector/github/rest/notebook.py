@@ -1,7 +1,7 @@
 """Remembers the pages that a reading has fetched, so that it can go on in a later hour."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
 from urllib.parse import parse_qs, urlsplit
@@ -12,7 +12,7 @@ from collector.github import failures, limits
 from collector.github.connection import Connection
 from collector.github.failures import RateLimited, Refused, Transient
 from collector.github.retry import Retrier
-from collector.progress import Progress
+from collector.progress import Progress, meter
 
 T = TypeVar("T")
 
@@ -74,9 +74,17 @@ class Notebook:
         self.remaining = HOURLY_ALLOWANCE
         self.fault: Transient | None = None
         self.stopped = False
-        self._connection, self._retrier = connection, Retrier(progress)
+        self._connection, self._retrier, self._progress = connection, Retrier(progress), progress
         self._spent: RateLimited | None = None
         self._faults = 0
+
+    def metered(self, items: Sequence[T], label: str) -> Iterator[T]:
+        """Pass `items` on, and show how far the reading has come until it stops."""
+        with meter(label, self._progress) as advance:
+            for done, item in enumerate(items, 1):
+                if not self.stopped:
+                    advance(done / len(items))
+                yield item
 
     def get(self, url: str, parse: Callable[[Any], T]) -> tuple[T, str | None]:
         """One page, checked by `parse`, and the address of the next."""

@@ -8,6 +8,7 @@ from typing import Any
 from collector.errors import GitHubError
 from collector.github import limits
 from collector.github.common import Linked
+from collector.github.failures import LEFT_OUT
 from collector.github.harvest import Harvest
 from collector.github.rest.notebook import Listing, Notebook
 from collector.github.rest.payloads import (
@@ -20,8 +21,8 @@ from collector.github.rest.payloads import (
 )
 from collector.progress import Progress
 from collector.records.thread import Ref
+from collector.text import count
 
-LEFT_OUT = "GitHub left parts out of its answer."
 _REFERENCES = ("cross-referenced", "connected", "disconnected", "closed")
 
 
@@ -50,13 +51,7 @@ class Outline:
             harvest.sub_issues = [row.ref for row in sub_issues]
             self._known |= {row.ref: row for row in sub_issues}
         refs = harvest.refs_to_follow(linked)
-        for done, ref in enumerate(refs):
-            if (
-                done % 10 == 0
-                and not book.stopped
-                and f"{issue_path(ref)}/timeline" not in book.notes.outline
-            ):
-                progress(f"Reading what the checklist links to: {len(refs) - done:,} to go.")
+        for ref in book.metered(refs, f"Reading {count(len(refs), 'linked issue')}"):
             found = self.look_up(ref)
             if found.refused:
                 harvest.skipped.append(ref)
@@ -91,14 +86,11 @@ class Outline:
             self._known[row.ref] = row
             if row.pull_request is not None:
                 self._add_pull(row)
-                harvest.mention(row.ref, [issue.ref], event.created_at)
+                harvest.mention(row.ref, issue.ref, event.created_at)
         if timeline.refused:
             harvest.veiled.add(issue.ref)
-        if sum(isinstance(e, Connected) - isinstance(e, Disconnected) for e in timeline.rows) > 0:
-            harvest.veiled.add(issue.ref)
-            harvest.gaps.append(
-                "A pull request is linked in the Development sidebar, which only a token can read."
-            )
+        if (links := sum(isinstance(e, Connected) - isinstance(e, Disconnected) for e in timeline.rows)) > 0:
+            harvest.sidebar_links[issue.ref] = links
         return timeline
 
     def _add_pull(self, row: IssueRow) -> None:

@@ -13,6 +13,7 @@ from collector.github.rest.outline import Outline, issue_path
 from collector.github.rest.payloads import IssueRow, login
 from collector.progress import Progress
 from collector.records.thread import Ref, Thread
+from collector.text import count
 
 _URGENCY = {"open": 0, "closed": 1, "merged": 2}
 """Open pull requests come first: they decide who has an item."""
@@ -62,13 +63,11 @@ def _read(
             changed.append(pull)
     changed.sort(key=lambda pull: (_URGENCY[pull.state], -pull.number, pull.repo))
     own = harvest.own_issues()
-    for done, pull in enumerate(changed):
-        if done % 10 == 0 and not book.stopped:
-            progress(f"Reading pull requests: {len(changed) - done:,} to go.")
+    for pull in book.metered(changed, f"Reading {count(len(changed), 'pull request')}"):
         fetch_details(pull, book, outline, harvest, own)
         if not book.stopped:
             book.notes.details.clear()
     if book.fault:
-        harvest.miss(f"{book.fault.cause}; the next refresh carries on.")
+        harvest.miss(book.fault.cause, "Refresh later to carry on, or set GITHUB_TOKEN.")
         progress(str(book.fault))
     return harvest.thread(progress)

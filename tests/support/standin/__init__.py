@@ -12,7 +12,8 @@ A scenario is as in tests/cases/. It may also have:
                 ("owner/repo#N"), deleted, viewer, can_write
     in a pull   repo, base, closes (numbers linked by hand), links_to_tracker, head_sha, merged_by, edited_at,
                 mentioned_at, commits (messages), checks ("SUCCESS"...), conflicts, no_diff (GitHub cannot
-                list its files), landed (a commit closed it: True, or the repository that has the commit)
+                list its files), landed (a commit closed it: True, or the repository that has the commit),
+                renamings ({"by", "at"})
     in an issue or a pull request   hidden (private to others), closed_by, locked, state_reason
     in a review    can_push
     in a comment   updated_at, minimized

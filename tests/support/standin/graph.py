@@ -103,17 +103,22 @@ def _timeline(item):
             "CROSS_REFERENCED_EVENT": lambda: [(referenced, other) for other in item.sources],
             "CONNECTED_EVENT": lambda: [(connected, other) for other in item.connected],
             "CLOSED_EVENT": lambda: [] if item.state == "open" else [(closed, item)],
+            "RENAMED_TITLE_EVENT": lambda: [(renamed, one) for one in item.raw.get("renamings", [])],
         }
         return [event for kind in itemTypes for event in events[kind]()]
 
     def referenced(other):
         if other.raw.get("hidden"):
             return NodeError("FORBIDDEN", "Resource protected by organization SAML enforcement.")
-        return {"__typename": "CrossReferencedEvent", "createdAt": other.mentioned_at, "source": _item(other)}
+        at = other.mentioned_at(item)
+        return {"__typename": "CrossReferencedEvent", "createdAt": at, "source": _item(other)}
 
     def connected(other):
         ends = {"source": _item(item), "subject": _item(other)}
-        return {"__typename": "ConnectedEvent", "createdAt": other.mentioned_at, **ends}
+        return {"__typename": "ConnectedEvent", "createdAt": other.mentioned_at(item), **ends}
+
+    def renamed(one):
+        return {"__typename": "RenamedTitleEvent", "actor": _actor(one["by"]), "createdAt": one["at"]}
 
     def closed(_):
         commit = item.closing_commit

@@ -131,11 +131,8 @@ class Rest:
             return post["created_at"], lambda: {**self._post(item, post), **event}
 
         def referenced(other):
-            event = {"event": "cross-referenced", "created_at": other.mentioned_at}
-            return other.mentioned_at, lambda: {
-                **event,
-                "source": {"type": "issue", "issue": self._issue(other)},
-            }
+            event = {"event": "cross-referenced", "created_at": (at := other.mentioned_at(item))}
+            return at, lambda: {**event, "source": {"type": "issue", "issue": self._issue(other)}}
 
         def plain(at, event, **values):
             return at, lambda: {"event": event, **values}
@@ -143,7 +140,7 @@ class Rest:
         events = [plain(item.created_at, "subscribed"), *map(commented, item.comments)]
         events += [reviewed(review) for review in item.reviews if review["state"] != "PENDING"]
         events += [referenced(other) for other in item.sources if not other.raw.get("hidden")]
-        events += [plain(other.mentioned_at, "connected") for other in item.connected]
+        events += [plain(other.mentioned_at(item), "connected") for other in item.connected]
         events += [plain(item.created_at, "committed", message=text) for text in item.commits * item.is_pull]
         if item.closed_at:
             commit = item.closing_commit

@@ -38,9 +38,14 @@ class Item:
         self.closed_at = None if self.state == "open" else raw.get("closed_at") or self.created_at
         self.base = raw.get("base") or world.default_branch
         self.closed_by = raw.get("closed_by", "lander[bot]" if raw.get("landed") else raw.get("author"))
-        self.mentioned_at = raw.get("mentioned_at") or self.created_at
         self.commits = raw.get("commits") or [raw.get("title", "")]
         self.state_reason = raw.get("state_reason") or (None if self.state == "open" else "completed")
+
+    def mentioned_at(self, target):
+        """When it first showed in that issue's timeline."""
+        return (
+            self.world.references[target.key].get(self.key) or self.raw.get("mentioned_at") or self.created_at
+        )
 
     @property
     def closing_commit(self):
@@ -126,7 +131,8 @@ class World:
         self.scenario = scenario
         self.started = self.now = scenario.get("as_of") or scenario["created_at"]
         self.seen, self.writes, self.items = {}, [], {}
-        self.references = defaultdict(dict)  # never shrinks: a reference outlives its text
+        self.references = defaultdict(dict)
+        """Never shrinks, as a reference outlives its text. One that a live edit made has its time."""
         self.look()
 
     @property
@@ -143,7 +149,7 @@ class World:
         inline = [sub for sub in scenario.get("sub_issues", []) if isinstance(sub, dict)]
         items = [Item(self, raw, False) for raw in (scenario, *scenario.get("issues", []), *inline)]
         items += [Item(self, raw, True) for raw in scenario.get("pulls", [])]
-        self.items = {item.key: item for item in items}
+        known, self.items = self.items, {item.key: item for item in items}
         self.tracker, self.closers = items[0], defaultdict(list)
         for item in items:
             texts = [item.body, *(comment.get("body") or "" for comment in item.raw.get("comments", []))]
@@ -155,7 +161,8 @@ class World:
                 if item.raw.get("links_to_tracker", True):
                     targets.add(self.tracker.key)
             for target in targets - {item.key}:
-                self.references[target][item.key] = None
+                if item.key not in self.references[target]:
+                    self.references[target][item.key] = self.tick() if item.key in known else None
 
     def tick(self, after=""):
         moment = datetime.fromisoformat(max(self.now, after)) + timedelta(seconds=1)
