@@ -39,6 +39,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     left: tuple[Correction, ...] = ()
     """Corrections that need a person."""
     comment: Edit | None = None
+    doubles: tuple[Comment, ...] = ()
+    """Further status comments of the same account, which are removed."""
     rivals: tuple[Comment, ...] = ()
     """Status comments that another maintainer or a bot keeps. They are never edited."""
     label: str = ""
@@ -49,7 +51,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     def chores(self) -> list[Chore]:
         """The kinds that have something to write."""
         kinds = {correction.kind for correction in self.made}
-        work = (kinds & BOXES, kinds & LINES, self.comment, self.pulls)
+        work = (kinds & BOXES, kinds & LINES, self.comment or self.doubles, self.pulls)
         return [chore for chore, due in zip(Chore, work, strict=True) if due]
 
 
@@ -113,7 +115,8 @@ def _with_comment(plan: Plan, board: Board, thread: Thread, login: str | None) -
     marked = [one for one in thread.comments if is_status_comment(one.body)]
     credible = [one for one in marked if is_bot(one.author) or one.author.lower() in staff]
     own = credible if login is None else [one for one in marked if one.author.lower() == login.lower()]
-    plan = replace(plan, rivals=tuple(one for one in credible if one not in own))
+    doubles = tuple(one for one in own[1:] if one.author == own[0].author)
+    plan = replace(plan, doubles=doubles, rivals=tuple(one for one in credible if one not in own))
     # Posting it is no sign of life in its author's own claims, which would change what it says.
     others = tuple(one for one in thread.comments if one not in marked)
     text = status_comment(_reread(board, replace(thread, comments=others)))

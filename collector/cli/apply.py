@@ -95,5 +95,7 @@ def _show(plan: "Plan") -> None:
         say(f"Left for you to do by hand: {kind} for {shorten(item.path or item.label, 200)}")
     if len(plan.left) > _MOST_LEFT:
         say(f"So are {len(plan.left) - _MOST_LEFT:,} more, which `partof triage` lists.")
+    for double in plan.doubles:
+        say(f"A second status comment is to be removed: {double.url}")
     for rival in plan.rivals:
         say(f"{rival.author} also keeps a status comment, which stays as it is: {rival.url}")

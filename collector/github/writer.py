@@ -212,31 +212,6 @@ class Writer:
         finally:
             self._last_write = time.monotonic()
 
-    # Until the use case has moved to the methods above.
-    def fetch_text(self, comment_id: int | None) -> str:
-        return self.swap_text(comment_id, "\0", "")
-
-    def fetch_comments_by(self, login: str) -> list[str]:
-        return [self.fetch_text(one) for one in self._fetch_status_comments()]
-
-    def replace_text(self, comment_id: int | None, text: str) -> None:
-        self._edit(comment_id, text)
-
-    def post_comment(self, text: str) -> None:
-        self.put_status_comment(text)
-
-    def recover(self, error: GitHubError, *, tries_left: int) -> None:
-        if not isinstance(error, failures.Transient) or (error.wait or 0) > 60 or tries_left <= 0:
-            raise error
-        time.sleep(max(error.wait or 0, PAUSE))
-
-
-TRIES = 3
-
-
-def may_have_arrived(error: GitHubError) -> bool:
-    return False
-
 
 @contextmanager
 def _translated(api: Api) -> Iterator[None]:

@@ -8,11 +8,12 @@ from collector.chores import Chore, Plan, plan_chores, require_room, text_name, 
 from collector.errors import GitHubError, InputError
 from collector.github import fetch_thread
 from collector.github.access import find_token, resolve_api_url
-from collector.github.writer import TRIES, Writer, may_have_arrived
+from collector.github.writer import Writer
 from collector.progress import Progress
 from collector.reading import linked_refs
 from collector.records.board import Board
-from collector.records.reading import is_status_comment
+
+_MOST_CLASHES = 3
 
 
 class Application:
@@ -66,81 +67,33 @@ class Application:
         with self._writer() as writer:
             plan = self._write_checklist(writer, plan, show)
             for pull in plan.pulls:
-                self._write_label(writer, pull.number, plan.label)
-            if plan.comment:
-                self._write_comment(writer, plan.comment.comment_id, plan.comment.after)
+                writer.add_label(pull.number, plan.label)
+                self._progress(f"Added {plan.label} to #{pull.number}.")
+            if plan.comment or plan.doubles:
+                writer.put_status_comment(plan.comment.after if plan.comment else None)
 
     def _writer(self) -> Writer:
         ref, token = self._thread.issue.ref, self._token or ""
         return Writer(ref, api_url=self._api_url, token=token, progress=self._progress)
 
     def _write_checklist(self, writer: Writer, plan: Plan, show: Callable[[Plan], None]) -> Plan:
-        """An edit replaces the whole text and GitHub has no lock, so each write follows a fresh read."""
-        pending, tries_left = list(plan.edits), TRIES
-        failure: GitHubError | None = None
+        """The plan that was carried out, which is a new one if someone has edited the checklist."""
+        pending, clashes = list(plan.edits), 0
         while pending:
-            edit = pending[0]
-            name, text = text_name(edit.comment_id), writer.fetch_text(edit.comment_id)
-            if text != edit.after and not tries_left:
-                raise failure or GitHubError(f"Someone keeps editing the {name}. Run this again later.")
-            tries_left -= 1
-            if text == edit.before:
-                try:
-                    writer.replace_text(edit.comment_id, edit.after)
-                except GitHubError as error:
-                    failure = error
-                    writer.recover(error, tries_left=1)  # the next read shows whether it arrived
-                    continue
-            elif text != edit.after:
-                self._progress(f"Someone has just edited the {name}. Starting again from their version.")
-                self._thread, failure = with_texts(self._thread, {edit.comment_id: text}), None
-                plan = self.plan()
-                show(plan)
-                require_room(plan)
-                pending = list(plan.edits)
+            edit = pending.pop(0)
+            name, text = (
+                text_name(edit.comment_id),
+                writer.swap_text(edit.comment_id, edit.before, edit.after),
+            )
+            self._thread = with_texts(self._thread, {edit.comment_id: text})
+            if text == edit.after:
+                self._progress(f"Corrected the {name}.")
                 continue
-            self._progress(f"Corrected the {name}.")
-            self._thread = with_texts(self._thread, {edit.comment_id: edit.after})
-            pending, tries_left, failure = pending[1:], TRIES, None
+            if (clashes := clashes + 1) > _MOST_CLASHES:
+                raise GitHubError(f"Someone keeps editing the {name}. Run this again later.")
+            self._progress(f"Someone has just edited the {name}. Starting again from their version.")
+            plan = self.plan()
+            show(plan)
+            require_room(plan)
+            pending = list(plan.edits)
         return plan
-
-    def _write_label(self, writer: Writer, pull: int, label: str) -> None:
-        for tries_left in reversed(range(TRIES)):
-            try:
-                writer.add_label(pull, label)
-                break
-            except GitHubError as error:
-                writer.recover(error, tries_left=tries_left)
-        self._progress(f"Added {label} to #{pull}.")
-
-    def _write_comment(self, writer: Writer, comment_id: int | None, text: str) -> None:
-        for tries_left in reversed(range(TRIES)):
-            try:
-                if comment_id is None:
-                    self._post_once(writer, text)
-                else:
-                    writer.replace_text(comment_id, text)
-                break
-            except GitHubError as error:
-                writer.recover(error, tries_left=tries_left)
-        self._progress(f"{'Updated' if comment_id else 'Posted'} the status comment.")
-
-    def _post_once(self, writer: Writer, text: str) -> None:
-        def is_there() -> bool:
-            return any(is_status_comment(body) for body in writer.fetch_comments_by(self._login or ""))
-
-        if is_there():  # another run has posted it since the thread was read
-            return
-        try:
-            writer.post_comment(text)
-        except GitHubError as error:
-            if not may_have_arrived(error):
-                raise
-            # A post that GitHub is still working on could yet appear, so it is not sent again in this run:
-            # a plain GitHubError is one that `recover` does not retry.
-            try:
-                if is_there():
-                    return
-            except GitHubError as later:
-                error = later
-            raise GitHubError(f"The status comment may not be posted; run this again. {error}") from None
