@@ -5,7 +5,7 @@ from datetime import datetime
 from collector.board.actions import list_actions
 from collector.board.closing import tracker_notice
 from collector.board.contributing import Guide, Step, guide
-from collector.board.events import Event, changes_since, story, week
+from collector.board.events import Event, changes_since, match_changes, story, week
 from collector.board.groups import HOW_TO_PLACE, Group, action_groups, placing
 from collector.board.pace import Move, Pace, Way, moves, pace
 from collector.board.parents import with_parents_summed
@@ -37,6 +37,7 @@ __all__ = [
     "changes_since",
     "guide",
     "hint_text",
+    "match_changes",
     "match_lines",
     "matches_in",
     "moves",

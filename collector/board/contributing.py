@@ -137,7 +137,7 @@ def _claim_comment(board: Board, row: Row) -> str:
 
 def _working(board: Board, row: Row, login: str | None) -> Iterator[Step]:
     tracker, definition = board.tracker, board.tracker.definition
-    patchable = row.file and row.file.patch and row.file.path == row.item.path and not row.item.symbol
+    patchable = row.file and row.file.patch and not row.item.symbol
     clone = "your clone" + ", with the tracker's definition saved as partof.toml" * (
         not _explains(definition)
     )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -59,11 +60,22 @@ def changes_since(board: Board, since: datetime) -> list[Event]:
         events += _pull_events(pulls[ref], rows, listing([row.short_name for row in rows], limit=1))
     recent = (change for change in (code.changes if code else ()) if change.date >= since)
     events += [_code_event(board, change, change.path, keys[change.path]) for change in recent]
+    events += match_changes(board)
     if issue.state == "closed" and issue.closed_at:
         events.append(
             Event(issue.closed_at, tracker_notice(board.tracker) or "", issue.url, "tracker_closed")
         )
     return sorted((event for event in events if since <= event.at <= board.as_of), reverse=True)
+
+
+def match_changes(board: Board) -> Iterator[Event]:
+    """Commits that moved the number of matches, which they can do without changing any file's verdict."""
+    code = board.tracker.code
+    for before, after in pairwise(code.history if code else ()):
+        had, has = before.match_count, after.match_count
+        if had is not None and has is not None and had != has:
+            text = f"Commit {after.commit[:8]} took the matches from {had:,} to {has:,}."
+            yield Event(after.date, text, f"{board.tracker.repo_url}/commit/{after.commit}", "matches")
 
 
 def week(board: Board) -> list[Event]:

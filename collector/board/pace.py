@@ -90,9 +90,13 @@ def pace(board: Board) -> Pace | None:
     fixed, newly_old = (ways[way] / max(span / _MONTH, 1 / 30) for way in (Way.FIXED, Way.NEWLY_OLD))
     first = next((point for point in reversed(history) if point.date <= since), history[0])
     outlook, end = _outlook(first, history[-1], span, now)
-    text = f"Since {day(since)}, {count(ways[Way.FIXED], 'file')} fixed and {ways[Way.NEWLY_OLD]:,} newly old"
-    if span >= _TOO_SHORT:
-        text += f": {fixed:,.1f} and {newly_old:,.1f} a month"
+    out, into = (
+        f" ({rate:,.1f} a month)" if rate and span >= _TOO_SHORT else "" for rate in (fixed, newly_old)
+    )
+    text = (
+        f"Since {day(since)}, {count(ways[Way.FIXED], 'file was', 'files were')} fixed{out} "
+        f"and {ways[Way.NEWLY_OLD]:,} became old{into}"
+    )
     monthly = Counter((day(move.change.date)[:7], move.way) for move in recent)
     names = dict.fromkeys(day(now - timedelta(days=back))[:7] for back in range(span.days + 1, -1, -1))
     months = (Month(name, monthly[name, Way.FIXED], monthly[name, Way.NEWLY_OLD]) for name in names)

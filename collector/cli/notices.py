@@ -16,7 +16,9 @@ def warnings(board: Board) -> Iterator[str]:
     if not any(row.item.listed for row in board.rows):
         yield f"{tracker.thread.issue.ref} has no checklist: no task list, table of items or sub-issues."
     if not tracker.thread.complete:
-        yield "The data is incomplete, so an item may be taken. Refresh later, or set GITHUB_TOKEN."
+        # Each gap says its own remedy.
+        remedy = "" if tracker.thread.gaps else " Refresh later, or set GITHUB_TOKEN."
+        yield f"The data is incomplete, so an item may be taken.{remedy}"
     yield from tracker.thread.gaps
     if tracker.code and tracker.code.history_pending:
         yield (

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
-from collector.board import matches_in, moves, pace
+from collector.board import match_changes, matches_in, moves, pace
 from collector.records.board import Board, Row, Status
 from collector.reports.blocks import bar, bullets, folded, link, table, text
 from collector.text import day, listing
@@ -49,13 +49,17 @@ def _burn_down(board: Board) -> str:
 
 
 def _moves(board: Board, limit: int) -> str:
-    lines, root = [], f"{board.tracker.definition.root}/"
-    for _, group in groupby(reversed(moves(board)), lambda move: (move.change.commit, move.way)):
+    moved, root = (
+        [(one.at, link(one.text, one.url)) for one in match_changes(board)],
+        board.tracker.definition.root,
+    )
+    for _, group in groupby(moves(board), lambda move: (move.change.commit, move.way)):
         first, *more = group
-        names = listing(sorted(move.change.path.removeprefix(root) for move in (first, *more)), 10)
-        lines.append(
-            f"{day(first.change.date)} {link(first.source, first.url)}, {first.way}: {text(names, 1500)}"
+        names = listing(sorted(move.change.path.removeprefix(f"{root}/") for move in (first, *more)), 10)
+        moved.append(
+            (first.change.date, f"{link(first.source, first.url)}, {first.way}: {text(names, 1500)}")
         )
+    lines = [f"{day(date)} {line}" for date, line in sorted(moved, reverse=True)]
     return folded(f"What moved it ({len(lines):,})", bullets(lines, limit)) if lines else ""
 
 

@@ -103,7 +103,7 @@ def _triage(board: Board, limit: int) -> Iterator[str]:
             content = _action_list(group, limit).replace(text(wording), f"`{wording[1:-1]}`")
             yield content if len(group.actions) <= _OPEN_LIST else folded("Show them", content)
         if group.command:
-            yield f"`{group.command}` shows the edit."
+            yield f"To see the edit: `{group.command}`"
     if unplaced:
         yield f"### Claims that could not be placed ({len(unplaced):,})"
         lines = [

@@ -33,7 +33,7 @@ def test_the_end_date_follows_the_net_pace():
         ("2026-03", 1, 0),
         ("2026-04", 0, 0),
     ]
-    assert "0.9 and 0.3 a month" in speed.text
+    assert "3 files were fixed (0.9 a month) and 1 became old (0.3 a month)" in speed.text
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,10 @@ def test_items_folders_the_headline_and_the_burn_down_give_matches(run):
         )
     assert "Checklist (5 matches)" in run(board, "status")
     assert re.search(r"2026-01-05 \|.* 3 \| 0 \| 5 \|", report(board))
+    assert all(
+        "matches from 9 to 5" in text
+        for text in (run(board, "changes"), report(board).partition("What moved")[2])
+    )
     status = run(board, "status --json")
     assert [(item["matches"], item["match_lines"]) for item in status["items"]] == [
         (2, [4, 9]),
@@ -126,7 +130,7 @@ def test_many_boxes_are_one_entry_and_each_omitted_path_is_listed_once(run):
     board = checked(done | omitted, body="\n".join(f"- [ ] {path}" for path in done))
     for text in (run(board, "triage"), report(board)):
         assert "67 items are done, but not ticked." in text
-        assert "`partof apply example/project#7 --boxes`" in text
+        assert "partof apply example/project#7 --boxes" in text
         assert "Tick its box" not in text
         assert {re.sub(r"\(http\S+", "", text).count(path) for path in omitted} == {1}
     assert len(run(board, "triage --json")["actions"]) == 67 + 48
@@ -203,7 +207,7 @@ def test_next_with_a_login_starts_with_their_deadline(run):
 def test_columns_line_up_when_piped_and_fit_a_terminal(run, monkeypatch):
     pulls = [pull(1, "user-a", number) for number in range(20, 30)]
     board = board_of(tracker(*pulls, body=f"- [ ] {ALPHA}\n- [ ] `文档[bold]` @user-b\n", title="word " * 30))
-    *_, first, second = run(board, "status").splitlines()
+    *_, first, second, _, _ = run(board, "status").splitlines()
     assert cell_len(first.partition("#20")[0]) == cell_len(second.rpartition("user-b")[0])
     monkeypatch.setattr("collector.cli.terminal.layout.terminal_width", lambda: 60)
     text = run(board, "status")

@@ -37,8 +37,9 @@ def status_lines(board: Board) -> Iterator[str]:
     if unlisted := [row for row in board.rows if not row.item.listed]:
         yield from title("Not on the checklist" + _size(unlisted))
         yield from _unlisted(board, unlisted)
+    if board.rows:
+        yield from ("", "`partof why ITEM` shows the evidence behind a status.")
     if unplaced := board.unplaced:
-        yield ""
         yield from paragraph(f"{count(len(unplaced), 'claim')} could not be placed: see `partof triage`.")
 
 

@@ -16,6 +16,8 @@ def triage_lines(board: Board) -> Iterator[str]:
     for group in action_groups(board):
         yield from title(group.title, len(group.actions), urgent=group.urgent)
         yield from _chores(group, group.summary) if group.summary else _actions(group)
+        if group.command:
+            yield from verbatim(f"To see the edit: {group.command}", 2)
     if unplaced := board.unplaced:
         yield from title("Claims that could not be placed", len(unplaced))
     for one in unplaced:
@@ -38,15 +40,13 @@ def _actions(group: Group) -> Iterator[str]:
         if not group.advice:
             yield from paragraph(action.advice, "    ")
         yield from verbatim(action.lines, 6)
-    if group.command:
-        yield from paragraph(f"`{group.command}` shows the edit.", "  ")
 
 
 def _chores(group: Group, summary: str) -> Iterator[str]:
     items = [action.item for action in group.actions if action.item]
     if group.kind is ActionKind.ADD_ITEM:
-        yield from paragraph(f"{summary} `{group.command}` shows the lines to add.", "  - ")
+        yield from paragraph(summary, "  - ")
         yield from (line for item in items for line in verbatim(item.path, 6))
     else:
         names = listing([in_sentence(item.label) for item in items])
-        yield from paragraph(f"{summary} They are {names}. `{group.command}` shows them all.", "  - ")
+        yield from paragraph(f"{summary} They are {names}.", "  - ")
