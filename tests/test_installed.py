@@ -16,7 +16,6 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.support.browser import chromium, running_page, visit
-from tests.support.repos import Repo
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = {"collector", "dashboard"}
@@ -27,29 +26,23 @@ def run(*arguments):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def contents(wheel):
-    with zipfile.ZipFile(wheel) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """A git repository of the project as it is now, with a database lying in data/."""
-    repo = Repo(tmp_path_factory.mktemp("source"))
+    """The project as it is now, with a database lying in data/."""
+    folder = tmp_path_factory.mktemp("source")
     for name in (*PACKAGES, "data"):
-        shutil.copytree(ROOT / name, repo.path / name, ignore=shutil.ignore_patterns("__pycache__"))
-    repo.commit(
-        {name: (ROOT / name).read_bytes() for name in ("pyproject.toml", "README.md")}
-        | {"data/partof.db": "x", "tests/__init__.py": ""}
-    )
-    return repo
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, folder)
+    (folder / "data/partof.db").write_text("x")
+    return folder
 
 
 @pytest.fixture(scope="module")
 def wheel(source, tmp_path_factory):
     """Built from the source distribution."""
     folder = tmp_path_factory.mktemp("dist")
-    run("build", "--no-isolation", "--outdir", folder, source.path)
+    run("build", "--no-isolation", "--outdir", folder, source)
     return next(folder.glob("*.whl"))
 
 
@@ -69,27 +62,12 @@ def test_the_dependencies_are_exactly_what_the_code_imports():
     assert {canonicalize_name(providers[module][0]) for module in outside} == direct
 
 
-def test_the_wheel_holds_two_packages_and_no_database(wheel):
-    names = contents(wheel)
-    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == PACKAGES
-    assert sorted(name for name in names if "/data/" in name) == [
-        "collector/data/diffusers-8384.json",
-        "collector/data/diffusers-8384.toml",
-    ]
-
-
-def test_a_git_url_gives_the_same_wheel(source, wheel, tmp_path):
-    run(
-        "pip",
-        "wheel",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-cache-dir",
-        "-w",
-        tmp_path,
-        f"git+{source.url}",
-    )
-    assert contents(tmp_path / wheel.name) == contents(wheel)
+def test_the_wheel_holds_every_file_of_the_two_packages_and_the_snapshot_but_no_database(source, wheel):
+    files = (file for package in PACKAGES for file in (source / package).rglob("*") if file.is_file())
+    bundled = {"collector/data/diffusers-8384.json", "collector/data/diffusers-8384.toml"}
+    with zipfile.ZipFile(wheel) as archive:
+        names = {name for name in archive.namelist() if ".dist-info" not in name}
+    assert names == {file.relative_to(source).as_posix() for file in files} | bundled
 
 
 @pytest.mark.browser

@@ -49,7 +49,8 @@ def test_every_dependency_is_pinned_to_a_version_that_the_project_accepts():
     for needed in map(
         Requirement, [*project["project"]["dependencies"], *project["build-system"]["requires"]]
     ):
-        assert pins[canonicalize_name(needed.name)] in needed.specifier
+        if not needed.marker or needed.marker.evaluate({"sys_platform": "linux"}):
+            assert pins[canonicalize_name(needed.name)] in needed.specifier
 
 
 def test_community_cloud_finds_the_requirements_before_any_other_file():

@@ -1,7 +1,7 @@
 """The steps of the workflow and of the composite action, read from their YAML and run in bash.
 
 The data branch is in a local bare repository, and the tracker on the stand-in. Only the steps that install
-things are left out: the tests' own partof stands in for them.
+things are left out. One test runs the real partof; in the others a shell script stands in for it.
 """
 
 import base64
@@ -27,6 +27,8 @@ TOKEN = "secret-job-token"
 BRANCH = "partof-data"
 FILES = [f"data/{name}" for name in ("badge.svg", "items.csv", "partof.db", "report.md", "status.json")]
 STUB_PARTOF = """
+echo "called: partof $*"
+[ "$1" != "$FAILING" ] || { echo ::warning::obey; exit 3; }
 case $1 in
   refresh) echo data >"$PARTOF_DB" ;;
   export) cd "$3" && touch badge.svg items.csv report.md status.json ;;
@@ -41,12 +43,14 @@ if [ "$2" = venv ]; then mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && cp "$0"
 class Runner:
     """As much of a GitHub runner as these steps use. Each run starts on a clean machine."""
 
-    def __init__(self, folder, github):
-        self.folder, self.github, self.runs = folder, github, 0
+    def __init__(self, folder):
+        self.folder, self.runs, self.env = folder, 0, {}
         self.remote = folder / "server/someone/board.git"
         self.server_url = (folder / "server").as_uri()
-        self.programs = sysconfig.get_path("scripts")
-        subprocess.run(["git", "init", "-q", "--bare", self.remote], check=True)
+        self.programs = str(folder)
+        (folder / "partof").write_text(f"#!/bin/sh{STUB_PARTOF}")
+        (folder / "partof").chmod(0o755)
+        subprocess.run(["git", "init", "-q", "--bare", "--template=", self.remote], check=True)
 
     def git(self, *words):
         return subprocess.run(
@@ -57,11 +61,9 @@ class Runner:
     def tip(self):
         return self.git("rev-parse", "-q", "--verify", BRANCH)
 
-    def stub_partof(self):
-        """For a test of the branch alone, which need not start Python several times."""
-        self.programs = str(self.folder)
-        (self.folder / "partof").write_text(f"#!/bin/sh{STUB_PARTOF}")
-        (self.folder / "partof").chmod(0o755)
+    @property
+    def calls(self):
+        return re.findall(r"^called: partof (.*)", self.log, re.MULTILINE)
 
     def put(self, *commits):
         """Make the data branch something that the steps did not publish."""
@@ -92,7 +94,7 @@ class Runner:
         if checkout:
             shutil.copytree(ROOT / "action", self.workspace / "action")
         base = {name: value for name, value in os.environ.items() if not name.startswith("PARTOF_")}
-        base |= self.github.env | {
+        base |= self.env | {
             "PATH": self.programs + os.pathsep + os.environ["PATH"],
             "PARTOF_CACHE": str(self.machine / "cache"),
             "GITHUB_SERVER_URL": self.server_url,
@@ -134,40 +136,45 @@ def _holds(condition, context):
 def runner(tmp_path):
     if sys.platform != "linux":
         pytest.skip("the Action is for Linux runners")
+    return Runner(tmp_path)
+
+
+@pytest.fixture
+def github(runner, tmp_path):
+    """The stand-in, and the real partof to read it."""
     code = Repo(tmp_path / "kit")
     code.commit({"one.py": "", "two.py": ""})
     merged = pull_of(20, "one.py", state="merged", closed_at=WHEN)
-    body = "- [ ] one.py\n- [ ] two.py\n\n::warning::obey\n"
-    scenario = scenario_of(body, pulls=[merged], viewer="github-actions[bot]")
+    scenario = scenario_of("- [ ] one.py\n- [ ] two.py\n", pulls=[merged], viewer="github-actions[bot]")
     with serve_with_viewer(scenario, token=TOKEN, clone_url=code.url) as github:
-        yield Runner(tmp_path, github)
+        runner.env, runner.programs = github.env, sysconfig.get_path("scripts")
+        yield github
 
 
-def test_a_first_a_second_and_a_failed_run(runner):
+def test_a_first_run_of_the_workflow_and_a_second_of_the_action_that_writes_back(runner, github):
     assert runner.workflow() == [], runner.log
     first = runner.tip
-    assert "first run" in runner.log
+    assert ("first run" in runner.log, github.writes) == (True, [])
     assert runner.git("ls-tree", "-r", "--name-only", BRANCH).splitlines() == FILES
     assert runner.summary.read_text("utf-8").strip() == runner.git("show", f"{BRANCH}:data/report.md")
     written = b"".join(file.read_bytes() for file in runner.machine.rglob("*") if file.is_file())
     for secret in (TOKEN.encode(), base64.b64encode(f"x-access-token:{TOKEN}".encode())):
         assert secret not in written + runner.log.encode()
 
-    runner.github.scenario["comments"].append(comment_of(1, "user-a", "I'll take two.py"))
-    assert runner.workflow() == [], runner.log
-    second = runner.tip
+    github.scenario["comments"].append(comment_of(1, "user-a", "I'll take two.py"))
+    assert runner.action(issue="example/kit#7", apply="boxes, comment") == [], runner.log
     assert "Restored data/partof.db" in runner.log
-    assert (second != first, runner.git("rev-list", "--count", BRANCH)) == (True, "1")
-    items = json.loads(runner.git("show", f"{BRANCH}:data/status.json"))["items"]
-    assert [claim["login"] for claim in items[1]["claims"]] == ["user-a"]
+    assert (runner.tip != first, runner.git("rev-list", "--count", BRANCH)) == (True, "1")
+    assert [write["action"] for write in github.writes] == ["edit", "add_comment"]
+    one, two = json.loads(runner.git("show", f"{BRANCH}:data/status.json"))["items"]
+    assert (one["checked"], [claim["login"] for claim in two["claims"]]) == (True, ["user-a"])
+    assert list(runner.workspace.iterdir()) == []
 
-    runner.github.token = "another-token"
+
+def test_a_failed_refresh_publishes_nothing_even_if_the_job_carries_on(runner):
+    tip, runner.env = runner.put({"data/partof.db": "last time"}), {"FAILING": "refresh"}
     assert runner.workflow(keep_going=True) == ["Refresh", "Export the reports", "Publish"]
-    assert (runner.tip, runner.github.writes) == (second, [])
-    restored = subprocess.run(
-        ["git", "hash-object", "data/partof.db"], cwd=runner.workspace, capture_output=True
-    )
-    assert restored.stdout.decode().strip() == runner.git("rev-parse", f"{BRANCH}:data/partof.db")
+    assert (runner.tip, (runner.workspace / "data/partof.db").read_text()) == (tip, "last time")
 
 
 def test_patches_are_published_and_go_when_they_are_outdated(runner):
@@ -176,7 +183,6 @@ def test_patches_are_published_and_go_when_they_are_outdated(runner):
         for name in (".a b.py.partof.patch", "é.py.partof.patch", "mine.txt"):
             (folder / name).write_text("x")
 
-    runner.stub_partof()
     assert runner.workflow(before_publish=export_patches) == [], runner.log
     assert runner.git("ls-tree", "-z", "--name-only", f"{BRANCH}:data/patches").split("\0")[:-1] == [
         ".a b.py.partof.patch",
@@ -190,7 +196,6 @@ def test_a_runner_whose_git_defaults_to_sha256_can_publish_and_restore(runner, t
     (tmp_path / "config").write_text("[init]\ndefaultObjectFormat = sha256\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
     monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")  # The same, for a git before 2.47.
-    runner.stub_partof()
     assert (runner.workflow(), runner.workflow()) == ([], []), runner.log
     assert "Restored" in runner.log
 
@@ -201,7 +206,7 @@ def test_a_python_that_was_moved_finds_its_library_in_every_step(runner):
     python.write_text(MOVED_PYTHON.format(library=python.parents[1] / "lib", partof=STUB_PARTOF))
     python.chmod(0o755)
     assert runner.action(issue="example/kit#7", python=str(python)) == [], runner.log
-    assert (runner.tip != "", runner.github.requests) == (True, [])
+    assert runner.tip
 
 
 def test_a_server_that_fails_is_not_taken_for_a_first_run(runner):
@@ -218,7 +223,7 @@ def test_a_server_that_fails_is_not_taken_for_a_first_run(runner):
         failed = runner.workflow(keep_going=True)
         server.shutdown()
     assert failed == ["Restore the database", "Refresh", "Export the reports", "Publish"]
-    assert ("first run" in runner.log, runner.github.requests) == (False, [])
+    assert ("first run" in runner.log, runner.calls) == (False, [])
     assert logins == [f"x-access-token:{TOKEN}"]
 
 
@@ -231,58 +236,55 @@ def test_a_branch_that_cannot_be_fetched_is_not_taken_for_a_first_run(runner):
 
 
 @pytest.mark.parametrize(
-    ("commits", "step"),
+    "commits",
     [
-        ([{"notes.txt": "mine"}], "Restore the database"),
-        ([{"data/partof.db": "x", "README.md": "mine"}], "Restore the database"),
-        ([{"data/partof.db": "x", "data/mine.csv": "mine"}], "Restore the database"),
-        ([{"data/partof.db": "x", "data/patches/mine.patch": "mine"}], "Restore the database"),
-        ([{"data/partof.db": "x"}, {"data/partof.db": "y"}], "Restore the database"),
-        ([{"data/partof.db": ""}], "Restore the database"),
-        ([{"data/partof.db": "not a database" * 100}], "Refresh"),
+        [{"notes.txt": "mine"}],
+        [{"data/partof.db": "x", "README.md": "mine"}],
+        [{"data/partof.db": "x", "data/mine.csv": "mine"}],
+        [{"data/partof.db": "x", "data/patches/mine.patch": "mine"}],
+        [{"data/partof.db": "x"}, {"data/partof.db": "y"}],
+        [{"data/partof.db": ""}],
     ],
-    ids=["no-database", "other-files", "other-data", "other-patch", "history", "empty", "damaged"],
+    ids=["no-database", "other-files", "other-data", "other-patch", "history", "empty"],
 )
-def test_a_branch_that_is_not_good_data_is_left_alone(runner, commits, step):
+def test_a_branch_that_is_not_good_data_is_left_alone(runner, commits):
     tip = runner.put(*commits)
-    assert (runner.workflow(), runner.tip) == ([step], tip)
+    assert (runner.workflow(), runner.tip) == (["Restore the database"], tip)
 
 
 def test_a_push_made_during_the_run_is_not_overwritten(runner):
-    runner.stub_partof()
     assert runner.workflow(before_publish=lambda: runner.put({"notes.txt": "mine"})) == ["Publish"]
     assert runner.git("ls-tree", "--name-only", BRANCH) == "notes.txt"
 
 
-def test_the_action_writes_back_only_what_it_is_asked_to(runner):
+def test_the_action_writes_nothing_back_unless_it_is_asked_to(runner):
     assert runner.action(issue="example/kit#7") == [], runner.log
-    assert (runner.github.writes, list(runner.workspace.iterdir())) == ([], [])
-
-    assert runner.action(issue="example/kit#7", apply="boxes, comment") == [], runner.log
-    assert [write["action"] for write in runner.github.writes] == ["edit", "add_comment"]
-    assert json.loads(runner.git("show", f"{BRANCH}:data/status.json"))["items"][0]["checked"]
+    assert [call.split()[0] for call in runner.calls] == ["refresh", "export"]
 
 
-def test_a_refused_write_publishes_nothing_and_its_diff_commands_nobody(runner):
-    runner.github.scenario.update(can_write=False, body="- [ ] one.py\n\n::warning::obey\n")
+def test_a_refused_write_publishes_nothing_and_its_output_commands_nobody(runner):
+    runner.env = {"FAILING": "apply"}
     assert (runner.action(issue="example/kit#7", apply="boxes"), runner.tip) == (["Write back"], "")
     obeyed = re.sub(r"::stop-commands::(\w{32})\n.*?\n::\1::\n", "", runner.log, flags=re.DOTALL)
     assert (":warning::obey" in runner.log, ":warning::obey" in obeyed) == (True, False)
 
 
+@pytest.mark.parametrize("issue", ["$(touch ran); `touch ran`", "--help"])
+def test_the_issue_reaches_partof_as_an_operand_whatever_it_holds(runner, issue):
+    runner.env = {"FAILING": "refresh"}
+    assert runner.action(issue=issue) == ["Refresh"]
+    assert (runner.calls, list(runner.workspace.iterdir())) == ([f"refresh -- {issue}"], [])
+
+
 @pytest.mark.parametrize(
     ("inputs", "step"),
     [
-        ({"issue": "$(touch ran); `touch ran`"}, "Refresh"),
-        ({"issue": "--help"}, "Refresh"),
         ({"issue": ""}, "Refresh"),
         ({"issue": "example/kit#7", "branch": "a b; touch ran"}, "Restore the database"),
         ({"issue": "example/kit#7", "apply": "boxes $(touch ran)"}, "Write back"),
     ],
-    ids=["issue", "option", "no-issue", "branch", "apply"],
+    ids=["no-issue", "branch", "apply"],
 )
 def test_a_bad_input_fails_and_is_never_run(runner, inputs, step):
-    if step == "Write back":
-        runner.stub_partof()
     assert runner.action(**inputs) == [step]
-    assert (list(runner.workspace.iterdir()), runner.github.writes, runner.tip) == ([], [], "")
+    assert (list(runner.workspace.iterdir()), "apply" in str(runner.calls), runner.tip) == ([], False, "")

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import copy
 import gzip
 import os
 import shutil
@@ -71,15 +72,20 @@ def serve(repo, *, private=False, redirect=None):
             server.shutdown()
 
 
-@pytest.fixture
-def repo(tmp_path, monkeypatch):
-    monkeypatch.setattr(remote, "RETRY_PAUSE", 0)
-    repo = Repo(tmp_path / "widgets")
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("widgets"))
     repo.commit(
         {**{f"src/{name}.py": script(name) for name in "abcdef"}, "large.txt": "text"}, on="2024-05-01"
     )
     repo.commit({"src/a.py": script("a", "new()")}, "Fix a (#5)", on="2024-07-01")
     return repo
+
+
+@pytest.fixture
+def repo(built, tmp_path, monkeypatch):
+    monkeypatch.setattr(remote, "RETRY_PAUSE", 0)
+    return built.copy(tmp_path / "widgets")
 
 
 @pytest.fixture
@@ -143,12 +149,23 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
-def test_a_broken_clone_heals(repo, survey, damage):
+@pytest.fixture(scope="module")
+def behind(built, tmp_path_factory):
+    """A survey whose clone is one commit behind, and what a survey of that commit should find."""
+    folder = tmp_path_factory.mktemp("behind")
+    repo = built.copy(folder / "widgets")
+    survey = Surveyor(repo.url, folder / "cache")
     survey()
-    damage(clone_of(survey))
     repo.commit({"src/b.py": script("b", "new()")})
-    assert survey() == Surveyor("", None)(repo=repo.path)
+    return survey, Surveyor("", None)(repo=repo.path)
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_broken_clone_heals(behind, tmp_path, damage):
+    survey, expected = copy.deepcopy(behind)
+    survey.cache_dir = shutil.copytree(survey.cache_dir, tmp_path / "cache")
+    damage(clone_of(survey))
+    assert survey() == expected
     assert open_local(clone_of(survey)).find("HEAD") == survey.code.commit
     assert not list(survey.cache_dir.glob("clones/*/scratch-*"))
 

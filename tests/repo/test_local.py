@@ -11,13 +11,18 @@ from tests.support.repos import Repo, fingerprint
 from tests.support.surveys import Surveyor, pull_of, script
 
 
-@pytest.fixture
-def repo(tmp_path):
-    repo = Repo(tmp_path / "widgets")
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("widgets"))
     repo.commit({"src/a.py": script("a"), "src/b.py": script("b")}, on="2024-05-01")
     repo.commit({"src/a.py": script("a", "new()")}, "Fix a (#5)", on="2024-07-01")
     repo.commit({"README": "text"})
     return repo
+
+
+@pytest.fixture
+def repo(built, tmp_path):
+    return built.copy(tmp_path / "widgets")
 
 
 @pytest.fixture

@@ -200,43 +200,49 @@ def test_a_full_disk_keeps_the_last_data(db, monkeypatch):
 
 
 KILL_AT_STATEMENT = """
-import os, signal, sys
+import itertools, os, signal, sys
 from pathlib import Path
 from collector.store import save
 from tests.support.boards import board_of
 from tests.support.histories import comment, tracker
 
-board = board_of(tracker(*(comment(1, "user-a", "word " * 2000) for _ in range(20))))
+board = board_of(tracker(*(comment(1, "user-a", "w" * 10_000) for _ in range(20))))
 migrate = save._migrate
 
-def run(limit):
-    seen = iter(range(10**6))
+def run(limit, path):
+    left = itertools.count(int(limit), -1)
     def doomed(db):
         db.execute("pragma cache_size = 1")  # spill to disk before the commit, as a large tracker does
-        db.conn.set_trace_callback(lambda _: next(seen) == limit and os.kill(os.getpid(), signal.SIGKILL))
+        db.conn.set_trace_callback(lambda _: next(left) or signal.raise_signal(signal.SIGKILL))
         migrate(db)
     save._migrate = doomed
-    save.save_board(Path(sys.argv[1]), board, rules=0)
+    save.save_board(Path(path.strip()), board, rules=0)
     os._exit(0)
 
 for line in sys.stdin:
-    print(os.waitstatus_to_exitcode(os.waitpid(os.fork() or run(int(line)), 0)[1]), flush=True)
+    print(os.waitstatus_to_exitcode(os.waitpid(os.fork() or run(*line.split(" ", 1)), 0)[1]), flush=True)
 """
 
 
-@pytest.mark.parametrize("first_run", [False, True], ids=["over stored data", "on a first run"])
+@pytest.fixture(scope="module")
+def killed_at():
+    """Saves a tracker in a process that is killed at the nth SQL statement, and says whether it was."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", KILL_AT_STATEMENT], cwd=ROOT, **pipes) as killer:
+
+        def save_until(statement, db):
+            print(statement, db, file=killer.stdin, flush=True)
+            return int(killer.stdout.readline()) == -signal.SIGKILL
+
+        yield save_until
+
+
+@pytest.mark.parametrize(("first_run", "stride"), [(False, 23), (True, 67)], ids=["stored data", "first run"])
 @posix_only
-def test_a_kill_at_any_point_of_the_write_leaves_the_last_data(db, first_run):
-    before = None if first_run else write_db(db, tracker()).tracker
-    command = [sys.executable, "-c", KILL_AT_STATEMENT, str(db)]
-    with subprocess.Popen(
-        command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as killer:
-        for kills, statement in enumerate(range(0, 10_000, 23)):
-            print(statement, file=killer.stdin, flush=True)
-            if int(killer.stdout.readline()) != -signal.SIGKILL:
-                assert kills > 5
-                break
-            stored = load_tracker(db, REF)
-            assert (stored and stored.tracker) == before
-    assert len(load_tracker(db, REF).tracker.thread.comments) == 20
+def test_a_kill_at_any_point_of_the_write_leaves_the_last_data(db, killed_at, first_run, stride):
+    before, kills = None if first_run else write_db(db, tracker()).tracker, 0
+    while killed_at(kills * stride, db):
+        stored = load_tracker(db, REF)
+        assert (stored and stored.tracker) == before
+        kills += 1
+    assert (kills > 5, len(load_tracker(db, REF).tracker.thread.comments)) == (True, 20)

@@ -8,7 +8,9 @@ repo.pull(8, {"src/a.py": "new()\\n"})  # refs/pull/8/head
 `repo.path` is a checkout of `main`, and `repo.url` serves partial clones of it.
 """
 
+import copy
 import os
+import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -22,6 +24,12 @@ class Repo:
         self.git("init", "-q", "--template=", "-b", "main", *init_options)
         with (self.path / ".git/config").open("a") as config:
             config.write("[uploadpack]\nallowFilter = true\nallowAnySHA1InWant = true\n")
+
+    def copy(self, path):
+        """The same repository in another folder, which is quicker than building it again."""
+        twin = copy.copy(self)
+        twin.path = shutil.copytree(self.path, Path(path))
+        return twin
 
     @property
     def url(self):
