@@ -60,7 +60,7 @@ def begin_refresh(
     history: bool = True,
     progress: Progress = silent,
 ) -> tuple[Tracker, Callable[[], Tracker] | None]:
-    """Save the thread and today's verdicts. A first history takes long, so the function returned adds it.
+    """Save the thread and today's verdicts. A whole history takes long, so the function returned adds it.
 
     A tracker is replaced in one transaction once everything has been read, so a failure leaves it whole.
     """
@@ -111,7 +111,9 @@ def begin_refresh(
             progress=progress,
         )
         surveyed = _still_true(stored.tracker, thread) if stored else None
-        pending = check is not None and history and not (surveyed and surveyed.history)
+        # After an upgrade or an edit of the check, the stored history must be checked all over again.
+        has_history_by = surveyed.check if surveyed and surveyed.history else None
+        pending = history and check is not None and check.id != has_history_by
         try:
             if pending:
                 today = survey(thread, definition, surveyed, history=False, progress=_steps_only(progress))

@@ -55,6 +55,8 @@ def test_todays_verdicts_are_saved_first_and_the_history_costs_no_request(github
     assert (stored_code(db).history_pending, stored_code(db).history[-1].fixed) == (False, 1)
     assert len(github.requests) == requests
     assert begin(db)[1] is None  # With a history to show, a refresh has one stage.
+    Path("t.toml").write_text(DEFINITION.replace("old_call", "new"))
+    assert begin(db)[0].code.history_pending  # Another check needs another history.
 
 
 def test_nothing_is_pending_where_no_history_was_asked_for(github, db):
