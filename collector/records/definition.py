@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from collector.records.thread import MAINTAINER_ASSOCIATIONS, Ref, is_bot
+from collector.records.thread import Ref
 
 Days = Annotated[int, Meta(ge=1, le=36500)]
 Text = Annotated[str, Meta(min_length=1)]
@@ -122,8 +122,3 @@ class Definition(Struct, frozen=True, kw_only=True):
     place: tuple[Place, ...] = ()
     ignore: tuple[Ignore, ...] = ()
     exempt: tuple[Exempt, ...] = ()
-
-    def is_maintainer(self, login: str, association: str) -> bool:
-        """GitHub shows a private member as a contributor, hence the list of names."""
-        named = any(login.lower() == name.lower() for name in self.maintainers)
-        return named or (association in MAINTAINER_ASSOCIATIONS and not is_bot(login))

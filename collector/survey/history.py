@@ -63,10 +63,11 @@ def read_history(
         )
 
     at_start = {path: judge.finding(path, blob) for path, blob in blobs.items()}
+    meant = named.meant(blobs)
     sought = {
         path: finding.relevant
         for path, finding in at_start.items()
-        if finding.verdict is Verdict.FIXED and (finding.relevant or path in named)
+        if finding.verdict is Verdict.FIXED and (finding.relevant or path in meant)
     }
     earlier, all_held = _earlier_fixes(judge, line[: start + 1][-_EARLIER_COMMITS:], sought)
     past = replay(

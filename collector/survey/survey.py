@@ -21,7 +21,7 @@ from collector.survey.files import checked_files, with_symbols
 from collector.survey.heads import check_heads
 from collector.survey.history import read_history, read_steps
 from collector.survey.judge import Judge
-from collector.survey.named import Named
+from collector.survey.named import Named, symbol_names
 from collector.survey.scope import Scope
 from collector.text import count
 
@@ -91,7 +91,7 @@ class _Survey:
             judge.learn(blobs.items())
             self._warn_of_gaps(judge, blobs)
         past, notes = self._past(repository, judge, head, tree, named)
-        wanted = named.symbols if scope.counts_matches else frozenset()
+        wanted = symbol_names(self.thread, self.definition, tree) if scope.counts_matches else frozenset()
         notes = replace(notes, symbols=_digest(sorted(wanted)))
         code = Code(
             commit=head,

@@ -43,9 +43,9 @@ def test_the_symbols_follow_the_checklist(repo, survey):
     def names(body):
         return [symbol.name for file in survey(body=body).files for symbol in file.symbols]
 
-    assert names("See f.\n- [ ] src/plain.py") == []
+    assert names("## Do f\nSee f.\n- [ ] src/plain.py (as f does)") == []
     assert names("- [ ] src/plain.py::f") == ["f"]
-    assert names("| `A.m()` | free |") == ["A", "A.m"]
+    assert names("| Item | Status |\n|-|-|\n| `A.m()` | free |\n| `b` | done |") == ["A.m"]
 
 
 def test_an_old_file_has_a_patch_or_a_reason_and_is_not_mended_twice(repo, survey, monkeypatch):
