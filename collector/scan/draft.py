@@ -25,7 +25,8 @@ def draft(scripts: Iterable[Script], definition: Definition, settings: CheckSett
         raise InputError("No file is old, so there is nothing to list. Try the rules with `partof scan`.")
     opening = "\n\n".join(_opening(left, definition, settings))
     for depth in range(max(one.repo_path.count("/") for one in left) + 1, 0, -1):
-        if len(body := f"{opening}\n\n{_checklist(left, depth)}") <= MAX_BODY:
+        body = f"{opening}\n\n{_checklist(left, depth)}"
+        if len(body) + body.count("\n") <= MAX_BODY:  # A browser sends each line end as two characters.
             return body
     raise InputError(
         f"Even the top folders of {count(len(left), 'file')} pass GitHub's {MAX_BODY:,} characters. "
@@ -35,13 +36,13 @@ def draft(scripts: Iterable[Script], definition: Definition, settings: CheckSett
 
 def _opening(left: Sequence[Script], definition: Definition, settings: CheckSettings) -> Iterator[str]:
     address, wishes = parse_address(definition.issue or ""), definition.contributors
-    advice = [settings.fix] + [
-        f"For {code_span(rule.id)}: {rule.fix}" if rule.id and len(settings.rules) > 1 else rule.fix
-        for rule in settings.rules
-        if rule.fix
-    ]
+    named = len(settings.rules) > 1
+    advice = [(None, settings.fix), *((rule.id if named else None, rule.fix) for rule in settings.rules)]
     yield f"Still to change when this list was made: {_size(left, kind_of(settings).noun)}."
-    yield from dict.fromkeys(plain(text) for text in advice if text)
+    # At the start of a line, advice could open a list or an HTML comment.
+    yield from dict.fromkeys(
+        f"For {code_span(rule) if rule else 'each'}: {plain(text)}" for rule, text in advice if text
+    )
     if wishes.reference_pull:
         yield kind_of(settings).follow.format(reference=wishes.reference_pull)
     yield "## How to help"

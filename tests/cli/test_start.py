@@ -34,7 +34,9 @@ def partof(*arguments):
 def drafted(paths, **keys):
     finding = Finding(verdict=Verdict.OLD, reason="", matches=(Match(1, "a"), Match(2, "a")))
     scripts = [Script(path=path, repo_path=path, finding=finding, named=False) for path in paths]
-    definition = Definition(check=CheckSettings(regex="old", fix="Call `new`, as in lib/new.py."), **keys)
+    definition = Definition(
+        check=CheckSettings(regex="old", fix="- [ ] Call `new`, as in lib/new.py."), **keys
+    )
     body = draft(scripts, definition, definition.check)
     return body, read(body, files=[*paths, "lib/new.py"], definition=definition).items
 
@@ -83,7 +85,7 @@ def test_a_draft_is_read_back_item_for_item(root):
 def test_past_githubs_limit_a_draft_lists_the_deepest_folders_that_fit():
     paths = [f"src/part{part}/a_rather_long_name_{number}.py" for part in range(40) for number in range(40)]
     body, items = drafted([*paths, "src/main.py"])
-    assert len(body) <= MAX_BODY
+    assert len(body.replace("\n", "\r\n")) <= MAX_BODY
     assert "- [ ] `src/part7/` (40 files, 80 matches)" in body
     assert {item.path.rstrip("/") for item in items} == {"src/main.py", *(f"src/part{n}" for n in range(40))}
 
