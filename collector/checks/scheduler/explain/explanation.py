@@ -48,7 +48,8 @@ def compare(before: bytes, after: bytes, wishes: Wishes) -> Comparison:
     shared = wishes
     if runnable:
         given = {name: value for name, value in wishes._asdict().items() if value is not None}
-        shared = _explain(*runnable[0], wishes).settings._replace(**given)
+        on_several = wishes._replace(processes=wishes.processes or 2)
+        shared = _explain(*runnable[0], on_several).settings._replace(**given)
     counts = sorted({1, 2, wishes.processes or 2})
     return Comparison(
         *([_explain(*version, shared._replace(processes=each)) for each in counts] for version in versions)
@@ -148,7 +149,7 @@ def comparison_json(path: str, comparison: Comparison, processes: int | None) ->
 
 def as_text(path: str, explanation: Explanation) -> str:
     finding, verdict = explanation.finding, _verdict(explanation)
-    # The reason's numbers are those of the smallest run that shows it, and not of the settings below.
+    # The reason's numbers are those of one small run, and the settings below may be others.
     reason = f"For example, with {finding.reason}" if finding.reason[:1].isdigit() else finding.reason
     parts = [f"{plain(path)}: {verdict}\n" + _wrap(" ".join(filter(None, [reason, finding.severity])))]
     if explanation.excerpt:

@@ -19,7 +19,7 @@ from collector.records.code import Run
 
 PROCESSES = (1, 2, 4, 8)
 ACCUMULATIONS = (1, 2, 4)
-_SHOWN_PER_EPOCH, _SHOWN_EPOCHS = 6, 2
+_SHOWN_PER_EPOCH, _SHOWN_EPOCHS, _SHOWN_STEPS = 6, 2, 10
 MAX_BATCHES = 200_000
 _FUEL = 50 * MAX_BATCHES
 _TOO_LONG = (
@@ -40,6 +40,10 @@ class Wishes(NamedTuple):
     schedule: str | None = None
     step_rules: str | None = None
     learning_rate: float | None = None
+
+    @property
+    def gives_sizes(self) -> bool:
+        return any((self.samples, self.batch_size, self.processes, self.accumulation, self.epochs, self.steps))
 
 
 class Outcome(NamedTuple):
@@ -65,9 +69,7 @@ def plotted_runs(examination: Examination) -> tuple[Run, ...]:
     one_step = script.point(first.processes, first.accumulation, 1, 1).samples
     per_epoch = first.samples // one_step
     points = [
-        script.point(processes, accumulation, per_epoch, first.epochs, extra=int(not shown.even))._replace(
-            steps=first.steps
-        )
+        script.like(first, processes, accumulation, per_epoch, first.epochs)
         for processes in sorted({*PROCESSES, first.processes})
         for accumulation in sorted({*ACCUMULATIONS, first.accumulation})
     ]
@@ -97,68 +99,44 @@ def _plotted(script: Script, trial: Trial) -> Run:
 
 
 def choose(examination: Examination, wishes: Wishes) -> Point:
-    """The user's settings, and for the rest the smallest that expose the script's fault, if it has one."""
-    script, judgement = examination.script, examination.judgement
+    """The user's settings. Without any sizes, the run that the finding describes; else one like it."""
+    script, judgement, finding = examination.script, examination.judgement, examination.finding
     assert script and judgement
-    roles = script.roles
-    shown = judgement.deciding
-    by_steps = not roles.by_epochs
-    if shown.seen.crash is None and shown.agrees and wishes.epochs is None:
-        wrong = next((trial for trial in judgement.by_steps if not trial.agrees), None)
-        shown, by_steps = wrong or shown, by_steps or wrong is not None
-    processes = wishes.processes or max(2, shown.point.processes if not shown.even else 2)
-    # Accumulation by itself can be the fault, and it can also hide one where it equals the processes.
-    accumulations = [wishes.accumulation] if wishes.accumulation else [shown.point.accumulation, 2, 4, 1]
-    constant = (
-        shown.scheduler.ignores_total
-        and shown.scheduler.schedule in schedules.SCHEDULES
-        and not examination.finding.fix
+    model = judgement.deciding
+    if model.seen.crash is None and model.agrees and wishes.epochs is None:
+        model = next((trial for trial in judgement.by_steps if not trial.agrees), model)
+    own = script.roles.schedule.default if script.roles.schedule else script.roles.own_schedule
+    # A constant schedule would hide a fault, so it is shown only where there is none and no other is possible.
+    suits = own not in schedules.WITHOUT_TOTAL or (model.scheduler.ignores_total and not finding.fix)
+    described = model.point._replace(
+        schedule=wishes.schedule or (str(own) if suits and own in schedules.SCHEDULES else "linear"),
+        warmup=model.point.warmup if wishes.warmup is None else wishes.warmup,
     )
-    points = [
-        _fill(script, wishes, processes, each, by_steps=by_steps, even=shown.even, constant=constant)
-        for each in accumulations
-    ]
-    searching = examination.finding.fix and not (shown.seen.crash or wishes.accumulation)
-    if searching and not (wishes.samples or wishes.epochs) and not shown.agrees:
-        points.append(
-            points[0]._replace(
-                samples=shown.point.samples // shown.point.batch_size * points[0].batch_size,
-                epochs=shown.point.epochs,
-            )
-        )
-    for point in points if searching else ():
-        outcome = simulate(script, point, wishes)
-        if outcome.total != outcome.moves or not _alike(outcome.rates, outcome.intended):
-            return point
+    # Accumulation by itself can be the fault, and it can also hide one where it equals the processes.
+    accumulations = [wishes.accumulation] if wishes.accumulation else [described.accumulation, 2, 4, 1]
+    points = [_resized(script, described, wishes, each) for each in accumulations]
+    if not wishes.gives_sizes:
+        points.insert(0, described)
+    if finding.fix and not (model.seen.crash or wishes.accumulation):
+        return next((point for point in points if _shows_a_fault(simulate(script, point, wishes))), points[0])
     return points[0]
 
 
-def _alike(rates: tuple[float, ...] | None, intended: tuple[float, ...] | None) -> bool:
-    return all(abs(a - b) < 1e-9 for a, b in zip(rates or (), intended or (), strict=False))
+def _shows_a_fault(outcome: Outcome) -> bool:
+    rates = zip(outcome.rates or (), outcome.intended or (), strict=True)
+    return outcome.total != outcome.moves or any(abs(actual - meant) > 1e-9 for actual, meant in rates)
 
 
-def _fill(
-    script: Script,
-    wishes: Wishes,
-    processes: int,
-    accumulation: int,
-    *,
-    by_steps: bool,
-    even: bool,
-    constant: bool,
-) -> Point:
-    roles = script.roles
-    base = script.point(processes, accumulation, _SHOWN_PER_EPOCH, _SHOWN_EPOCHS, extra=int(not even))
+def _resized(script: Script, described: Point, wishes: Wishes, accumulation: int) -> Point:
+    """The sizes that the user gave, and others that make a run long enough to show its curve."""
+    roles, processes = script.roles, wishes.processes or max(2, described.processes)
+    base = script.like(described, processes, accumulation, _SHOWN_PER_EPOCH, _SHOWN_EPOCHS)
     size = (wishes.batch_size or 1) if roles.batch_size else roles.own_batch_size
-    samples = wishes.samples or base.samples // base.batch_size * size
-    steps = (wishes.steps or (10 if by_steps else None)) if roles.steps else None
+    samples = wishes.samples or ceil_div(base.samples * size, base.batch_size)
+    steps = (wishes.steps or (described.steps and _SHOWN_STEPS)) if roles.steps else None
     per_epoch = max(1, samples // (size * processes * base.accumulation))
     epochs = wishes.epochs or (ceil_div(steps, per_epoch) if steps else _SHOWN_EPOCHS)
-    own = roles.schedule.default if roles.schedule else roles.own_schedule
-    decays = own in schedules.SCHEDULES and own not in schedules.WITHOUT_TOTAL
-    schedule = wishes.schedule or (str(own) if decays or constant else "linear")
-    warmup = 2 if wishes.warmup is None else wishes.warmup
-    return Point(processes, base.accumulation, samples, size, epochs, steps, warmup, schedule)
+    return Point(processes, base.accumulation, samples, size, epochs, steps, described.warmup, described.schedule)
 
 
 def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:

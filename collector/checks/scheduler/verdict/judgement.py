@@ -19,7 +19,15 @@ from collector.records.code import Verdict
 # Processes, accumulation, optimizer steps in an epoch, epochs.
 _EVEN = ((2, 1, 2, 3), (1, 2, 2, 2), (3, 2, 2, 2))
 # The same, then the batches left over, and whether the last batch is short of samples.
-_UNEVEN = ((2, 2, 1, 2, 1, False), (2, 3, 1, 2, 1, True), (4, 1, 1, 3, 1, True))
+_UNEVEN = (
+    (2, 2, 1, 2, 1, False),
+    (4, 1, 1, 3, 1, True),
+    # `drop_last` evens out those above. In these, each process is left with a part of an accumulation.
+    (2, 2, 1, 3, 2, False),
+    (2, 3, 1, 3, 2, False),
+    (1, 3, 1, 3, 1, False),
+    (1, 4, 1, 2, 1, False),
+)
 
 
 class Trial(NamedTuple):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter.program import Program
 from collector.checks.scheduler.models.inputs import Choices, Inputs, Setting
+from collector.checks.scheduler.models.loaders import ceil_div
 from collector.checks.scheduler.models.observations import Observations, Scheduler
 from collector.checks.scheduler.models.values import LENGTH, NO_SOURCES, SettingKey, Sources, Value
 
@@ -104,6 +105,14 @@ class Script:
         size = 2 if roles.batch_size else roles.own_batch_size
         batches = (per_epoch * processes * accumulation + extra) * (processes if roles.replicas else 1)
         return Point(processes, accumulation, batches * size, size, epochs)
+
+    def like(self, point: Point, processes: int, accumulation: int, per_epoch: int, epochs: int) -> Point:
+        """Other sizes, which leave each process as many samples over as `point` does."""
+        over = point.samples % self.point(point.processes, point.accumulation, 1, 1).samples
+        even = self.point(processes, accumulation, per_epoch, epochs)
+        return even._replace(
+            samples=even.samples + ceil_div(over * processes, point.processes), steps=point.steps
+        )
 
     def run(self, point: Point, *, before_accelerate_1: bool = False) -> Observations:
         return self.program.run(replace(self._inputs(point), before_accelerate_1=before_accelerate_1))

@@ -79,9 +79,7 @@ def _is_off_by_a_factor(trial: Trial) -> bool:
 def _at_other_sizes(script: Script, trial: Trial) -> list[Trial]:
     found = []
     for per_epoch in (_SHORT_EPOCH + trial.even, _LONG_EPOCH):
-        point = script.point(
-            trial.point.processes, trial.point.accumulation, per_epoch, _EPOCHS, extra=int(not trial.even)
-        )
+        point = script.like(trial.point, trial.point.processes, trial.point.accumulation, per_epoch, _EPOCHS)
         with suppress(CannotFollow, NoScheduler, Resumed):
             found += [
                 each
