@@ -9,7 +9,7 @@ from collector.checks.scheduler.explain.simulation import Outcome, Wishes, choos
 from collector.checks.scheduler.schedules import OWN_CURVE
 from collector.checks.scheduler.slicing.source import code_lines
 from collector.checks.scheduler.verdict.examination import Examination, examine
-from collector.checks.scheduler.verdict.wording import name_of, number
+from collector.checks.scheduler.verdict.wording import crash_cause, name_of, number
 from collector.records.code import Finding, Verdict
 from collector.text import count, markdown, plain, shorten
 
@@ -63,10 +63,10 @@ def _has_fault_to_show(examination: Examination) -> bool:
 
 
 def _explain(source: bytes, examination: Examination, wishes: Wishes) -> Explanation:
-    finding, script = examination.finding, examination.script
+    finding, script, judgement = examination
     lines = code_lines(source)
     excerpt = tuple((line, lines[line - 1][:1000]) for line in finding.lines if line <= len(lines))
-    if script is None:
+    if script is None or judgement is None:
         return Explanation(finding, excerpt, wishes, None)
     roles, point = script.roles, choose(examination, wishes)
     settings = Wishes(
@@ -101,7 +101,10 @@ def _explain(source: bytes, examination: Examination, wishes: Wishes) -> Explana
         remarks.append(
             f"The scheduler's own rates are not modelled: these are {point.schedule}, over its total."
         )
-    return Explanation(finding, excerpt, settings, simulate(script, point, wishes), tuple(remarks))
+    outcome = simulate(script, point, wishes)
+    if outcome.crashes and point.steps is None and (cause := crash_cause(judgement, roles)):
+        outcome = outcome._replace(problem=f"It crashes: {cause}.")
+    return Explanation(finding, excerpt, settings, outcome, tuple(remarks))
 
 
 _FLAGS = {name: "--" + name.replace("_", "-") for name in Wishes._fields} | {"steps": "--max-train-steps"}

@@ -19,7 +19,9 @@ from collector.records.code import Run
 
 PROCESSES = (1, 2, 4, 8)
 ACCUMULATIONS = (1, 2, 4)
-_SHOWN_PER_EPOCH, _SHOWN_EPOCHS, _SHOWN_STEPS = 6, 2, 10
+_SHOWN_LENGTH = (6, 2)
+"""Optimizer steps in an epoch, and epochs: enough to show a curve."""
+_SHOWN_STEPS = 10
 MAX_BATCHES = 200_000
 _FUEL = 50 * MAX_BATCHES
 _TOO_LONG = (
@@ -57,6 +59,7 @@ class Outcome(NamedTuple):
     final_rate: float | None = None
     rates: tuple[float, ...] | None = None
     intended: tuple[float, ...] | None = None
+    crashes: bool = False
 
 
 def plotted_runs(examination: Examination) -> tuple[Run, ...]:
@@ -66,10 +69,8 @@ def plotted_runs(examination: Examination) -> tuple[Run, ...]:
         return ()
     script.program.fuel = _FUEL // 20
     first = shown.point
-    one_step = script.point(first.processes, first.accumulation, 1, 1).samples
-    per_epoch = first.samples // one_step
     points = [
-        script.like(first, processes, accumulation, per_epoch, first.epochs)
+        script.like(first, processes, accumulation, *script.length_of(first))
         for processes in sorted({*PROCESSES, first.processes})
         for accumulation in sorted({*ACCUMULATIONS, first.accumulation})
     ]
@@ -114,7 +115,8 @@ def choose(examination: Examination, wishes: Wishes) -> Point:
     )
     # Accumulation by itself can be the fault, and it can also hide one where it equals the processes.
     accumulations = [wishes.accumulation] if wishes.accumulation else [described.accumulation, 2, 4, 1]
-    points = [_resized(script, described, wishes, each) for each in accumulations]
+    points = [_resized(script, described, wishes, each, _SHOWN_LENGTH) for each in accumulations]
+    points.append(_resized(script, described, wishes, accumulations[0], script.length_of(described)))
     if not wishes.gives_sizes:
         points.insert(0, described)
     if finding.fix and not (model.seen.crash or wishes.accumulation):
@@ -127,15 +129,17 @@ def _shows_a_fault(outcome: Outcome) -> bool:
     return outcome.total != outcome.moves or any(abs(actual - meant) > 1e-9 for actual, meant in rates)
 
 
-def _resized(script: Script, described: Point, wishes: Wishes, accumulation: int) -> Point:
-    """The sizes that the user gave, and others that make a run long enough to show its curve."""
+def _resized(
+    script: Script, described: Point, wishes: Wishes, accumulation: int, length: tuple[int, int]
+) -> Point:
+    """The sizes that the user gave, and others that make a run of this length."""
     roles, processes = script.roles, wishes.processes or max(2, described.processes)
-    base = script.like(described, processes, accumulation, _SHOWN_PER_EPOCH, _SHOWN_EPOCHS)
+    base = script.like(described, processes, accumulation, *length)
     size = (wishes.batch_size or 1) if roles.batch_size else roles.own_batch_size
     samples = wishes.samples or ceil_div(base.samples * size, base.batch_size)
     steps = (wishes.steps or (described.steps and _SHOWN_STEPS)) if roles.steps else None
     per_epoch = max(1, samples // (size * processes * base.accumulation))
-    epochs = wishes.epochs or (ceil_div(steps, per_epoch) if steps else _SHOWN_EPOCHS)
+    epochs = wishes.epochs or (ceil_div(steps, per_epoch) if steps else base.epochs)
     return Point(processes, base.accumulation, samples, size, epochs, steps, described.warmup, described.schedule)
 
 
@@ -153,7 +157,7 @@ def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
             return Outcome(_TOO_LONG)
         return Outcome(f"Cannot follow line {stop.line}: {stop.why}.")
     if crash := seen.crash:
-        return Outcome(f"It crashes on line {crash.line} with {crash.error}: {crash.why}.")
+        return Outcome(f"It crashes on line {crash.line} with {crash.error}: {crash.why}.", crashes=True)
     total, warmup = scheduler.total, scheduler.warmup
     needed = [total] * (point.schedule not in schedules.WITHOUT_TOTAL)
     needed += [warmup] * (point.schedule not in schedules.WITHOUT_WARMUP)

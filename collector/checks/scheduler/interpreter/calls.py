@@ -188,11 +188,11 @@ def _call_library(evaluator: Evaluator, path: str, given: Arguments) -> Value:
         )
     if path == "torch.LambdaLR":
         named = given.named(library.SIGNATURES[path].parameters)
+        rule = named.get("lr_lambda")
+        if type(rule) in (list, tuple) and len(set(map(id, rule))) == 1:  # One for each group of parameters.
+            rule = rule[0]
         return torch_schedulers.from_function(
-            evaluator.world,
-            named,
-            line,
-            lambda step: call(evaluator, named.get("lr_lambda"), Arguments(line, [step])),
+            evaluator.world, named, line, lambda step: call(evaluator, rule, Arguments(line, [step]))
         )
     if path in library.LAUNCHERS and values:
         passed: Value = given.keywords.get("args", values[1] if values[1:] else ())

@@ -30,7 +30,7 @@ from collector.checks.scheduler.models.world import World
 from collector.checks.scheduler.slicing.accumulation import idle_blocks, is_dropped
 from collector.checks.scheduler.slicing.escapes import Watcher
 from collector.checks.scheduler.slicing.factories import find_factories
-from collector.checks.scheduler.slicing.index import Index, Scope, field_name, find
+from collector.checks.scheduler.slicing.index import Index, Scope, field_name, find, label
 from collector.checks.scheduler.slicing.slice import Slice
 
 FUEL = 400_000
@@ -138,9 +138,9 @@ class Program:
     def _enter_from_outside(self, evaluator: Evaluator, frame: Frame) -> None:
         """The module built no scheduler by itself, so call what another file or a launcher would."""
         called = {
-            getattr(node.func, "attr", None) or getattr(node.func, "id", None)
+            label(node.func)
             for node in self.slice.live
-            if isinstance(node, ast.Call) and not self._is_top_level(node)
+            if isinstance(node, ast.Call) and self._may_lead_to_a_function(node)
         }
         entries = [scope for scope in self.slice.acting if scope.name not in called and scope.node]
         instances: dict[Scope, Value] = {}
@@ -157,8 +157,16 @@ class Program:
             elif isinstance(value, Function):
                 call(evaluator, value, Arguments(line))
 
-    def _is_top_level(self, node: ast.Call) -> bool:
-        return all(each.scope is self.index.module for each in self.index.on_lines([node.lineno]))
+    def _may_lead_to_a_function(self, node: ast.Call) -> bool:
+        """Not one at the top level, which has been followed, nor `model.train()` in a trainer's own class."""
+        receiver = getattr(node.func, "value", None)
+        for statement in self.index.on_lines([node.lineno]):
+            scope = statement.scope
+            if scope.is_method and scope.parent and receiver and label(node.func) in scope.parent.assignments:
+                return isinstance(receiver, ast.Call) or label(receiver) in scope.positional[:1]
+            if scope is not self.index.module:
+                return True
+        return False
 
     def _learn(self, evaluator: Evaluator) -> None:
         """Grow the slice by what the run showed: which names hold objects, which lengths are of data."""

@@ -1,5 +1,6 @@
 """The built-in and library functions that the evaluator can call, and the methods of plain values."""
 
+import ast
 import itertools
 import math
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from functools import partial
 from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.models import accelerate, loaders, torch_schedulers
 from collector.checks.scheduler.models.inputs import Origin
-from collector.checks.scheduler.models.operators import iterate, not_numbers, truth
+from collector.checks.scheduler.models.operators import arithmetic, iterate, not_numbers, truth
 from collector.checks.scheduler.models.options import Parser
 from collector.checks.scheduler.models.values import (
     LARGEST,
@@ -61,6 +62,12 @@ def _numeric(function: Callable[..., Value]) -> Modelled:
         return traced(result, sources)
 
     return call
+
+
+def _power(world: World, given: Arguments) -> Value:
+    if len(given.positional) != 2 or given.keywords:
+        return Unknown(given.line)
+    return arithmetic(world, ast.Pow, given.positional[0], given.positional[1], given.line)
 
 
 def _is_digits(text: str) -> bool:
@@ -240,6 +247,8 @@ FUNCTIONS: dict[str, Modelled | None] = {
     **{f"{p}.{f.__name__}": _numeric(f) for p in ("math", "numpy") for f in (math.ceil, math.floor)},
     **{f"math.{f.__name__}": _numeric(f) for f in (math.trunc, math.sqrt, math.log, math.log2)},
     **{f"{p}.{f.__name__}": _numeric(f) for p in ("math", "numpy") for f in (math.cos, math.sin, math.exp)},
+    **dict.fromkeys(("builtins.pow", "math.pow", "numpy.power"), _power),
+    "numpy.clip": _numeric(lambda value, least, most: min(max(value, least), most)),
     "builtins.range": _range,
     "tqdm.trange": _range,
     "builtins.enumerate": _lazy(enumerate),

@@ -13,6 +13,7 @@ from collector.checks.scheduler.models.values import (
     SCALARS,
     Cursor,
     External,
+    Imaginary,
     Model,
     Prepared,
     Record,
@@ -73,7 +74,9 @@ def arithmetic(world: World, kind: type, left: Value, right: Value, line: int) -
         return world.fail(line, "ZeroDivisionError", "it divides by zero")
     except (OverflowError, TypeError):
         return Unknown(line)
-    if type(result) is complex or not abs(result) <= LARGEST:
+    if type(result) is complex:
+        return Imaginary(line, "it takes a root of a negative number")
+    if not abs(result) <= LARGEST:
         return Unknown(line, "a number there is too large")
     if not world.inputs.tracing:
         return result

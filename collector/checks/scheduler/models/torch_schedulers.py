@@ -12,6 +12,7 @@ from collector.checks.scheduler.models.values import (
     LENGTH,
     NO_SOURCES,
     NUMBERS,
+    Imaginary,
     Sources,
     Unknown,
     Value,
@@ -140,7 +141,8 @@ def _measure(world: World, scheduler: Scheduler, function: Callable[[int], Value
     """Find where a rate stops rising, where it begins to fall, and where that fall ends."""
 
     def rate(step: int) -> float:
-        return _number(world, function(step), scheduler.line)
+        value = function(step)
+        return 0 if type(value) is Imaginary else _number(world, value, scheduler.line)
 
     # A straight ramp is not searched: that could skip a short decay, and land where a cosine climbs again.
     slope = rate(1) - rate(0)

@@ -77,6 +77,12 @@ class Broken(Unknown):
         return Halt()
 
 
+class Imaginary(Unknown):
+    """A complex number: what a decay such as `(1 - step / total) ** 0.9` gives once it is past its total."""
+
+    __slots__ = ()
+
+
 class Prepared(Unknown):
     """What `accelerator.prepare` makes of an unknown value. To draw from it shows that it is a loader."""
 

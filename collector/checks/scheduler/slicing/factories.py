@@ -148,7 +148,7 @@ def is_given(index: Index, key: tuple[Hashable, ...]) -> bool:
         )
 
     lines = [key[0]] if isinstance(key[0], int) else []
-    return any(any(find(each, is_that_call)) for each in index.on_lines(lines))
+    return key[0] == "option" or any(any(find(each, is_that_call)) for each in index.on_lines(lines))
 
 
 def declared_peak(index: Index) -> float | None:

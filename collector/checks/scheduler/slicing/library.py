@@ -5,6 +5,8 @@ import sys
 from functools import lru_cache
 from typing import NamedTuple
 
+from collector.checks.scheduler.schedules import OWN_CURVE
+
 
 class Signature(NamedTuple):
     parameters: tuple[str, ...]
@@ -33,6 +35,7 @@ _FACTORIES = {
         f"{_SIZED} num_cycles last_epoch",
     ),
     "get_polynomial_decay_schedule_with_warmup": ("polynomial", f"{_SIZED} -lr_end power last_epoch"),
+    "get_cosine_with_min_lr_schedule_with_warmup": (OWN_CURVE, f"{_SIZED} -num_cycles last_epoch"),
     "get_constant_schedule_with_warmup": ("constant_with_warmup", "-optimizer num_warmup_steps last_epoch"),
     "get_constant_schedule": ("constant", "-optimizer last_epoch"),
     "get_piecewise_constant_schedule": ("piecewise_constant", "-optimizer step_rules last_epoch"),
@@ -156,6 +159,7 @@ RECORDERS = frozenset(
         "swanlab",
         "tensorboardX",
         "torch.SummaryWriter",
+        "trackio",
         "wandb",
     }
 )
@@ -169,7 +173,7 @@ _KNOWN_PACKAGES = (
 # A function from another file only reads if its name has one of these words and none of the next.
 _REPORTING = frozenset(
     {
-        *("save", "log", "logging", "logger", "print", "plot", "report", "visualize", "seed"),
+        *("save", "log", "logging", "logger", "print", "plot", "report", "visualize", "seed", "dump", "write"),
         *("eval", "evaluate", "evaluation", "validate", "validation"),
     }
 )

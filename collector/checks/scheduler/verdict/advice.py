@@ -20,15 +20,14 @@ def fix(judgement: Judgement, roles: Roles, codes: Set[str]) -> str:
     changes = []
     if unbuilt or not all(_plans_well(each, factor) for each in wrong):
         changes.append(_totals(trial, roles, scale))
-    if "warmup_scale" in codes:
+    follows = bool(changes) and roles.warms_up_by_share and roles.warmup_follows_total
+    if "warmup_scale" in codes and not follows:
         changes.append(_warmup(trial, roles, scale))
     sentences = [f"{why}: {', and '.join(changes)}."] if changes else []
-    if (
-        changes
-        and "warmup_scale" not in codes
-        and type(trial.scheduler.warmup) in NUMBERS
-        and (roles.warmup or roles.warms_up_by_share)
-    ):
+    is_judged = type(trial.scheduler.warmup) in NUMBERS and (roles.warmup or roles.warms_up_by_share)
+    if follows:
+        sentences.append("The warm-up is a share of the total, and needs no change of its own.")
+    elif changes and is_judged and "warmup_scale" not in codes:
         sentences.append("The warm-up already has the right length, and must keep it.")
     if (crash := judgement.deciding.seen.crash) and not unbuilt:
         sentences.append(f"Give {name_of(roles.steps, 'the steps')} its value above line {crash.line}.")

@@ -139,6 +139,8 @@ def _examine_program(program: Program) -> Examination:
         return Examination(_not_applicable(_NO_TOTAL, line))
     if not paths & set(library.SCHEDULE_OF):
         raise CannotFollow(line, "it builds a kind of scheduler that the check does not model")
+    if all(isinstance(factory.statement.node, ast.ClassDef) for factory in program.factories):
+        raise CannotFollow(line, "it defines its own class of scheduler, which the check does not follow")
     program.cut()
     judged = _every_way(program)
     if isinstance(judged, Scheduler):

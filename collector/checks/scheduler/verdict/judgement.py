@@ -13,7 +13,7 @@ from collector.checks.scheduler.models.values import LENGTH, NUMBERS, Broken, Re
 from collector.checks.scheduler.slicing.factories import is_given, uses_accelerate
 from collector.checks.scheduler.slicing.index import field_name, find
 from collector.checks.scheduler.verdict.roles import NoScheduler, Point, Script, primary
-from collector.checks.scheduler.verdict.thresholds import largest_threshold
+from collector.checks.scheduler.verdict.thresholds import MAX_THRESHOLD, largest_threshold
 from collector.records.code import Verdict
 
 # Processes, accumulation, optimizer steps in an epoch, epochs.
@@ -28,6 +28,7 @@ _UNEVEN = (
     (1, 3, 1, 3, 1, False),
     (1, 4, 1, 2, 1, False),
 )
+_LONG_WARMUP = "its warm-up is a constant, and outlasts the runs that are tried"
 
 
 class Trial(NamedTuple):
@@ -169,8 +170,7 @@ def trials_by_steps(script: Script, *, before_accelerate_1: bool = False) -> lis
 
     def run(processes: int, accumulation: int) -> list[Trial]:
         point = script.point(processes, accumulation, 2, 2)._replace(steps=3)
-        seen = script.run(point, before_accelerate_1=before_accelerate_1)
-        return _outlasting_warmup(script, _trials(point, seen, even=True), before_accelerate_1)
+        return trials_at(script, point, even=True, before_accelerate_1=before_accelerate_1)
 
     trials = run(3, 2)
     if script.roles.by_epochs and all(trial.agrees for trial in trials):
@@ -183,15 +183,19 @@ def _outlasting_warmup(script: Script, trials: list[Trial], before_accelerate_1:
     if not any(trial.is_all_warmup for trial in trials):
         return trials
     point, _, scheduler, even = trials[0]
-    point = point._replace(epochs=4 * point.epochs, steps=point.steps and 4 * point.steps)
+    if scheduler.warmup > MAX_THRESHOLD * point.processes:
+        raise CannotFollow(scheduler.line, _LONG_WARMUP)
+    times = max(4, int(scheduler.warmup // max(1, scheduler.moves)) + 2)
+    point = point._replace(epochs=times * point.epochs, steps=point.steps and times * point.steps)
     trials = _trials(point, script.run(point, before_accelerate_1=before_accelerate_1), even=even)
     if any(trial.is_all_warmup for trial in trials):
-        raise CannotFollow(scheduler.line, "its warm-up is a constant, and outlasts the runs that are tried")
+        raise CannotFollow(scheduler.line, _LONG_WARMUP)
     return trials
 
 
-def trials_at(script: Script, point: Point, *, even: bool) -> list[Trial]:
-    return _trials(point, script.run(point), even=even)
+def trials_at(script: Script, point: Point, *, even: bool, before_accelerate_1: bool = False) -> list[Trial]:
+    seen = script.run(point, before_accelerate_1=before_accelerate_1)
+    return _outlasting_warmup(script, _trials(point, seen, even=even), before_accelerate_1)
 
 
 def _trials(point: Point, seen: Observations, *, even: bool) -> list[Trial]:

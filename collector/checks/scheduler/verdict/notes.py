@@ -169,9 +169,7 @@ def _epoch_error(script: Script, judgement: Judgement) -> list[Note]:
         return []
     steps = name_of(script.roles.steps, "a number of steps")
     when = " and with a decaying schedule" * is_hidden_crash(judgement, script.roles)
-    return [
-        Note("epoch_mode_error", f"Without {steps}{when} it raises {crash.error}: {crash.why}.", crash.line)
-    ]
+    return [Note("epoch_mode_error", f"Without {steps}{when} it raises {crash.error}.", crash.line)]
 
 
 def _not_entered(script: Script, judgement: Judgement) -> list[Note]:

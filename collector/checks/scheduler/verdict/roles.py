@@ -83,6 +83,11 @@ class Roles:
         lengths = {LENGTH, *(each.key for each in (self.epochs, self.steps, self.samples) if each)}
         return not self.warmup and bool(lengths & self.warmup_sources)
 
+    @property
+    def warmup_follows_total(self) -> bool:
+        """Whether the warm-up is computed from the variable that holds the total."""
+        return self.total_sources <= self.warmup_sources and int in map(type, self.total_sources)
+
     def taken(self) -> set[SettingKey]:
         roles = (self.epochs, self.steps, self.accumulation, self.batch_size, self.samples, self.warmup)
         return {setting.key for setting in (*roles, self.schedule, self.workers) if setting}
@@ -105,6 +110,10 @@ class Script:
         size = 2 if roles.batch_size else roles.own_batch_size
         batches = (per_epoch * processes * accumulation + extra) * (processes if roles.replicas else 1)
         return Point(processes, accumulation, batches * size, size, epochs)
+
+    def length_of(self, point: Point) -> tuple[int, int]:
+        """Its whole optimizer steps in an epoch, and its epochs."""
+        return point.samples // self.point(point.processes, point.accumulation, 1, 1).samples, point.epochs
 
     def like(self, point: Point, processes: int, accumulation: int, per_epoch: int, epochs: int) -> Point:
         """Other sizes, which leave each process as many samples over as `point` does."""

@@ -1,6 +1,7 @@
 """A finding's reason, and the phrases that its other sentences share."""
 
 from collector.checks.scheduler.models.inputs import Setting
+from collector.checks.scheduler.models.loaders import ceil_div
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL
 from collector.checks.scheduler.verdict.judgement import Judgement, Trial
 from collector.checks.scheduler.verdict.roles import Roles
@@ -18,8 +19,10 @@ def number(value: float) -> str:
 
 def sizes(trial: Trial, roles: Roles) -> str:
     """`4 batches, 3 epochs`"""
-    point = trial.point
-    parts = [count(-(-point.samples // point.batch_size), "batch", "batches")] if trial.seen.training else []
+    point, loader = trial.point, trial.seen.training
+    # A script may divide its batch size. A loader that is not prepared may hold one process's share only.
+    batches = loader.batches if loader and loader.prepared else ceil_div(point.samples, point.batch_size)
+    parts = [count(batches, "batch", "batches")] if loader else []
     if point.steps is not None:
         made = trial.seen.optimizer_steps
         parts.append(
@@ -49,11 +52,22 @@ def is_hidden_crash(judgement: Judgement, roles: Roles) -> bool:
     return crash is not None and crash.error == "ValueError" and has_constant_default(judgement, roles)
 
 
+def crash_cause(judgement: Judgement, roles: Roles) -> str | None:
+    """`line 9 needs --steps, which is still None (TypeError)`, if a run by epochs crashes."""
+    crash = judgement.deciding.seen.crash
+    if crash is None:
+        return None
+    # Runs that differ only in having the steps get through, so the steps are what is missing.
+    if judgement.by_steps and roles.steps_unset is None:
+        steps = name_of(roles.steps, "the number of steps")
+        return f"line {crash.line} needs {steps}, which is still None ({crash.error})"
+    return f"{crash.why} ({crash.error} on line {crash.line})"
+
+
 def reason(judgement: Judgement, roles: Roles) -> str:
     trial, shown = judgement.deciding, judgement.shown
-    if crash := trial.seen.crash:
+    if cause := crash_cause(judgement, roles):
         kind = "a decaying" if is_hidden_crash(judgement, roles) else "the"
-        cause = f"{crash.why} ({crash.error} on line {crash.line})"
         text = f"Given epochs, {kind} schedule cannot be built: {cause}."
         return f"{text} Given steps, it is wrong. {comparison(shown, roles)}" if shown else text
     if judgement.verdict is Verdict.NOT_APPLICABLE:
