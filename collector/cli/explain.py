@@ -58,7 +58,7 @@ def command(
               partof explain train.py --samples 24 --processes 2 --accumulation 2
               partof explain train.py --base main
     """
-    from collector.checks.scheduler.explain import explanation
+    from collector.checks.scheduler.explain import explanation, terminal
     from collector.checks.scheduler.explain.simulation import Wishes
 
     wishes = Wishes(**given)
@@ -70,7 +70,7 @@ def command(
         if as_json:
             print_json(explanation.as_json(file, result))
         else:
-            click.echo(explanation.as_text(file, result))
+            click.echo(terminal.as_text(file, result))
         return
 
     from collector.repo import path_in_repo

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from collector.checks.scheduler import schedules
 from collector.cli import cli, explain
-from tests.support.training import SHAPES, UNSHARDED, edit, script
+from tests.support.training import SHAPES, UNSHARDED, edit, part, script
 
 NUMBERS = (
     "scheduler_total",
@@ -75,9 +75,21 @@ def test_it_gives_the_rate_after_each_step(explained):
 
 @pytest.mark.parametrize("shape", [name for name, (verdict, _) in SHAPES.items() if verdict == "old"])
 def test_the_settings_that_it_chooses_expose_the_fault(explained, shape):
-    found = explained(SHAPES[shape][1])
+    found = explained(SHAPES[shape][1], "--processes 2")
     assert found["settings"]["schedule"] == "linear"
     assert "crashes" in (found["problem"] or "") or found["scheduler_total"] != found["scheduler_steps_taken"]
+
+
+def test_without_settings_it_shows_the_run_of_the_reason(explained):
+    found = explained(SHAPES["unsharded_x_accumulation"][1])
+    assert f"for {found['scheduler_total']} steps, takes {found['scheduler_steps_taken']}." in found["reason"]
+
+
+def test_a_crash_names_the_missing_option_and_one_line(explained):
+    model = part("model") + "\nn = stages(args.max_train_steps)"
+    found = explained(script(above="def stages(steps):\n    return steps // 4", model=model))
+    cause = found["problem"].removeprefix("It crashes: ")
+    assert "needs --max_train_steps" in cause and found["reason"].endswith(cause)
 
 
 def test_the_printed_settings_repeat_the_run(tmp_path):

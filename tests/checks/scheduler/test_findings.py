@@ -181,6 +181,43 @@ def test_an_old_script_leaves_the_intended_curve_on_several_processes_only():
     assert ends[1] == 0 and 0.5 < ends[2] < ends[4] < ends[8]
 
 
+DROPPING = part("loader", "args.batch", "args.batch, drop_last=True")
+ROUNDED_DOWN = "steps = args.epochs * {}(len(loader) // accelerator.num_processes / args.accumulation)"
+
+
+@pytest.mark.parametrize("rounding", ["int", "round"])
+def test_dropping_batches_does_not_hide_an_accumulation_that_is_left_over(rounding):
+    finding = judge(script(loader=DROPPING, size=ROUNDED_DOWN.format(rounding)))
+    assert finding.verdict == "old" and " is 0%" not in finding.severity
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        *(SHAPES[name][1] for name in ("unsharded_x_accumulation", "unsharded_bare", "total_before_default")),
+        script(loader=DROPPING, size=ROUNDED_DOWN.format("int")),
+    ],
+    ids=["even", "uneven", "by steps", "dropped batches"],
+)
+def test_the_first_run_to_plot_is_the_one_in_the_reason(source):
+    run = SchedulerCheck().runs(source.encode())[0]
+    told = f"{run.sizes}: planned for {run.scheduler_total} steps, takes {run.positions[-1]}."
+    assert run.scheduler_total != run.positions[-1] and judge(source).reason.endswith(told)
+
+
+@pytest.mark.parametrize(
+    ("source", "crashes"),
+    [
+        (SHAPES["sharded_not_passed"][1], True),
+        (edit(SHAPES["sharded_not_passed"][1], *DEFAULT_STEPS), False),
+        (SHAPES["total_before_default"][1], False),
+    ],
+    ids=["always", "not with its default steps", "not with its default schedule"],
+)
+def test_a_script_crashes_only_if_it_does_with_its_defaults(source, crashes):
+    assert judge(source).crashes == crashes
+
+
 def test_a_script_that_crashes_has_no_runs():
     assert SchedulerCheck().runs(SHAPES["sharded_not_passed"][1].encode()) == ()
 

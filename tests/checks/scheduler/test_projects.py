@@ -1,11 +1,14 @@
 """Scripts as they are in people's own projects: in several files, with early stopping and the like."""
 
+from textwrap import indent
+
 import pytest
 
 from collector.checks.scheduler import SchedulerCheck
-from collector.checks.scheduler.explain.explanation import as_text, explain
+from collector.checks.scheduler.explain.explanation import explain
 from collector.checks.scheduler.explain.simulation import Wishes
-from tests.support.training import SHAPES, UNSHARDED, edit, part, script
+from collector.checks.scheduler.explain.terminal import as_text
+from tests.support.training import HEAD, SHAPES, UNSHARDED, edit, part, script
 
 HELPERS = "import helpers\nfrom helpers import compute, evaluate, save_checkpoint, save_and_step\n"
 TORCH = "scheduler = torch.optim.lr_scheduler."
@@ -220,6 +223,13 @@ def test_a_prepared_scheduler_that_is_stepped_once_an_epoch_gets_its_own_fix():
     finding = judge(script(build=TORCH + "CosineAnnealingLR(optimizer, args.epochs)", loop=loop))
     assert finding.verdict == "old"
     assert "once an epoch: plan --epochs × processes steps" in finding.fix
+
+
+def test_a_trainer_is_entered_though_it_calls_a_method_of_the_same_name():
+    body = script(loop="self.model.train()\n" + part("loop")).partition("def main(args):\n")[2]
+    method = "def train(self, args):\n" + body.partition("\n\nif __name__")[0]
+    source = f"{HEAD}class Trainer:\n{indent(method, '    ')}"
+    assert judge(source).verdict == "fixed"
 
 
 def test_a_schedule_that_reacts_to_the_loss_has_no_total():

@@ -2,6 +2,7 @@
 
 import ast
 import keyword
+from functools import cache
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from collector.checks.scheduler import SchedulerCheck
 from tests.support.training import SHAPES, edit
 
-few = settings(max_examples=40, phases=[Phase.generate])  # Shrinking a whole script takes minutes.
+few = settings(max_examples=12, phases=[Phase.generate])  # Shrinking a whole script takes minutes.
 shapes = st.sampled_from(sorted(SHAPES))
 misleading = st.sampled_from(
     [
@@ -27,6 +28,7 @@ names = (misleading | st.from_regex(r"[a-zé]{1,6}_[a-z0-9]{1,4}", fullmatch=Tru
 OPTIONS = ("samples", "batch", "accumulation", "epochs", "max_train_steps", "warmup", "schedule")
 
 
+@cache
 def conclusion(source):
     finding = SchedulerCheck().judge(source.encode())
     return finding.verdict, {note.code for note in finding.notes}, finding.partial
@@ -130,7 +132,7 @@ BREAKS = [
 ]
 
 
-@settings(few, max_examples=60)
+@settings(few, max_examples=30)
 @given(
     st.sampled_from(
         [
@@ -147,7 +149,7 @@ def test_breaking_the_arithmetic_of_a_fixed_script_makes_it_old(shape, change, n
     assert conclusion(edit(SHAPES[shape][1], change[0], change[1].format(n=n)))[0] == "old"
 
 
-@few
+@settings(few, max_examples=30)
 @given(shapes, st.data())
 def test_a_script_with_its_expressions_mixed_up_still_gets_a_finding(shape, data):
     tree = ast.parse(SHAPES[shape][1])

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from collector.checks.scheduler import SchedulerCheck
-from collector.checks.scheduler.explain.explanation import as_markdown, as_text, compare, explain
+from collector.checks.scheduler.explain.explanation import as_markdown, compare, explain
 from collector.checks.scheduler.explain.simulation import Wishes
+from collector.checks.scheduler.explain.terminal import as_text
 from tests.support.training import UNSHARDED, edit, part, script
 
 CASES = Path(__file__).parents[2] / "cases/scheduler/reported"
@@ -139,6 +140,18 @@ VARIANTS = {
         case(13, "build_parser().parse_args()", "plan_run()", "build_parser", "plan_run"),
         ("unknown",),
     ),
+    "a parser that another file adds to": (
+        case(
+            13,
+            "opt = build_parser()",
+            "import argparse\nopt = argparse.ArgumentParser(parents=[build_parser()])",
+        ),
+        ("not_applicable", "step_mode"),
+    ),
+    "options written out by a helper": (
+        case(11, HPARAMS, "from mylib import dump_args\ndump_args(opt)"),
+        ("old",),
+    ),
     "a batch that is not None": (case(15), ("not_applicable",)),
     "a batch that is not empty": (case(15, GUARD, "if len(rows) > 0:"), ("not_applicable",)),
     "a bad batch that is reported": (
@@ -184,6 +197,11 @@ def test_validation_makes_no_optimizer_steps():
 
 def test_a_right_warm_up_is_not_to_be_scaled():
     assert "warm-up already has the right length" in judge(case(5)).fix
+
+
+def test_a_warm_up_that_is_a_share_of_a_wrong_total_is_mended_with_it():
+    finding = judge(script(size=UNSHARDED, build=part("build", "args.warmup * scale", "steps * scale // 10")))
+    assert "needs no change of its own" in finding.fix and "as the warm-up" not in finding.fix
 
 
 def test_the_intended_curve_warms_up_for_the_epoch_that_was_asked():

@@ -61,9 +61,38 @@ def test_the_period_of_a_scheduler_that_is_not_prepared_is_right():
     )
 
 
-def test_a_fixed_warm_up_that_outlasts_the_trials_is_no_fault():
-    build = edit(TORCH_SCHEDULERS["sequential"], "args.warmup * scale", "500 * scale")
-    assert conclusion(script(build=build)) == ("unknown",)
+@pytest.mark.parametrize(
+    ("steps", "size", "expected"),
+    [(40, part("size"), "fixed"), (40, UNSHARDED, "old"), (5000, part("size"), "unknown")],
+    ids=["right", "wrong", "too long to try"],
+)
+def test_a_constant_warm_up_is_outlasted_by_a_longer_run(steps, size, expected):
+    build = edit(TORCH_SCHEDULERS["sequential"], "args.warmup * scale", f"{steps} * scale")
+    assert conclusion(script(build=build, size=size)) == (expected,)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        BUILD + "LambdaLR(optimizer, lambda step: (1 - step / (steps * scale)) ** 0.9)",
+        BUILD + "LambdaLR(optimizer, [lambda step: pow(1 - step / (steps * scale), 2)])",
+        "import numpy\n"
+        + BUILD
+        + "LambdaLR(optimizer, lambda step: numpy.clip(1 - step / (steps * scale), 0, 1))",
+        "from transformers.optimization import get_cosine_with_min_lr_schedule_with_warmup as make\n"
+        "scheduler = make(optimizer, 0, steps * scale, min_lr=1e-6)",
+    ],
+    ids=["a root", "a list", "clipped", "a least rate"],
+)
+def test_other_decays_are_judged_too(build):
+    assert conclusion(script(build=build)) == ("fixed",)
+    assert conclusion(script(build=build, size=UNSHARDED)) == ("old",)
+
+
+def test_a_class_of_scheduler_in_the_file_is_named_as_the_cause():
+    above = "class Decay(torch.optim.lr_scheduler.LambdaLR):\n    pass"
+    source = script(above=above, build="scheduler = Decay(optimizer, steps)")
+    assert "its own class of scheduler" in SchedulerCheck().judge(source.encode()).reason
 
 
 def test_a_scheduler_stepped_once_an_epoch_is_sized_in_epochs():

@@ -222,7 +222,7 @@ UNKNOWN = {
     "a tower of powers": after_sizing("steps = 9**9**9"),
     "a huge shift": after_sizing("steps = 1 << 10**12"),
     "a huge list": after_sizing("steps = len([0] * 10**12)"),
-    "doubling for ever": after_sizing("while True:\n    steps = steps * steps"),
+    "doubling on and on": after_sizing("for _ in range(99):\n    steps = steps * steps"),
     "a list that doubles": after_sizing("box = [1]\nfor _ in range(99):\n    box += box\nsteps = len(box)"),
     "endless recursion": after_sizing(
         "steps = again(steps)", above="def again(n):\n    return again(n) + again(n)"

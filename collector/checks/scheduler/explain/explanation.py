@@ -1,8 +1,6 @@
-"""What `partof explain` says: one script's arithmetic as text or JSON, and a before/after table."""
+"""What `partof explain` says: one script's arithmetic, as JSON or in a before/after table."""
 
 import re
-import textwrap
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from collector.checks.scheduler.explain.simulation import Outcome, Wishes, choose, peak_rate, simulate
@@ -13,10 +11,7 @@ from collector.checks.scheduler.verdict.wording import crash_cause, name_of, num
 from collector.records.code import Finding, Verdict
 from collector.text import count, markdown, plain, shorten
 
-_WIDTH = 100
-_MOST_ROWS = 48
 _MOST_RATES_IN_A_CELL = 12
-_BAR = 24
 
 
 class Explanation(NamedTuple):
@@ -150,83 +145,12 @@ def comparison_json(path: str, comparison: Comparison, processes: int | None) ->
     return as_json(path, shown) | runs
 
 
-def as_text(path: str, explanation: Explanation) -> str:
-    finding, verdict = explanation.finding, _verdict(explanation)
-    # The reason's numbers are those of one small run, and the settings below may be others.
-    reason = f"For example, with {finding.reason}" if finding.reason[:1].isdigit() else finding.reason
-    parts = [f"{plain(path)}: {verdict}\n" + _wrap(" ".join(filter(None, [reason, finding.severity])))]
-    if explanation.excerpt:
-        parts.append("Deciding lines\n" + _excerpt(explanation.excerpt))
-    if outcome := explanation.outcome:
-        lines = [f"  {plain(flags(explanation.settings))}", *map(_wrap, explanation.remarks)]
-        parts += ["Settings\n" + "\n".join(lines), "Result\n" + _result(outcome)]
-        if outcome.rates:
-            parts.append(
-                "Learning rate after each optimizer step, as a fraction of the peak\n" + _rates(outcome)
-            )
-    if finding.fix:
-        parts.append("Fix\n" + _wrap(finding.fix))
-    for title, harmless in (("Notes", False), ("Harmless notes", True)):
-        notes = [
-            f"{note.code}{f' (line {note.line})' if note.line else ''}: {note.text}"
-            for note in finding.notes
-            if note.harmless == harmless
-        ]
-        if notes:
-            parts.append(f"{title}\n" + "\n".join(_wrap(note, hanging=True) for note in notes))
-    return "\n\n".join(parts)
-
-
-def _wrap(text: str, *, hanging: bool = False) -> str:
-    return textwrap.fill(
-        plain(text),
-        _WIDTH,
-        initial_indent="  ",
-        subsequent_indent="  " * (1 + hanging),
-        break_on_hyphens=False,
-    )
-
-
-def _excerpt(excerpt: Sequence[tuple[int, str]]) -> str:
-    texts = textwrap.dedent("\n".join(plain(text.expandtabs(4)) for _, text in excerpt)).split("\n")
-    width = len(str(excerpt[-1][0]))
-    return "\n".join(
-        f"  {line:>{width}}  {text[:160]}".rstrip() for (line, _), text in zip(excerpt, texts, strict=True)
-    )
-
-
-def _result(outcome: Outcome) -> str:
-    if outcome.problem:
-        return _wrap(outcome.problem)
-    rows = {
-        "Planned total": _count(outcome.total),
-        "Planned warm-up": _count(outcome.warmup),
-        "Scheduler steps taken": _count(outcome.moves),
-        "Optimizer steps": _count(outcome.optimizer_steps),
-        "Final rate": f"{_fraction(outcome.final_rate)} of the peak",
-    }
-    return "\n".join(f"  {name:<23}{value}" for name, value in rows.items())
-
-
-def _rates(outcome: Outcome) -> str:
-    pairs = list(enumerate(zip(outcome.rates or (), outcome.intended or (), strict=True), 1))
-    every = -(-len(pairs) // _MOST_ROWS)
-    shown = pairs[::-every][::-1]
-    lines = [f"  {'step':>7}  intended  actual"]
-    for step, (actual, intended) in shown:
-        bar = "#" * round(_BAR * min(1, max(0, actual)))
-        lines.append(f"  {step:>7}  {intended:>8.4f}  {actual:.4f}  {bar}".rstrip())
-    if every > 1:
-        lines.append(f"  One step in {every} is shown. --json has all {len(pairs):,}.")
-    return "\n".join(lines)
-
-
 def as_markdown(path: str, comparison: Comparison, base: str) -> str:
     """A table for a pull request's description."""
     before, after = comparison.before[0], comparison.after[0]
     lines = [
         f"Learning-rate schedule of {_code(path)}: "
-        f"**{_verdict(before)}** at {_code(base)}, **{_verdict(after)}** now.",
+        f"**{verdict_words(before)}** at {_code(base)}, **{verdict_words(after)}** now.",
         "",
         "| Version | Processes | Planned total | Warm-up | Steps taken | Optimizer steps | Final rate "
         "| Rate after each step |",
@@ -251,7 +175,7 @@ def as_markdown(path: str, comparison: Comparison, base: str) -> str:
     return "\n".join(lines)
 
 
-def _verdict(explanation: Explanation) -> str:
+def verdict_words(explanation: Explanation) -> str:
     return explanation.finding.verdict.value.replace("_", " ") + " in part" * explanation.finding.partial
 
 
@@ -259,11 +183,11 @@ def _cells(explanation: Explanation) -> list[str]:
     outcome = explanation.outcome
     if outcome is None or outcome.problem:
         return ["–"] * 5 + [prose(outcome.problem or "" if outcome else explanation.finding.reason)]
-    rates = [_fraction(each, digits=2) for each in outcome.rates or ()]
+    rates = [fraction(each, digits=2) for each in outcome.rates or ()]
     if len(rates) > _MOST_RATES_IN_A_CELL:
         rates = [*rates[: _MOST_RATES_IN_A_CELL - 4], "…", *rates[-3:]]
     counts = (outcome.total, outcome.warmup, outcome.moves, outcome.optimizer_steps)
-    return [*map(_count, counts), _fraction(outcome.final_rate), ", ".join(rates)]
+    return [*map(count_or_none, counts), fraction(outcome.final_rate), ", ".join(rates)]
 
 
 def prose(text: str) -> str:
@@ -279,9 +203,9 @@ def _code(text: str) -> str:
     return "`" + plain(text).replace("`", "'").replace("|", "¦") + "`"
 
 
-def _count(value: float | None) -> str:
+def count_or_none(value: float | None) -> str:
     return "none" if value is None else number(value)
 
 
-def _fraction(value: float | None, digits: int = 4) -> str:
+def fraction(value: float | None, digits: int = 4) -> str:
     return f"{value or 0:.{digits}f}".rstrip("0").rstrip(".")

@@ -45,7 +45,9 @@ class Wishes(NamedTuple):
 
     @property
     def gives_sizes(self) -> bool:
-        return any((self.samples, self.batch_size, self.processes, self.accumulation, self.epochs, self.steps))
+        return any(
+            (self.samples, self.batch_size, self.processes, self.accumulation, self.epochs, self.steps)
+        )
 
 
 class Outcome(NamedTuple):
@@ -107,7 +109,7 @@ def choose(examination: Examination, wishes: Wishes) -> Point:
     if model.seen.crash is None and model.agrees and wishes.epochs is None:
         model = next((trial for trial in judgement.by_steps if not trial.agrees), model)
     own = script.roles.schedule.default if script.roles.schedule else script.roles.own_schedule
-    # A constant schedule would hide a fault, so it is shown only where there is none and no other is possible.
+    # A constant schedule would hide a fault, so it is kept only where there is no fault and no choice.
     suits = own not in schedules.WITHOUT_TOTAL or (model.scheduler.ignores_total and not finding.fix)
     described = model.point._replace(
         schedule=wishes.schedule or (str(own) if suits and own in schedules.SCHEDULES else "linear"),
@@ -140,7 +142,9 @@ def _resized(
     steps = (wishes.steps or (described.steps and _SHOWN_STEPS)) if roles.steps else None
     per_epoch = max(1, samples // (size * processes * base.accumulation))
     epochs = wishes.epochs or (ceil_div(steps, per_epoch) if steps else base.epochs)
-    return Point(processes, base.accumulation, samples, size, epochs, steps, described.warmup, described.schedule)
+    return Point(
+        processes, base.accumulation, samples, size, epochs, steps, described.warmup, described.schedule
+    )
 
 
 def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
@@ -187,7 +191,7 @@ def simulate(script: Script, point: Point, wishes: Wishes) -> Outcome:
 
 
 def _run(script: Script, point: Point, built_at: int | None = None) -> Trial:
-    line = script.program.factories[0].statement.node.lineno
+    line = script.program.line
     try:
         seen = script.run(point)
         if seen.crash and not seen.schedulers:

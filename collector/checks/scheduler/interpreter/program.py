@@ -54,6 +54,11 @@ class Program:
         self.latest = Observations()
         """Of the latest run, even if it could not be followed to its end."""
 
+    @property
+    def line(self) -> int:
+        """Where the first scheduler is built."""
+        return self.factories[0].statement.node.lineno
+
     def cut(self) -> None:
         """Slice from the schedulers, their steps and the accumulation."""
         index, sliced = self.index, self.slice

@@ -173,7 +173,19 @@ _KNOWN_PACKAGES = (
 # A function from another file only reads if its name has one of these words and none of the next.
 _REPORTING = frozenset(
     {
-        *("save", "log", "logging", "logger", "print", "plot", "report", "visualize", "seed", "dump", "write"),
+        *(
+            "save",
+            "log",
+            "logging",
+            "logger",
+            "print",
+            "plot",
+            "report",
+            "visualize",
+            "seed",
+            "dump",
+            "write",
+        ),
         *("eval", "evaluate", "evaluation", "validate", "validation"),
     }
 )

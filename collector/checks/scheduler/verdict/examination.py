@@ -133,7 +133,7 @@ def _examine_program(program: Program) -> Examination:
         if line := scheduler_from_elsewhere(program.index):
             raise CannotFollow(line, "its scheduler is built by code that is not followed")
         return Examination(_IRRELEVANT)
-    line = program.factories[0].statement.node.lineno
+    line = program.line
     paths = {factory.path for factory in program.factories}
     if all(library.SCHEDULE_OF.get(path) in WITHOUT_TOTAL for path in paths - library.UNSIZED):
         return Examination(_not_applicable(_NO_TOTAL, line))
@@ -184,8 +184,7 @@ def _every_way(program: Program) -> tuple[Script, Judgement] | Scheduler:
             pending.append((Choices(settled | {branch: True}), unknown))
             settled[branch] = False
     if first is None:
-        line = program.factories[0].statement.node.lineno
-        raise CannotFollow(line, "the scheduler is not reached with the options at their defaults")
+        raise CannotFollow(program.line, "the scheduler is not reached with the options at their defaults")
     return first
 
 

@@ -1,23 +1,21 @@
 """Compares the steps that a schedule is planned for with the steps that it takes, on a grid of small runs."""
 
-import ast
-from contextlib import suppress
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from collector.checks.scheduler.errors import CannotFollow
-from collector.checks.scheduler.models.inputs import Origin
 from collector.checks.scheduler.models.loaders import ceil_div
 from collector.checks.scheduler.models.observations import Observations, Scheduler
-from collector.checks.scheduler.models.values import LENGTH, NUMBERS, Broken, Resumed, Unknown
-from collector.checks.scheduler.slicing.factories import is_given, uses_accelerate
-from collector.checks.scheduler.slicing.index import field_name, find
-from collector.checks.scheduler.verdict.roles import NoScheduler, Point, Script, primary
+from collector.checks.scheduler.models.values import LENGTH, NUMBERS, Unknown
+from collector.checks.scheduler.slicing.factories import uses_accelerate
+from collector.checks.scheduler.verdict.crashes import early_crash, left_unbuilt
+from collector.checks.scheduler.verdict.doubts import require_known_inputs, require_no_epochs
+from collector.checks.scheduler.verdict.roles import Point, Script, primary
 from collector.checks.scheduler.verdict.thresholds import MAX_THRESHOLD, largest_threshold
 from collector.records.code import Verdict
 
 # Processes, accumulation, optimizer steps in an epoch, epochs.
-_EVEN = ((2, 1, 2, 3), (1, 2, 2, 2), (3, 2, 2, 2))
+_EVEN = ((2, 1, 2, 3), (1, 2, 4, 2), (3, 2, 2, 2))
 # The same, then the batches left over, and whether the last batch is short of samples.
 _UNEVEN = (
     (2, 2, 1, 2, 1, False),
@@ -96,12 +94,22 @@ class Judgement(NamedTuple):
 
 
 def judge(script: Script) -> Judgement:
+    return _by_epochs(script) if script.roles.by_epochs else _by_steps_only(script)
+
+
+def _by_steps_only(script: Script) -> Judgement:
     roles = script.roles
-    if not roles.by_epochs:
-        by_steps = trials_by_steps(script) if roles.steps else []
-        _prove_steps_only(script, by_steps)
-        wrong = [trial for trial in by_steps if not trial.agrees]
-        return Judgement(Verdict.NOT_APPLICABLE, (wrong or by_steps)[0], [], by_steps)
+    trials = trials_by_steps(script) if roles.steps else []
+    if not roles.steps or roles.epochs or LENGTH in roles.total_sources:
+        _refuse_for_want_of_roles(script)
+    require_no_epochs(script)
+    require_known_inputs(script, trials[0].scheduler, any_size=True)
+    wrong = [trial for trial in trials if not trial.agrees]
+    return Judgement(Verdict.NOT_APPLICABLE, (wrong or trials)[0], [], trials)
+
+
+def _by_epochs(script: Script) -> Judgement:
+    roles = script.roles
     trials = trials_by_epochs(script)
     last = trials[-1]
     try:
@@ -113,9 +121,11 @@ def judge(script: Script) -> Judgement:
     if all(trial.agrees for trial in trials):
         trials += _trials_with_epochs_to_spare(script, trials) + _trials_past_thresholds(script)
     wrong = [trial for trial in trials if not trial.agrees]
-    _require_known_inputs(script, last.scheduler, any_size=not wrong or wrong[0].by_epoch)
-    if crash := _early_crash(script, trials[0].point):
-        return Judgement(Verdict.OLD, crash, trials, by_steps)
+    require_known_inputs(script, last.scheduler, any_size=not wrong or wrong[0].by_epoch)
+    if crashed := early_crash(script, trials[0].point):
+        return Judgement(
+            Verdict.OLD, Trial(trials[0].point, crashed, primary(crashed), True), trials, by_steps
+        )
     return Judgement(Verdict.OLD if wrong else Verdict.FIXED, (wrong or trials)[0], trials, by_steps)
 
 
@@ -129,7 +139,7 @@ def trials_by_epochs(script: Script, *, before_accelerate_1: bool = False) -> li
     for point, even in points:
         seen = script.run(point, before_accelerate_1=before_accelerate_1)
         if seen.crash and not trials:
-            return [_crashed(script, point, seen)]
+            return [Trial(point, seen, left_unbuilt(script, point, seen), True)]
         trials += _outlasting_warmup(script, _trials(point, seen, even=even), before_accelerate_1)
         seen_accumulating = script.roles.steps or point is not points[0][0]  # The notes need such a run.
         if seen_accumulating and not all(trial.agrees for trial in trials):
@@ -166,16 +176,16 @@ def _trials_past_thresholds(script: Script) -> list[Trial]:
 
 
 def trials_by_steps(script: Script, *, before_accelerate_1: bool = False) -> list[Trial]:
-    """Three steps, which end inside the second epoch."""
+    """Runs that end inside their second epoch."""
 
-    def run(processes: int, accumulation: int) -> list[Trial]:
-        point = script.point(processes, accumulation, 2, 2)._replace(steps=3)
+    def run(processes: int, accumulation: int, per_epoch: int, steps: int) -> list[Trial]:
+        point = script.point(processes, accumulation, per_epoch, 2)._replace(steps=steps)
         return trials_at(script, point, even=True, before_accelerate_1=before_accelerate_1)
 
-    trials = run(3, 2)
+    trials = run(3, 2, per_epoch=2, steps=3)
     if script.roles.by_epochs and all(trial.agrees for trial in trials):
         return trials
-    return run(2, 1) + trials  # A plainer example, where it shows the same.
+    return run(2, 1, per_epoch=6, steps=10) + trials  # A plainer example, and long enough to plot.
 
 
 def _outlasting_warmup(script: Script, trials: list[Trial], before_accelerate_1: bool) -> list[Trial]:
@@ -231,105 +241,11 @@ def _divides_evenly(seen: Observations) -> bool:
     return loader.batches % (loader.shards * accumulation) == 0
 
 
-def _crashed(script: Script, point: Point, seen: Observations) -> Trial:
-    """A crash is the script's own fault only if it keeps a schedule from being built."""
-    assert seen.crash
-    values = script.roles.values(point)
-    for key, setting in script.roles.settings.items():
-        if setting.origin is Origin.OUTSIDE and key in values and values[key] is None:
-            raise CannotFollow(seen.crash.line, "a value there comes from outside the file")
-    for scheduler in seen.schedulers:
-        failed = seen.crash.line == scheduler.line or isinstance(scheduler.total, Broken)
-        if failed and seen.crash.error != "ZeroDivisionError":
-            return Trial(point, seen, scheduler, True)
-    raise CannotFollow(seen.crash.line, seen.crash.why)
-
-
-def _early_crash(script: Script, point: Point) -> Trial | None:
-    """A run by epochs that does arithmetic on the steps before it gives them a value."""
-    steps, index, sliced = script.roles.steps, script.program.index, script.program.slice
-    if not steps or script.roles.steps_unset is not None:
-        return None
-    name = str(steps.key[1]) if steps.key[0] == "option" else steps.name
-    first = next((each for each in index.fields.get(name, ()) if isinstance(each.node, ast.Assign)), None)
-    if first is None:
-        return None
-    early = [
-        (statement, chain)
-        for statement in index.on_lines(
-            [line for line, _ in index.search(name, r"\b") if line < first.node.lineno]
-        )
-        if statement.scope is first.scope and statement.node not in sliced.statements
-        if isinstance(statement.node, ast.Assign)
-        for chain in find(statement, lambda node: field_name(node) == name)
-        if isinstance(chain[-2], ast.BinOp)
-        or (isinstance(chain[-2], ast.Call) and sliced.callees(chain[-2], statement.scope))
-    ]
-    for statement, chain in early:
-        sliced.touch(statement, chain)
-        with suppress(CannotFollow, NoScheduler, Resumed):
-            seen = script.run(point)
-            if seen.crash:  # The statement says more than a line inside the function that it calls.
-                seen.crash = seen.crash._replace(line=statement.node.lineno)
-                return Trial(point, seen, primary(seen), True)
-    return None
-
-
-def _require_known_inputs(script: Script, scheduler: Scheduler, *, any_size: bool) -> None:
-    """The grid says nothing about a total that depends on what the grid does not vary.
-
-    With `any_size`, the verdict is known not to depend on how much data there is.
-    """
-    roles = script.roles
-    taken = roles.taken() | roles.accumulation_sources
-    if scheduler.includes_warmup:
-        taken |= roles.warmup_sources
-    for key, setting in roles.settings.items():
-        guessed = key in roles.pinned or not setting.is_variable
-        is_count = setting.counts and not isinstance(setting.default, float)
-        if key in roles.total_sources and key not in taken and is_count and guessed:
-            why = f"the total depends on {setting.name or 'a setting'}, which does not set the run's length"
-            if (
-                (length := roles.epochs or roles.steps)
-                and length.name
-                and length.key not in roles.total_sources
-            ):
-                why += f" ({length.name} does), so the schedule fits only if the two are chosen to match"
-            raise CannotFollow(scheduler.line, why)
-    measured = LENGTH in roles.total_sources or (roles.samples and roles.samples.key in roles.total_sources)
-    ignores_epochs = roles.epochs and roles.epochs.key not in roles.total_sources
-    if not (any_size or measured or ignores_epochs):
-        raise CannotFollow(
-            scheduler.line,
-            "the total does not come from a `len`, so it assumes a size for the data, which may be right",
-        )
-
-
-def _refuse_for_plainer_cause(script: Script, line: int) -> None:
+def _refuse_for_want_of_roles(script: Script) -> NoReturn:
     """Roles are often missed because of something else, which tells the user more."""
     point = script.point(*_EVEN[0])
-    seen = script.run(point)
+    seen, line = script.run(point), script.program.line
     if seen.accelerator is None and uses_accelerate(script.program.index):
         raise CannotFollow(line, "the accelerator is not built by an `Accelerator(...)` call in this file")
     _trials(point, seen, even=True)
-
-
-def _prove_steps_only(script: Script, trials: list[Trial]) -> None:
-    roles = script.roles
-    line = script.program.factories[0].statement.node.lineno
-    if not roles.steps or roles.epochs or LENGTH in roles.total_sources:
-        _refuse_for_plainer_cause(script, line)
-        raise CannotFollow(line, "what sets the length of the run was not found")
-    if roles.unproven:
-        raise roles.unproven
-    # Code elsewhere may have computed it from epochs; a file or a command line cannot have.
-    if roles.steps.origin is Origin.OUTSIDE and not is_given(script.program.index, roles.steps.key):
-        raise CannotFollow(line, "the number of steps comes from outside the file")
-    taken = roles.taken()
-    for key, setting in roles.settings.items():
-        unread = key[0] == "option" and key[1] not in roles.fields_read
-        if setting.counts and key not in taken and (unread or any(key in b for b in roles.epoch_bounds)):
-            raise CannotFollow(
-                line, f"{setting.name} may set the length of the run in a way that was not found"
-            )
-    _require_known_inputs(script, trials[0].scheduler, any_size=True)
+    raise CannotFollow(line, "what sets the length of the run was not found")
