@@ -14,11 +14,12 @@ from collector.board.review import pull_remarks, review_of, review_pulls
 from collector.board.rows import build_rows
 from collector.board.standing import Offer, Standing, hint_text, offers, standing
 from collector.board.status import STATUS_MEANING
-from collector.board.totals import Summary, match_lines, matches_in, remarks, summary
+from collector.board.totals import IDLE_CHECK, Summary, match_lines, matches_in, remarks, summary
 from collector.records.board import Board, Tracker
 
 __all__ = [
     "HOW_TO_PLACE",
+    "IDLE_CHECK",
     "STATUS_MEANING",
     "Event",
     "Group",

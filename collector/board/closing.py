@@ -41,6 +41,11 @@ def tracker_actions(tracker: Tracker, left: int) -> Iterator[Action]:
     )
 
 
+def would_close(tracker: Tracker, others: int) -> str:
+    again = "" if tracker.thread.issue.state == "open" else " again, once it is reopened,"
+    return f"would close the tracker{again} with {count(others, 'other item')} left."
+
+
 def how_to_keep_open(pull: Pull, tracker: Tracker, as_of: datetime) -> str:
     """What a maintainer does so that merging `pull` no longer closes the tracker."""
     if label := auto_close.missing_label(pull, tracker, as_of):

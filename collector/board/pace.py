@@ -76,12 +76,12 @@ def _way(change: Change) -> Way:
 
 
 def pace(board: Board) -> Pace | None:
-    """None without a whole history."""
+    """None without a whole history, or under a check that has never matched."""
     tracker, code = board.tracker, board.tracker.code
     # What happened since the last refresh is not known, so those days do not count as idle.
     now = min(board.as_of, tracker.refreshed_at)
     history = [point for point in (code.history if code else ()) if point.date <= now]
-    if not history or (code and code.history_pending):
+    if not history or board.check_is_idle or (code and code.history_pending):
         return None
     since = min(max(now - _RECENT, tracker.thread.issue.created_at, history[0].date), now)
     span = now - since

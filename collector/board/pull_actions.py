@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from collector.board import auto_close
-from collector.board.closing import how_to_keep_open
+from collector.board.closing import how_to_keep_open, would_close
 from collector.records.board import Action, ActionKind, PointKind, PullReview, Row, Stage, Tracker
 from collector.records.code import Finding, Verdict
 from collector.text import ago, count, day, listing
@@ -26,8 +26,7 @@ def followed(tracker: Tracker, reviews: Sequence[PullReview]) -> list[PullReview
 def pull_actions(tracker: Tracker, review: PullReview, left: int, as_of: datetime) -> Iterator[Action]:
     pull, name = review.pull, _name(review)
     if review.has(PointKind.CLOSES_TRACKER):
-        others = count(left - sum(row.is_left for row in review.rows), "other item")
-        evidence = f"Merging {name} would close the tracker with {others} left."
+        evidence = f"Merging {name} {would_close(tracker, left - sum(row.is_left for row in review.rows))}"
         yield _action(review, ActionKind.CLOSES_TRACKER, evidence, how_to_keep_open(pull, tracker, as_of))
     if due := auto_close.deadline(pull, tracker, as_of):
         evidence = (

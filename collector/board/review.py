@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from collector.board import auto_close
-from collector.board.closing import how_to_keep_open
+from collector.board.closing import how_to_keep_open, would_close
 from collector.board.review_code import CodeReviewer
 from collector.board.rows import pull_name
 from collector.records.board import Board, CoveringPull, Point, PointKind, PullReview, Row, Stage, Tracker
 from collector.records.people import maintainers
 from collector.records.thread import Pull, Ref
-from collector.text import count, day, listing
+from collector.text import day, listing
 
 _FOR_A_MAINTAINER = {PointKind.COULD_NOT_CHECK, PointKind.CLOSES_TRACKER, PointKind.CHANGES_REQUESTED}
 """Blocks that a maintainer can lift, by reading the code, editing the description or reviewing again."""
@@ -92,12 +92,13 @@ class _Reviewer:
 
     def _closing(self, pull: Pull, rows: Sequence[Row]) -> Iterator[Point]:
         issue = self.tracker.thread.issue
-        if issue.ref in pull.closes and issue.state == "open":
+        # One closed as completed may have been closed by mistake, and would be again once reopened.
+        if issue.ref in pull.closes and (issue.state == "open" or issue.state_reason in (None, "completed")):
             if others := self.left - sum(row.is_left for row in rows):
-                text = f"Merging it would close the tracker with {count(others, 'other item')} left."
+                text = f"Merging it {would_close(self.tracker, others)}"
                 advice = how_to_keep_open(pull, self.tracker, self.as_of)
                 yield Point(PointKind.CLOSES_TRACKER, f"{text} {advice}", pull.url)
-            else:
+            elif issue.state == "open":
                 yield Point(PointKind.NOTE, "Merging it closes the tracker; no other item is left.", pull.url)
         if due := auto_close.deadline(pull, self.tracker, self.as_of):
             text = f"The bot will close it {auto_close.when(due, self.as_of)}."

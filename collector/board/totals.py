@@ -10,6 +10,8 @@ from collector.records.board import URGENT, Board, Row, Status
 from collector.records.code import WHOLE_FILE, Verdict
 from collector.text import count, listing
 
+IDLE_CHECK = "The check has never matched anything, so it proves nothing."
+
 
 class Summary(Struct, frozen=True, kw_only=True):
     """Checkboxes that only group other items are not counted."""

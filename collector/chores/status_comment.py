@@ -9,7 +9,7 @@ from collector.board import Offer, Standing, hint_text, offers, standing, summar
 from collector.records.board import Board, Row, Status
 from collector.records.code import Verdict
 from collector.records.reading import STATUS_MARKER
-from collector.reports.blocks import folded, link, text
+from collector.reports.blocks import folded, item_name, link, text
 from collector.reports.steps import steps
 from collector.text import count, markdown
 
@@ -71,7 +71,7 @@ def _line(board: Board, row: Row, state: str = "") -> str:
     marks = "; ".join([*size, "crashes today"] if row.crashes else size)
     hints = (link(hint_text(board.tracker, hint), hint.url) for hint in row.cautions)
     said = "; ".join(filter(None, (state, *hints)))
-    return text(row.name, 200) + (f" ({marks})" if marks else "") + (f": {said}" if said else "")
+    return item_name(row.name) + (f" ({marks})" if marks else "") + (f": {said}" if said else "")
 
 
 def _claimants(row: Row) -> str:

@@ -278,3 +278,8 @@ class Board(Struct, frozen=True, kw_only=True):
     @property
     def has_check(self) -> bool:
         return self.tracker.code is not None and self.tracker.code.check is not None
+
+    @property
+    def check_is_idle(self) -> bool:
+        """It has never matched anything, so that no old file is no news."""
+        return self.has_check and self.tracker.code is not None and not self.tracker.code.has_matched

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from collector.text import markdown, plain, shorten
+from collector.text import code_span, markdown, plain, shorten
 
 
 def text(words: str, limit: int = 400) -> str:
@@ -12,9 +12,19 @@ def text(words: str, limit: int = 400) -> str:
 
 
 def link(words: str, url: str | None, limit: int = 200) -> str:
+    return _linked(text(words, limit), url)
+
+
+def item_name(name: str, url: str | None = None) -> str:
+    """People copy it into a claim, so `a.py::f` is set as code, where it needs no invisible character."""
+    as_code = re.fullmatch(r"[\w./-]+(::?[\w./-]+)+", name)
+    return _linked(code_span(shorten(name, 200)) if as_code else text(name, 200), url)
+
+
+def _linked(label: str, url: str | None) -> str:
     if not url or not url.startswith(("https://", "http://")):
-        return text(words, limit)
-    return f"[{text(words, limit)}]({quote(url, safe=':/#?=%-._', errors='replace')})"
+        return label
+    return f"[{label}]({quote(url, safe=':/#?=%-._', errors='replace')})"
 
 
 def bar(part: int, whole: int, width: int = 20) -> str:

@@ -34,7 +34,7 @@ def _pace(board: Board) -> Iterator[str]:
 
 def _burn_down(board: Board) -> str:
     code = board.tracker.code
-    if code is None or code.history_pending or len(code.history) < 2:
+    if code is None or code.history_pending or board.check_is_idle or len(code.history) < 2:
         return ""
     months = list({day(point.date)[:7]: point for point in code.history[1:]}.values())
     stride = -(-len(months) // _HISTORY_POINTS)

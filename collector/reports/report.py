@@ -6,6 +6,7 @@ from textwrap import dedent
 
 from collector.board import (
     HOW_TO_PLACE,
+    IDLE_CHECK,
     Group,
     Standing,
     action_groups,
@@ -21,7 +22,7 @@ from collector.board import (
 )
 from collector.records.board import ActionKind, Board, Row, Status
 from collector.records.code import Verdict
-from collector.reports.blocks import bar, bullets, fenced, folded, link, table, text
+from collector.reports.blocks import bar, bullets, fenced, folded, item_name, link, table, text
 from collector.reports.patches import FOLDER, patch_files
 from collector.reports.progress import progress
 from collector.reports.steps import steps
@@ -68,7 +69,9 @@ def _headline(board: Board) -> Iterator[str]:
         return
     done = f"**{totals.done:,} of {count(totals.total, 'item')} done**"
     yield f"{bar(totals.done, totals.total)} {done} ({100 * totals.done // totals.total}%)"
-    if board.has_check:
+    if board.check_is_idle:
+        yield f"**{IDLE_CHECK}**"
+    elif board.has_check:
         unknown, size = totals.verdicts[Verdict.UNKNOWN], ""
         if totals.matches:
             size = f": {count(totals.matches, 'match', 'matches')} in {count(totals.old_files, 'file')}"
@@ -144,7 +147,9 @@ def _items(board: Board, limit: int) -> Iterator[str]:
             unlinked.pop(row.item.path or "", None)
             parts.append(f"[patch]({patch})")
         parts += [link(hint_text(board.tracker, one), one.url) for one in row.cautions if one.url != said]
-        return link(row.name, row.permalink or row.item.url) + (f" ({'; '.join(parts)})" if parts else "")
+        return item_name(row.name, row.permalink or row.item.url) + (
+            f" ({'; '.join(parts)})" if parts else ""
+        )
 
     if taken := [
         row for one in (Status.IN_REVIEW, Status.CLAIMED) for row in board.rows if row.status is one

@@ -60,6 +60,12 @@ def test_a_closed_tracker_is_the_most_urgent_action_while_work_is_left_and_names
     assert altered(board_of(tracker(merged, body=f"- [x] {ALPHA}")), issue=closed).actions == ()
 
 
+@pytest.mark.parametrize(("reason", "ready"), [("completed", False), ("not_planned", True)])
+def test_a_tracker_that_may_be_reopened_is_not_closed_again(reason, ready):
+    board = board_of(tracker(pull(1, "user-a", body="Fixes #7")))
+    assert altered(board, issue={"state": "closed", "state_reason": reason}).reviews[0].ready is ready
+
+
 def test_the_pull_request_for_the_last_item_may_close_the_tracker():
     scenario = tracker(pull(1, "user-a", body="Fixes #7"), body=f"- [ ] {ALPHA}\n- [x] {BETA}\n")
     assert actions(scenario, "closes_tracker") == []

@@ -73,6 +73,19 @@ def test_a_claim_that_names_no_item_comes_with_lines_that_settle_it(run):
         }
 
 
+def test_a_check_that_has_never_matched_is_not_taken_for_a_finished_one(run):
+    clean = Finding(verdict=Verdict.FIXED, reason="No match.", relevant=False)
+    board = checked({ALPHA: clean}, code={"history": (HistoryPoint(date=on(0), commit="c", old=0, fixed=0),)})
+    for text in (run(board, "triage"), report(board)):
+        assert "never matched anything" in text
+        assert not re.search("still old|still in|No old file", text)
+
+
+def test_a_name_to_copy_into_a_claim_holds_no_invisible_character():
+    board = board_of(tracker(body="- [ ] `io::copy`"))
+    assert all("`io::copy`" in view(board) for view in (report, status_comment))
+
+
 def test_what_github_left_out_is_said(run):
     gap = "GitHub lists only 3,000 of the files of a pull request."
     board = altered(board_of(tracker()), thread={"gaps": (gap,)})

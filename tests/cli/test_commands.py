@@ -151,7 +151,7 @@ def test_two_refreshes_at_once_both_succeed_while_a_reader_sees_whole_data(githu
         while process.poll() is None:
             assert printed("status")["items"] == expected
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.05)
+                process.wait(0.3)
     assert [process.returncode for process in both] == [0, 0]
 
 

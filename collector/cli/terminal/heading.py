@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from collector.board import hint_text, summary, tracker_notice
+from collector.board import IDLE_CHECK, hint_text, summary, tracker_notice
 from collector.cli.terminal.layout import paragraph, verbatim
 from collector.records.board import Board, Row
 from collector.records.code import Verdict
@@ -41,6 +41,8 @@ def _counts(board: Board) -> list[str]:
     items = f"{count(totals.total, 'item')}: {totals.shares}." if totals.total else "No items."
     if not board.has_check:
         return [items]
+    if board.check_is_idle:
+        return [f"{IDLE_CHECK} Try it with `partof scan --tracker FILE`.", items]
     old = f"{count(totals.old_files, 'file is', 'files are')} still old"
     if totals.matches:
         old += f", with {count(totals.matches, 'match', 'matches')}"
