@@ -4,12 +4,11 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from collector.checks.scheduler.models.values import LENGTH
+from collector.checks.scheduler.models.values import LENGTH, NUMBERS
 from collector.checks.scheduler.repair import flow
 from collector.checks.scheduler.repair.refusal import Refusal
 from collector.checks.scheduler.repair.site import find_site, require_same_preparing, require_same_stepping
 from collector.checks.scheduler.repair.terms import Part, Role, Terms, settings_in
-from collector.checks.scheduler.slicing.index import find
 from collector.checks.scheduler.verdict.judgement import Judgement, Trial
 from collector.checks.scheduler.verdict.roles import Script, primary
 
@@ -60,13 +59,30 @@ class Arithmetic:
         seen = script.run(point if self.roles.by_epochs else point._replace(steps=3))
         self.trial = trial = Trial(point, seen, primary(seen), True)
         self.may_split = any(
-            ast.unparse(chain[-1].value) != "False"  # type: ignore[attr-defined]
-            for statement in self.index.mentioning("split_batches")
-            for chain in find(statement, lambda node: getattr(node, "arg", None) == "split_batches")
+            ast.unparse(each) != "False" for each in flow.given_as(self.index, "split_batches")
         )
         self.by_process = trial.scheduler.wrapped
         moves = point.processes if self.by_process and seen.accelerator and not seen.accelerator.splits else 1
         self.by_batch = trial.stride > moves
+        loader = seen.training
+        self.shards = bool(loader and loader.prepared and not trial.scheduler.sized_after_sharding)
+        """Whether `prepare` shards the loader after the scheduler is built."""
+
+    @property
+    def stepping(self) -> str:
+        """`steps once per process on each update`"""
+        unit = "epoch" if self.trial.by_epoch else "batch" if self.by_batch else "update"
+        return f"steps once{' per process' * self.by_process} on each {unit}"
+
+    @property
+    def counts_unsharded(self) -> bool:
+        """Whether the total comes from the whole loader's length, which nothing divides by the processes."""
+        divisions = (each.node for each in self.feeding if isinstance(each.node, ast.BinOp))
+        divisors = (each.right for each in divisions if isinstance(each.op, (ast.Div, ast.FloorDiv)))
+        divided = any(
+            self.terms.roles.get(node) is Role.PROCESSES for each in divisors for node in ast.walk(each)
+        )
+        return self.shards and LENGTH in self.roles.total_sources and not divided
 
     def term(self, role: Role) -> ast.expr | None:
         return self.terms.find(role, self.feeding + self.warming, self.site.anchor)
@@ -74,7 +90,8 @@ class Arithmetic:
     def require(self, role: Role) -> ast.expr:
         if found := self.term(role):
             return found
-        raise Refusal(self.site.statement.node.lineno, f"No name for the {role.name.lower()} was found here.")
+        why = f"The new total needs the {role.name.lower()}, which has no name where the scheduler is built."
+        raise Refusal(self.site.statement.node.lineno, why)
 
     def of_accelerator(self, name: str) -> ast.expr:
         return ast.Attribute(self.require(Role.ACCELERATOR), name)
@@ -95,11 +112,19 @@ class Arithmetic:
                 count = ast.BinOp(count, ast.Mult(), factor)
         return count
 
+    def alarms(self) -> Iterator[tuple[ast.If, ast.expr]]:
+        """Each `if total != other: warn(...)` on the scheduler's total, with its other side."""
+        total = ast.dump(self.site.total.node)
+        for node in (each.node for each in self.index.alarms):
+            assert isinstance(node, ast.If) and isinstance(node.test, ast.Compare)
+            others = [side for side in (node.test.left, node.test.comparators[0]) if ast.dump(side) != total]
+            if len(others) == 1:
+                yield node, others[0]
+
     def totals(self) -> Iterator[ast.expr | Recount]:
         """The smallest change first."""
-        total, loader = self.site.total.node, self.trial.seen.training
+        total, shards = self.site.total.node, self.shards
         yield from self._unused_totals()
-        shards = bool(loader and loader.prepared and not self.trial.scheduler.sized_after_sharding)
         if not shards or self.trial.by_epoch or self.trial.agrees or not self.roles.by_epochs:
             yield self.scaled(self.terms.unscaled(self._opened(total)))
         if self.roles.by_epochs and not self.trial.by_epoch:
@@ -123,7 +148,11 @@ class Arithmetic:
         for part in self.feeding:
             values = self.terms.values(part.node)
             leaves = flow.places(part.node)
-            if not only_rounds(part.node) or any(settings_in(each) - taken for each in values):
+            if (
+                not only_rounds(part.node)
+                or any(settings_in(each) - taken for each in values)
+                or self._is_idle_setting(part)
+            ):
                 raise Refusal(part.node.lineno, "The total depends there on more than the length of the run.")
             if part.is_test:
                 flips = [bool(each) for each in values] in ([True, False], [False, True])
@@ -134,6 +163,14 @@ class Arithmetic:
                     )
                 tests += [part] * of_steps
         return min(tests, key=lambda part: part.node.lineno, default=None)
+
+    def _is_idle_setting(self, part: Part) -> bool:
+        """As in `args.decay_steps or steps`: it gives no number today, but would if it were set."""
+        node = part.node
+        if not flow.name_of(node) or node in self.terms.roles:
+            return False
+        is_number = any(type(each) in NUMBERS for each in self.terms.values(node))
+        return not is_number and not flow.definitions(self.index, node, part.statement)
 
     def warmups(self) -> Iterator[Warmup | None]:
         """None leaves it as it is."""
@@ -153,13 +190,15 @@ class Arithmetic:
         yield None
 
     def _opened(self, node: ast.expr) -> ast.expr:
-        """The value of a variable that is assigned once, if it holds the factors or the total."""
+        """The value of a variable that is assigned once, if it holds the option, factors or the total."""
         stores = flow.definitions(self.index, node, self.site.statement) if isinstance(node, ast.Name) else []
         plain = len(stores) == 1 and stores[0].scope is self.site.anchor.scope
         value = flow.assigned(stores[0], node) if plain else None
-        if value and (self.terms.unscaled(value) is not value or any(map(self._is_total, ast.walk(value)))):
-            return value
-        return node
+        if value is None:
+            return node
+        is_bare_warmup = self.terms.roles.get(value) is Role.WARMUP and flow.name_of(value)
+        holds = self.terms.unscaled(value) is not value or any(map(self._is_total, ast.walk(value)))
+        return value if is_bare_warmup or holds else node
 
     def _is_total(self, node: ast.AST) -> bool:
         total = self.site.total.node

@@ -2,19 +2,17 @@
 
 from typing import NamedTuple
 
-from collector.checks.scheduler.errors import CannotFollow
-from collector.checks.scheduler.models.values import Resumed
 from collector.checks.scheduler.repair.arithmetic import Arithmetic
 from collector.checks.scheduler.repair.companions import recount_always, scale_warning
 from collector.checks.scheduler.repair.draft import Draft
 from collector.checks.scheduler.repair.proof import SIZING, changes_warmup, prove
-from collector.checks.scheduler.repair.refusal import Refusal
+from collector.checks.scheduler.repair.refusal import NOT_FOLLOWED, Refusal
 from collector.checks.scheduler.repair.sizing import Sizing
-from collector.checks.scheduler.slicing import notebooks, source
-from collector.checks.scheduler.slicing.undefined import undefined_names
+from collector.checks.scheduler.slicing import notebooks
 from collector.checks.scheduler.verdict.examination import Examination, examine
-from collector.checks.scheduler.verdict.roles import NoScheduler
+from collector.checks.scheduler.verdict.notes import PARTIAL
 from collector.records.code import Note, Repair, Verdict
+from collector.text import listing
 
 _STALE = "stale_warning_check"
 
@@ -41,8 +39,8 @@ def repair(data: bytes) -> Repair:
     finding = old.examination.finding
     if finding.verdict is Verdict.UNKNOWN:
         return Repair(reason=finding.reason, line=finding.line)
-    missized = finding.verdict is Verdict.OLD or old.note(*SIZING)
-    if not (missized or finding.partial or old.note(_STALE)):
+    missized = finding.verdict is Verdict.OLD or old.note(*PARTIAL)
+    if not (missized or old.note(_STALE)):
         return Repair(reason=finding.reason, line=finding.line, patched=data)
     try:
         _require_mendable(old)
@@ -53,7 +51,7 @@ def repair(data: bytes) -> Repair:
         summary = _summary(old, new, warned=warning is not None)
     except Refusal as refusal:
         return Repair(reason=refusal.why, line=refusal.line)
-    except (CannotFollow, NoScheduler, Resumed, RecursionError):
+    except NOT_FOLLOWED:
         return Repair(
             reason="The check cannot follow the further runs that a patch needs.", line=finding.line
         )
@@ -105,15 +103,13 @@ def _with_warning_scaled(version: _Version, warning: Note) -> _Version:
 def _require_whole(old: _Version, new: _Version) -> None:
     """No fault is left in part, and no name has lost its definition."""
     before, after = old.examination, new.examination
-    if new.note("undefined_name"):
-        was, now = (dict(undefined_names(source.parse(source.decode(each.source)))) for each in (old, new))
-        if lost := sorted(now.keys() - was.keys()):
-            raise Refusal(before.finding.line, f"A patch would leave `{lost[0]}` undefined.")
     if not after.script:
         raise Refusal(before.finding.line, "The check cannot follow the patched script.")
+    texts = {note.text for note in before.finding.notes}
     known = {note.code: note.line for note in before.finding.notes}
     for note in after.finding.notes:
-        if not note.harmless and (after.finding.partial or note.code == _STALE or note.code not in known):
+        is_new = note.text not in texts if note.code == "undefined_name" else note.code not in known
+        if not note.harmless and (is_new or note.code in (*PARTIAL, _STALE)):
             raise Refusal(
                 known.get(note.code, before.finding.line), f"A patch would leave a fault. {note.text}"
             )
@@ -123,9 +119,9 @@ def _summary(old: _Version, new: _Version, *, warned: bool) -> str:
     assert old.examination.script and new.examination.script
     mended = {
         "the total": old.examination.finding.verdict is Verdict.OLD,
-        "the warm-up": changes_warmup(old.examination.script, new.examination.script),
+        "the warm-up": old.note("warmup_scale")
+        or changes_warmup(old.examination.script, new.examination.script),
         "runs that are given in steps": old.note(*SIZING - {"warmup_scale"}),
         "the warning after `prepare`": warned,
     }
-    *first, last = [part for part, done in mended.items() if done]
-    return f"Mends {', '.join(first)}{' and ' * bool(first)}{last}."
+    return f"Mends {listing([part for part, done in mended.items() if done], len(mended))}."

@@ -21,9 +21,6 @@ def recount_always(draft: Draft, arithmetic: Arithmetic) -> None:
 
 def scale_warning(draft: Draft, arithmetic: Arithmetic, line: int) -> None:
     """Scale the side of `if total != steps: warn(...)` that is not the scheduler's total."""
-    total = ast.dump(arithmetic.site.total.node)
-    for alarm in arithmetic.index.alarms:
-        test = alarm.node.test  # type: ignore[attr-defined]
-        others = [side for side in (test.left, test.comparators[0]) if ast.dump(side) != total]
-        if alarm.node.lineno == line and len(others) == 1:
-            draft.replace(others[0], draft.spell(arithmetic.scaled(arithmetic.terms.unscaled(others[0]))))
+    for alarm, other in arithmetic.alarms():
+        if alarm.lineno == line:
+            draft.replace(other, draft.spell(arithmetic.scaled(arithmetic.terms.unscaled(other))))

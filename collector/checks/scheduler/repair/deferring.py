@@ -60,10 +60,7 @@ def is_read_early(index: Index, deferral: Deferral, steps: ast.expr, gone: set[a
     flag = recount.node.test  # type: ignore[attr-defined]
     if any(node is not flag and node not in gone for _, _, node in flow.reads(index, flag.id)):
         return True
-    root = steps
-    while isinstance(root, (ast.Attribute, ast.Subscript)):
-        root = root.value
-    holder = ast.unparse(root)
+    holder = ast.unparse(flow.root_of(steps))
 
     def may_run_between(statement: Statement) -> bool:
         if statement.scope is recount.scope and statement.node.lineno >= recount.node.lineno:
@@ -73,18 +70,22 @@ def is_read_early(index: Index, deferral: Deferral, steps: ast.expr, gone: set[a
         shared = statement.scope.owner(holder) is default.scope.owner(holder)
         return shared or (statement.scope.is_method and default.scope.is_method)
 
-    early = [
-        (each, node) for each, _, node in flow.reads(index, flow.name_of(steps) or "") if node not in gone
-    ]
-    if any(may_run_between(each) and ast.unparse(node) == ast.unparse(steps) for each, node in early):
-        return True
+    for each, _, node in flow.reads(index, flow.name_of(steps) or ""):
+        if node not in gone and type(node) is type(steps) and may_run_between(each):
+            return True
     # Options that are handed over whole, as to a tracker, would show the steps unset.
     whole = ast.unparse(getattr(steps, "value", steps))
     return any(
-        not flow.name_of(around) and not _is_ignored(index, each.scope, around, node, flow.name_of(steps))
+        not _is_field(index, around) and not _is_ignored(index, each.scope, around, node, flow.name_of(steps))
         for each, around, node in flow.reads(index, flow.name_of(getattr(steps, "value", steps)) or "")
         if ast.unparse(node) == whole and node not in gone and may_run_between(each)
     )
+
+
+def _is_field(index: Index, node: ast.AST) -> bool:
+    """As opposed to a method, or `__dict__`."""
+    name = flow.name_of(node)
+    return bool(name and name != "__dict__" and f"{ast.unparse(node)}(" not in index.text)
 
 
 def _is_ignored(index: Index, scope: Scope, call: ast.AST, options: ast.AST, field: str | None) -> bool:

@@ -1,18 +1,17 @@
 """What a pull request says about one script's schedule, whoever wrote the fix."""
 
+import ast
 from collections.abc import Iterator
 from contextlib import suppress
 
-from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.explain.explanation import as_markdown, compare, prose
 from collector.checks.scheduler.explain.simulation import Wishes
-from collector.checks.scheduler.models.values import Resumed
+from collector.checks.scheduler.repair.arithmetic import Arithmetic
 from collector.checks.scheduler.repair.launching import training_command
-from collector.checks.scheduler.repair.refusal import Refusal
+from collector.checks.scheduler.repair.refusal import NOT_FOLLOWED, Refusal
 from collector.checks.scheduler.repair.site import find_site
-from collector.checks.scheduler.repair.terms import Terms
+from collector.checks.scheduler.repair.terms import Role, Terms
 from collector.checks.scheduler.verdict.examination import Examination, examine
-from collector.checks.scheduler.verdict.roles import NoScheduler
 from collector.checks.scheduler.verdict.wording import name_of
 from collector.records.code import Verdict
 from collector.text import code_span
@@ -44,13 +43,22 @@ def _faults(old: Examination) -> Iterator[str]:
     if finding.verdict is Verdict.UNKNOWN:
         yield prose(f"The check could not judge the earlier version. {finding.reason}")
     if finding.verdict is Verdict.OLD and old.judgement:
-        trial = old.judgement.deciding
-        loader = trial.seen.training
-        early = loader and loader.shards > 1 and not trial.scheduler.sized_after_sharding and trial.spare > 0
-        cause = "The schedule was sized from the loader's length before `prepare` shards it. " * bool(early)
         example = f"For example, with {finding.reason}" if finding.reason[:1].isdigit() else finding.reason
-        yield cause + prose(f"{example} {finding.severity or ''}")
+        yield from _cause(old)
+        yield prose(f"{example} {finding.severity or ''}")
     yield from (prose(note.text) for note in finding.notes if not note.harmless)
+
+
+def _cause(old: Examination) -> Iterator[str]:
+    _, script, judgement = old
+    assert script and judgement
+    with suppress(Refusal, *NOT_FOLLOWED):
+        arithmetic = Arithmetic(script, judgement)
+        text = f"The scheduler {arithmetic.stepping}, and its total did not match that."
+        if arithmetic.counts_unsharded and (loader := arithmetic.term(Role.LOADER)):
+            length = code_span(f"len({ast.unparse(loader)})")
+            text += f" The total came from {length} before `prepare` shards the batches among the processes."
+        yield text
 
 
 def _changes(old: Examination, new: Examination) -> Iterator[str]:
@@ -72,7 +80,7 @@ def _formulas(examination: Examination) -> dict[str, str]:
     _, script, judgement = examination
     formulas: dict[str, str] = {}
     if script and judgement:
-        with suppress(Refusal, CannotFollow, NoScheduler, Resumed):
+        with suppress(Refusal, *NOT_FOLLOWED):
             site, terms, roles = find_site(script, judgement.deciding.scheduler), Terms(script), script.roles
             ways = [name_of(roles.epochs, "epochs")] * roles.by_epochs
             ways += [name_of(roles.steps, "steps")] * bool(roles.steps)

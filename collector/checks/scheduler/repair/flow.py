@@ -43,6 +43,11 @@ def name_of(node: ast.AST) -> str | None:
     return node.id if isinstance(node, ast.Name) else field_name(node)
 
 
+def root_of(node: ast.expr) -> ast.expr:
+    """`a` of `a.b["c"]`."""
+    return root_of(node.value) if isinstance(node, (ast.Attribute, ast.Subscript)) else node
+
+
 def assigned(statement: Statement, place: ast.expr) -> ast.expr | None:
     """What a plain assignment gives to a variable or field that is spelt as `place` is."""
     node = statement.node
@@ -116,3 +121,14 @@ def rebuilt(node: ast.expr, change: Callable[[ast.expr], ast.expr]) -> ast.expr:
         elif name in ("args", "values"):
             setattr(twin, name, list(map(change, value)))
     return twin
+
+
+def given_as(index: Index, name: str) -> list[ast.expr]:
+    """Every value that is given to a keyword argument or a field of this name."""
+    keywords = [
+        chain[-1]
+        for statement in index.mentioning(name)
+        for chain in find(statement, lambda node: isinstance(node, ast.keyword) and node.arg == name)
+    ]
+    givers = [*keywords, *(each.node for each in index.fields.get(name, ()))]
+    return [each.value for each in givers if isinstance(each, (ast.keyword, ast.Assign))]

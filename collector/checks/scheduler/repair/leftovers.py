@@ -15,6 +15,11 @@ class Leftovers:
         self._removed = removed
         roots = (*replaced, *(each.node for each in removed))
         self.gone = {node for root in roots for node in ast.walk(root)}
+        self._overlooked: set[ast.AST] = set()
+
+    def overlook(self, warnings: Iterable[ast.If]) -> None:
+        """A warning about the old total keeps nothing alive: it is to read the new one."""
+        self._overlooked = {node for warning in warnings for node in ast.walk(warning)}
 
     def sweep(self, feeding: set[Statement], anchor: Statement, needed: set[str], at: Statement) -> None:
         """Add the statements that fed the old arithmetic and nothing else. New lines `at` read `needed`."""
@@ -36,8 +41,8 @@ class Leftovers:
                 self.gone |= inside
 
     def _is_read(self, name: str, start: Statement, apart: Collection[ast.AST] = ()) -> bool:
-        reached = flow.reads_reached(self._index, name, start)
-        return any(node not in self.gone and node not in apart for _, node in reached)
+        reached = {node for _, node in flow.reads_reached(self._index, name, start)}
+        return bool(reached.difference(self.gone, self._overlooked, apart))
 
     def is_free(self, name: str, at: Statement) -> bool:
         """Whether to assign this name there changes nothing that stays."""

@@ -28,7 +28,7 @@ def prove(before: Examination, after: Examination) -> None:
     wanted = Verdict.FIXED if old.roles.by_epochs else Verdict.NOT_APPLICABLE
     faults = [note.text for note in finding.notes if note.code in SIZING]
     if not new or finding.verdict is not wanted or faults:
-        said = faults[0] if faults and finding.verdict is wanted else finding.reason
+        said = finding.fix or (faults[0] if faults and finding.verdict is wanted else finding.reason)
         raise refusal(f"A new total would not be enough. With one, the check says: {said}")
     if any(note.code == "split_keyword" for note in finding.notes):
         earlier = trials_by_epochs(new, before_accelerate_1=True) if new.roles.by_epochs else []

@@ -96,8 +96,21 @@ def require_same_preparing(index: Index, site: Site, loader: ast.expr | None) ->
             )
 
 
+def require_same_loader(index: Index, loader: ast.expr, at: Statement) -> None:
+    """The loader that is counted `at` a statement must be the one that is then prepared."""
+    later = [each for each in flow.stores(index, loader, at.scope) if each.node.lineno > at.node.lineno]
+    if later and not any(find(later[0], lambda node: field_name(node) in library.PREPARING)):
+        raise Refusal(
+            later[0].node.lineno, "The loader may be replaced there, after its batches are counted."
+        )
+
+
 def require_same_stepping(index: Index, site: Site, seen: set[int]) -> None:
     """`seen` holds the lines that the check's runs went through."""
+    for value in flow.given_as(index, "step_scheduler_with_optimizer"):
+        if not isinstance(value, ast.Constant):
+            why = "A setting decides there how far the scheduler moves, and each way needs another total."
+            raise Refusal(value.lineno, why)
     steps = {f"{ast.unparse(each)}.step" for each in getattr(site.statement.node, "targets", ())}
     for statement in index.mentioning(".step", r"\(") if seen else ():
         for *_, node in find(statement, lambda node: field_name(node) == "step"):

@@ -8,9 +8,9 @@ from collector.checks.scheduler.repair.arithmetic import UNLESS_SPLIT, Arithmeti
 from collector.checks.scheduler.repair.deferring import Deferral, find_deferral, is_read_early
 from collector.checks.scheduler.repair.draft import Draft
 from collector.checks.scheduler.repair.leftovers import Leftovers
-from collector.checks.scheduler.repair.site import PER_EPOCH, Argument
+from collector.checks.scheduler.repair.site import PER_EPOCH, Argument, require_same_loader
 from collector.checks.scheduler.repair.terms import Role
-from collector.checks.scheduler.slicing.index import Statement, find
+from collector.checks.scheduler.slicing.index import Statement
 
 # The names of huggingface/diffusers#8312, which reviewers there know.
 _TOTAL = "num_training_steps_for_scheduler"
@@ -36,6 +36,8 @@ class Sizing:
         self.at = self.site.anchor
         if isinstance(total, Recount) and self.steps:
             self._find_place(total, self.steps)
+        if isinstance(total, Recount) and total.shards:
+            require_same_loader(self.index, total.loader, self.at)
         self.leftovers = self._leftovers(self.deferral)
 
     def _find_place(self, recount: Recount, steps: ast.expr) -> None:
@@ -61,6 +63,7 @@ class Sizing:
             if isinstance(node, ast.Name)
         }
         leftovers = Leftovers(self.index, replaced, [deferral.default, deferral.lowering] if deferral else [])
+        leftovers.overlook(alarm for alarm, _ in arithmetic.alarms())
         feeding = {part.statement for part in arithmetic.feeding + arithmetic.warming}
         leftovers.sweep(feeding, site.anchor, needed, self.at)
         return leftovers
@@ -112,16 +115,9 @@ class Sizing:
     def _opening(self) -> list[str]:
         """A comment that gives the reason for the arithmetic."""
         arithmetic = self.arithmetic
-        when = (
-            "each epoch"
-            if arithmetic.trial.by_epoch
-            else "each batch"
-            if arithmetic.by_batch
-            else "each update"
-        )
         shards = isinstance(self.total, Recount) and self.total.shards
         text = "`prepare` shards the batches, and the" if shards else "The"
-        text += f" scheduler steps once{' per process' * arithmetic.by_process} on {when}."
+        text += f" scheduler {arithmetic.stepping}."
         lines = []
         if arithmetic.may_split and (shards or arithmetic.by_process):
             text += (
@@ -142,7 +138,7 @@ class Sizing:
         lines = []
         if recount.shards:
             self.sharded = self._name(_SHARDED.format((flow.name_of(recount.loader) or "").strip("_")))
-            share = self._divided(count, arithmetic.processes(), down=self._drops_last())
+            share = self._divided(count, arithmetic.processes(), down=self._drops_last(recount.loader))
             lines, count = self._assign(self.sharded, share, branches), ast.Name(self.sharded)
         if accumulation := arithmetic.accumulation():
             updates = self._name(_UPDATES)
@@ -167,7 +163,7 @@ class Sizing:
             test = draft.spell(recount.test.node)
             sides = sides if arithmetic.terms.values(recount.test.node)[0] else sides[::-1]
         else:
-            test = f"{draft.spell(steps)} {'is None' if unset is None else '<= 0'}"
+            test = f"not {draft.spell(steps)}" if unset is None else f"{draft.spell(steps)} <= 0"
         return [f"if {test}:", *draft.indented(sides[0]), "else:", *draft.indented(sides[1])]
 
     def _joins(self) -> bool:
@@ -179,16 +175,14 @@ class Sizing:
         plain = not any(isinstance(each, ast.If) for each in default.orelse)
         return stays and plain and bool(self.arithmetic.terms.values(test.node)[0])
 
-    def _drops_last(self) -> bool:
+    def _drops_last(self, loader: ast.expr) -> bool:
         """Then accelerate drops the batches that do not go round. An option might turn that off."""
-        loader, index = self.arithmetic.trial.seen.training, self.index
-        given = [
-            chain[-1].value  # type: ignore[attr-defined]
-            for statement in index.mentioning("drop_last")
-            for chain in find(statement, lambda node: getattr(node, "arg", None) == "drop_last")
-        ]
-        certain = given and all(isinstance(each, ast.Constant) for each in given)
-        return bool(certain and loader and loader.sampler.drop_last is True)
+        index, seen = self.index, self.arithmetic.trial.seen.training
+        given = [each for each in flow.given_as(index, "drop_last") if ast.unparse(each) != "drop_last"]
+        constant = given and all(isinstance(each, ast.Constant) for each in given)
+        built = (loader, *flow.given_as(index, "batch_sampler"))
+        one_way = all(len(flow.definitions(index, each, self.at)) <= 1 for each in built)
+        return bool(constant and one_way and seen and seen.sampler.drop_last is True)
 
     def _divided(self, count: ast.expr, by: ast.expr, *, down: bool = False) -> ast.expr:
         if down:

@@ -86,16 +86,26 @@ class Terms:
         def usable(node: ast.AST) -> bool:
             if self.roles.get(node) is not role or not isinstance(node, ast.expr) or not flow.name_of(node):
                 return False
-            if not isinstance(node, ast.Name):
-                return True
-            owner = at.scope.owner(node.id)
-            return bool(owner and (node.id in owner.parameters or flow.definitions(self.index, node, at)))
+            if not isinstance(root := flow.root_of(node), ast.Name) or not (owner := at.scope.owner(root.id)):
+                return False
+            is_made_later = flow.stores(self.index, node, at.scope) and not flow.definitions(
+                self.index, node, at
+            )
+            if role is Role.ACCELERATOR and is_made_later and root is not node:
+                return False
+            return root.id in (*owner.parameters, *owner.imports) or bool(
+                flow.definitions(self.index, root, at)
+            )
 
         def distance(node: ast.expr) -> tuple[bool, int, int]:
             elsewhere = all(each.scope is not at.scope for each in self.index.on_lines([node.lineno]))
             return elsewhere, ast.unparse(node).count("."), abs(node.lineno - at.node.lineno)
 
         own = [part.node for part in feeding if part.statement.scope is at.scope and usable(part.node)]
+        if role is Role.STEPS:  # The setting itself, and not a variable that falls back on the epochs.
+            own.sort(
+                key=lambda node: bool(flow.definitions(self.index, node, at)) and isinstance(node, ast.Name)
+            )
         others = [node for node in self.roles if isinstance(node, ast.expr) and usable(node)]
         return own[0] if own else min(others, key=distance, default=None)
 
