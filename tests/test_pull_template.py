@@ -12,8 +12,8 @@ from collector.pull_template import template_path, with_template
         pytest.param("Thanks!\r\n\r\n1. [X] Tested\r\n", "OURS\n\nThanks!\n\n1. [ ] Tested", id="no heading"),
         pytest.param("## Checks\n* [x] Linted\n", "OURS\n\n## Checks\n* [ ] Linted", id="boxes first"),
         pytest.param(
-            "<!-- bot -->\n## Why\n<!--\n# Hint\n-->\n**Closes:** #\n## Fixes\nFixes in brief\n<!-- Keep -->\n",
-            "<!-- bot -->\n\n## Why\n\nOURS\n\n## Fixes\nFixes in brief\n<!-- Keep -->",
+            "<!-- bot -->\n## Why\n<!--\n# Hint\n-->\n**Closes:** #\n## Fixes\nFixes it\n<!-- Keep -->\n",
+            "<!-- bot -->\n\n## Why\n\nOURS\n\n## Fixes\nFixes it\n<!-- Keep -->",
             id="comments and keywords",
         ),
         pytest.param("a\x1b[2Jb", "OURS\n\na [2Jb", id="terminal codes"),

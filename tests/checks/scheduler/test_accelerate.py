@@ -1,18 +1,10 @@
 """The interpreter against real accelerate on CPU. Opt in with `-m accelerate`."""
 
-import json
-import os
-import socket
-import subprocess
-import sys
-from importlib.util import find_spec
-from pathlib import Path
-
 import pytest
 
 from collector.checks.scheduler.explain.simulation import Wishes, choose, simulate
 from collector.checks.scheduler.verdict.examination import examine
-from tests.support.needs import lacking
+from tests.support.launching import launch
 from tests.support.training import SHAPES, UNSHARDED, part, script
 
 pytestmark = pytest.mark.accelerate
@@ -63,42 +55,8 @@ JOBS = [
 @pytest.fixture(scope="module", params=[1, 2], ids=["1 process", "2 processes"])
 def launched(request, tmp_path_factory):
     """The count of processes, and what each job did. One launch runs them all: torch is slow to start."""
-    if not (find_spec("torch") and find_spec("accelerate")):
-        lacking("torch and accelerate are not installed: pip install '.[accelerate]'")
-    processes, folder = request.param, tmp_path_factory.mktemp("accelerate")
-    jobs = [(SCRIPTS[name], ["--warmup=2", *(f"--{k}={v}" for k, v in size.items())]) for name, size in JOBS]
-    (folder / "jobs.json").write_text(json.dumps(jobs))
-    worker = Path(__file__).parents[2] / "support/under_accelerate.py"
-    shared = {
-        "ACCELERATE_USE_CPU": "true",
-        "OMP_NUM_THREADS": "1",
-        "WORLD_SIZE": str(processes),
-        "LOCAL_WORLD_SIZE": str(processes),
-        "MASTER_ADDR": "127.0.0.1",
-        "GLOO_SOCKET_IFNAME": next(
-            (name for _, name in socket.if_nameindex() if name.startswith("lo")), "lo"
-        ),
-    }
-    with (folder / "log").open("w") as log:
-        workers = [
-            subprocess.Popen(
-                [sys.executable, "-P", worker, folder / "jobs.json", folder / "results.json"],
-                env=os.environ | shared | {"RANK": str(rank), "LOCAL_RANK": str(rank)},
-                stdout=log,
-                stderr=log,
-            )
-            for rank in range(processes)
-        ]
-        try:
-            statuses = [each.wait(timeout=600) for each in workers]
-        finally:
-            for each in workers:
-                each.kill()
-                each.wait()
-    assert statuses == [0] * processes, (folder / "log").read_text()[-4000:]
-    results = json.loads((folder / "results.json").read_text())
-    assert results["processes"] == processes
-    return processes, results["runs"]
+    jobs = [(SCRIPTS[name], {"warmup": 2} | size) for name, size in JOBS]
+    return request.param, launch(request.param, jobs, tmp_path_factory.mktemp("accelerate"))
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
