@@ -31,8 +31,11 @@ def report_unknown(options: Mapping[str, Iterable[object]]) -> None:
     with st.container():
         for name, offered in options.items():
             if unknown := sorted(set(st.query_params.get_all(name)) - {"", *map(str, offered)}):
-                asked = text(", ".join(unknown), 100)
-                st.warning(
-                    f"The link asked for {name} “{asked}”. There is none here, so that was left out.",
-                    icon=":material/link_off:",
-                )
+                report_left_out(name, ", ".join(unknown))
+
+
+def report_left_out(name: str, asked: str) -> None:
+    st.warning(
+        f"The link asked for {name} “{text(asked, 100)}”. That is no choice here, so it was left out.",
+        icon=":material/link_off:",
+    )

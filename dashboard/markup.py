@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 from collector.board import Standing
+from collector.records.board import Tracker
 from collector.records.code import Verdict
 from collector.text import ago, day, markdown, shorten
 
@@ -99,6 +100,14 @@ def dated(moment: datetime, now: datetime) -> str:
 
 def minute(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%M UTC")
+
+
+def age(tracker: Tracker) -> str:
+    """Of the stored data, by the clock: `--as-of` makes it no fresher."""
+    read_at = tracker.refreshed_at
+    return (
+        f"Snapshot of {day(read_at)}" if tracker.snapshot else f"Refreshed {ago(read_at, datetime.now(UTC))}"
+    )
 
 
 def bullets(lines: list[str]) -> str:

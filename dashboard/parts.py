@@ -1,14 +1,15 @@
-"""What several views say about one item: its standing, its hints, its patch, and a pull request's review."""
+"""What several views say about one item: its standing, its hints, its patch and its reviews."""
 
 from pathlib import PurePosixPath
 
 import streamlit as st
 
-from collector.board import hint_text
+from collector.board import hint_text, review_of
 from collector.records.board import PullReview, Row
-from collector.records.code import CheckedFile
+from collector.records.code import Verdict
+from collector.text import shorten
 from dashboard import downloads
-from dashboard.markup import CRASHES, badge, bullets, small, sourced, standing_badge, text, with_options
+from dashboard.markup import CRASHES, badge, bullets, link, small, sourced, standing_badge, text, with_options
 from dashboard.scene import Scene
 
 _HINTS_SHOWN = 3
@@ -27,17 +28,27 @@ def heading(scene: Scene, row: Row) -> None:
 
 
 def hints(scene: Scene, row: Row) -> None:
-    for hint in row.cautions[-_HINTS_SHOWN:]:
-        said = sourced(f"{hint_text(scene.tracker, hint)} “{hint.text[:300]}”", hint.url)
-        st.warning(f"**A hint, not a fact:** {said}", icon=":material/chat:")
+    said = [
+        sourced(f"{hint_text(scene.tracker, hint)} “{shorten(hint.text, 300)}”", hint.url)
+        for hint in row.cautions[-_HINTS_SHOWN:]
+    ]
+    if said:
+        st.warning(bullets(said), title="Not sure, so read the source first", icon=":material/chat:")
 
 
-def patch(file: CheckedFile) -> None:
+def patch(scene: Scene, row: Row) -> None:
     """Or the reason why there is none. Nothing, where the check has not tried."""
+    file = row.file
+    if file is None:
+        return
+    if scene.tracker.snapshot and row.verdict is Verdict.OLD and not file.no_patch:
+        st.markdown("The snapshot holds no patches. Refresh to get this one, or run `partof fix`.")
     if file.no_patch:
         st.markdown(f"**No patch was written.** {with_options(file.no_patch)}")
     if not file.patch:
         return
+    if file.path != row.item.path or row.item.symbol:
+        st.markdown(f"This patch is for the whole of {text(file.path)}, and for no other file.")
     downloads.diff_block(file.patch, "patch")
     with st.container(horizontal=True, vertical_alignment="center"):
         name = f"{PurePosixPath(file.path).name}.patch"
@@ -52,8 +63,17 @@ def patch(file: CheckedFile) -> None:
         st.markdown(small("Apply it with `git apply`, at the top of your clone."), width="content")
 
 
-def review(found: PullReview) -> str:
-    """Whether it can be merged, and each finding with its source."""
+def reviews(scene: Scene, row: Row) -> None:
+    """For each open pull request: whether it can be merged, and each finding with its source."""
     blocks = badge("Blocks", "red", "block")
-    points = [f"{blocks * point.blocks} {sourced(point.text, point.url)}" for point in found.points]
-    return f"**{text(found.answer)}**\n{bullets(points)}"
+    for pull in row.pulls:
+        if (review := review_of(scene.board, pull.ref)) and review.stage:
+            with st.card(review.stage.label, border=True, height="content"):
+                title, author = text(review.pull.title, 200), text(review.pull.author)
+                points = [f"{blocks * one.blocks} {sourced(one.text, one.url)}" for one in review.points]
+                st.markdown(f"{link(pull.name, pull.url)} “{title}” by {author}")
+                st.markdown(f"{answer(review)}\n{bullets(points)}")
+
+
+def answer(review: PullReview) -> str:
+    return f"**Can it be merged?** {text(review.answer)}"

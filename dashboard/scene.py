@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from collector.board import Offer, Standing, Summary, offers, standing, summary
+from collector.board.why import rows_named
 from collector.checks import kind_of
 from collector.chores.checklist import Corrected, correct, corrections_due
 from collector.records.board import Board, Row
@@ -93,18 +94,8 @@ class Scene:
         return file, folder
 
     def rows_named(self, name: str) -> list[Row]:
-        """The one with that name in the URL, or else all whose name or path ends so."""
-        if name in self.by_name:
-            return [self.by_name[name]]
-        return [
-            row
-            for row in self.rows
-            if any(
-                f"/{whole}".endswith(f"/{name}")
-                for whole in (row.name, row.item.path, row.item.label)
-                if whole
-            )
-        ]
+        """The one with that name in the URL, or else all that it could mean."""
+        return [self.by_name[name]] if name in self.by_name else rows_named(self.rows, name)
 
     @cached_property
     def _issue_titles(self) -> dict[Ref | None, str]:

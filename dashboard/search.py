@@ -12,7 +12,7 @@ _NUMBERED = re.compile(r"(?<!\S)(?:pr|pull request|pull|issue)[ #-]*(\d+)(?!\S)"
 _COMMENT = re.compile(r"/issues/\d+\S*#(issuecomment-\d+)")
 _THREAD = re.compile(r"/([^/]+/[^/]+)/(?:pull|issues)/(\d+)")
 _FILE = re.compile(r"/(?:blob|tree|blame)/[^/]+/([^?#]+)")
-_WHOLE = re.compile(r".*(?:#|issuecomment-)\d+")
+_WHOLE = re.compile(r".*(?:#|issuecomment-)\d+|@[\w-]+")
 
 
 def words(name: str, row: Row) -> str:
@@ -30,7 +30,10 @@ def _facts(row: Row) -> Iterator[str]:
 
 
 def terms(query: str) -> list[str]:
-    """A row matches if its `words` hold each of these. A number ends in a space, so #14 is not #145."""
+    """A row matches if its `words` hold each of these.
+
+    A number or login ends in a space, so that #14 is not #145, and @ann is not @anna.
+    """
     typed = _NUMBERED.sub(r"#\1", query.casefold()).split()[:_MAX_TERMS]
     found = [_term(word) for word in typed]
     return [f"{term} " if _WHOLE.fullmatch(term) else term for term in found]

@@ -2,14 +2,14 @@
 
 import re
 from contextlib import nullcontext
-from datetime import UTC, datetime
+from datetime import datetime
 
 import streamlit as st
 
 from collector.errors import PartofError
-from collector.text import ago, day, shorten
+from collector.text import shorten
 from dashboard import notices, routes
-from dashboard.markup import link, minute, small, text
+from dashboard.markup import age, link, minute, small, text
 from dashboard.scene import Scene
 from dashboard.source import Source
 from dashboard.views import find, item, overview, trackers, triage
@@ -44,7 +44,8 @@ def main() -> None:
         problem = str(error)
 
     with st.container(horizontal=True, vertical_alignment="center", key="views"):
-        routes.navigation(view, scene)
+        if name or (problem and view is not routes.HOME):
+            routes.navigation(view, scene)
         routes.follow_links(name)
         if name and source.refresher and not problem:
             busy = source.refresher.tracker is not None
@@ -92,14 +93,9 @@ def _watch(source: Source, drawn: object, scene: Scene | None) -> None:
 
 def _facts(scene: Scene, as_of: datetime | None) -> list[str]:
     tracker = scene.tracker
-    issue, read_at = tracker.thread.issue, tracker.refreshed_at
-    facts = [link(f"{issue.repo}#{issue.number}", issue.url)]
-    if tracker.snapshot:
-        facts.append(f"Snapshot of {day(read_at)}")
-    elif as_of:
-        facts.append(f"Refreshed {minute(read_at)}")
-    else:
-        facts.append(f"Refreshed {ago(read_at, datetime.now(UTC))} ({minute(read_at)})")
+    issue = tracker.thread.issue
+    exactly = "" if tracker.snapshot else f" ({minute(tracker.refreshed_at)})"
+    facts = [link(f"{issue.repo}#{issue.number}", issue.url), age(tracker) + exactly]
     if scene.board.has_check and tracker.code:
         commit = tracker.code.commit
         facts.append(f"Code at {link(commit[:8], f'{tracker.repo_url}/tree/{commit}')}")

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from collector.board import review_of
+from collector.board.rows import pull_name
 from collector.records.board import Row, Status
 from collector.records.code import Verdict
 from collector.text import count
@@ -89,9 +90,11 @@ def show_rows(scene: Scene, rows: Sequence[Row], cells: Callable[[Row], Cells]) 
 
 def name_cells(view: routes.View, scene: Scene, row: Row, **parameters: str | None) -> Cells:
     name, folder = scene.name_and_folder(row)
+    grouped = scene.grouping == "group" and len(scene.folders) > 1
     return {
         scene.noun.capitalize(): f"**{routes.row_link(view, scene, row, name, **parameters)}**",
         "Folder": small(text(folder, 200)),
+        "Group": small(text(row.item.group, 60)) if grouped and not folder else "",
     }
 
 
@@ -126,14 +129,18 @@ def _box(row: Row) -> str:
 def _people(row: Row) -> str:
     if row.claims:
         return ", ".join(link(held.claim.login, held.claim.url, 60) for held in row.claims[:3])
-    return f"{link(row.cautions[-1].login, row.cautions[-1].url, 60)} (maybe)" if row.cautions else ""
+    hint = next((one for one in reversed(row.cautions) if one.kind == "claim"), None)
+    return f"maybe {link(hint.login, hint.url, 60)}" if hint else ""
 
 
 def _pull(scene: Scene, row: Row) -> str:
     pull = min(row.pulls, key=lambda one: (_PULL_ORDER.index(one.state), -one.ref.number), default=None)
     if pull is None:
-        return ""
+        hint = next((one for one in reversed(row.cautions) if one.pull), None)
+        return f"maybe {link(pull_name(scene.tracker, hint.pull), hint.url)}" if hint and hint.pull else ""
     more = f" (+{len(row.pulls) - 1})" if len(row.pulls) > 1 else ""
     review = review_of(scene.board, pull.ref)
-    state = review.stage.label.lower() if review and review.stage else pull.state
+    state: str = pull.state
+    if review and review.stage:
+        state = "would close the tracker" if pull.closes_tracker else review.stage.label.lower()
     return f"{link(pull.name, pull.url)} {state}{more}"

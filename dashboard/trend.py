@@ -4,14 +4,15 @@ from datetime import UTC, date, datetime, time
 
 import streamlit as st
 
-from collector.board import Move, changes_since, moves, pace
+from collector.board import Event, Move, changes_since, match_changes, moves, pace
 from collector.board.events import WEEK
 from collector.records.code import Code
 from collector.text import count, day
-from dashboard import charts, routes, tables
+from dashboard import charts, choosing, routes, tables
 from dashboard.markup import bullets, link, small, text
 from dashboard.scene import Scene
 
+_IN_VIEW = 6
 _SHOWN = 200
 _FIRST_DAY = date(2008, 1, 1)
 
@@ -20,8 +21,8 @@ def burn_down(scene: Scene, code: Code) -> None:
     with st.card("Burn-down", border=True, height="content", key="burn-down"):
         if code.history_pending:
             st.info(
-                "The history is still to be checked. It appears here when the running refresh ends. "
-                "If none is running, refresh again.",
+                "The history is still being checked, and appears here when that ends. "
+                "If the refresh was stopped, start it again.",
                 icon=":material/hourglass_top:",
             )
             return
@@ -37,9 +38,11 @@ def burn_down(scene: Scene, code: Code) -> None:
         st.altair_chart(charts.burn_down(code, found, scene.board.as_of), alt=sentence)
         if code.counts_matches:
             st.altair_chart(charts.matches(code, scene.board.as_of), alt=sentence)
-        if found:
-            with st.expander(f"What moved it ({len(found):,})"):
-                _listed([_move(scene, move) for move in reversed(found[-_SHOWN:])], len(found))
+        moved = [(move.change.date, _move(scene, move)) for move in found]
+        moved += [(one.at, _event(scene, one)) for one in match_changes(scene.board)]
+        if moved:
+            with st.expander(f"What moved it ({len(moved):,})"):
+                _listed([line for _, line in sorted(moved, reverse=True)[:_SHOWN]], len(moved))
         if speed and speed.months:
             with st.expander("Month by month"):
                 months = reversed(speed.months)
@@ -64,10 +67,15 @@ def _move(scene: Scene, move: Move) -> str:
     return f"{day(move.change.date)} {name}: {move.way}, in {link(move.source, move.url)}"
 
 
+def _event(scene: Scene, event: Event) -> str:
+    return f"{link(day(event.at), event.url)} {text(scene.abridged(event.text), 300)}"
+
+
 @st.fragment
 def changes(scene: Scene) -> None:
     today = scene.board.as_of.astimezone(UTC).date()
     with st.card("What changed", border=True, height="content", key="changes"):
+        asked = st.query_params.get("since")
         since = st.date_input(
             "Since",
             today - WEEK,
@@ -77,16 +85,20 @@ def changes(scene: Scene) -> None:
             format="YYYY-MM-DD",
             width=160,
         )
+        if asked and asked != str(since):
+            choosing.report_left_out("since", asked)
         events = changes_since(scene.board, datetime.combine(since, time(), UTC))
-        st.markdown(f"{count(len(events), 'change')} from {since} to {today}.")
-        lines = [
-            f"{link(day(one.at), one.url)} {text(scene.abridged(one.text), 300)}" for one in events[:_SHOWN]
-        ]
+        known_until = day(min(scene.board.as_of, scene.tracker.refreshed_at))
+        amount = count(len(events), "change") if events else "No change"
+        st.markdown(f"{amount} since {since}, in the data of {known_until}.")
+        lines = [_event(scene, one) for one in events[:_SHOWN]]
         if lines:
-            _listed(lines, len(events))
+            _listed(lines[:_IN_VIEW])
+        if earlier := lines[_IN_VIEW:]:
+            with st.expander(f"{len(events) - _IN_VIEW:,} earlier"):
+                _listed(earlier, len(events) - _IN_VIEW)
 
 
-def _listed(lines: list[str], total: int) -> None:
-    earlier = [f"and {total - len(lines):,} earlier"] * (total > len(lines))
-    with st.container(height=320 if total > 8 else "content", border=False):
-        st.markdown(bullets([small(line) for line in (*lines, *earlier)]))
+def _listed(lines: list[str], total: int = 0) -> None:
+    rest = [f"and {total - len(lines):,} before those"] * (total > len(lines))
+    st.markdown(bullets([small(line) for line in (*lines, *rest)]))

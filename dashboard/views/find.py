@@ -18,7 +18,7 @@ _COPIES = {"claim": "comment", "ask": "comment", "fix": "fix command", "check": 
 def show(scene: Scene) -> None:
     with st.container():  # Containers keep the controls in one place, whatever is drawn above them.
         if row := choosing.named_row(routes.FIND, scene):
-            parts.heading(scene, row)
+            _heading(scene, row)
         else:
             st.header(f"Find {scene.a_noun}", anchor=False)
     login = _login()
@@ -32,13 +32,23 @@ def show(scene: Scene) -> None:
     _offers(scene, login)
 
 
+def _heading(scene: Scene, row: Row) -> None:
+    login = st.query_params.get("login")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        parts.heading(scene, row)
+        details = routes.row_address(routes.ITEM, scene, row, login=login)
+        st.link_button("Details", details, icon=":material/description:")
+        others = routes.address(routes.FIND, scene.ref, login=login)
+        st.link_button("Choose another", others, icon=":material/list:")
+
+
 def _login() -> str:
     typed = st.text_input(
         "Your GitHub login",
         key="login",
         bind="query-params",
         max_chars=100,
-        placeholder="To start from where you are",
+        placeholder="Optional: shows your work and deadlines",
         width=320,
     )
     return typed.strip().removeprefix("@").lower()
@@ -120,12 +130,8 @@ def _take(scene: Scene, row: Row, login: str) -> None:
         with st.container(border=True, key=f"step-{number}"):
             _step(scene, row, number, step)
             if step.kind == "open":
-                _pull_request(steps)
-    with st.container(horizontal=True):
-        st.link_button("Details", routes.row_address(routes.ITEM, scene, row), icon=":material/description:")
-        st.link_button(
-            "All on offer", routes.address(routes.FIND, scene.ref, login=login), icon=":material/list:"
-        )
+                _pull_request(steps, by_command=bool(step.copy))
+    parts.reviews(scene, row)
 
 
 def _step(scene: Scene, row: Row, number: int, step: Step) -> None:
@@ -146,12 +152,12 @@ def _step(scene: Scene, row: Row, number: int, step: Step) -> None:
         with downloads.to_copy(_COPIES.get(step.kind, "command"), step.copy):
             if is_comment and (address := web_address(step.url)):
                 st.link_button("Post it on GitHub", address, icon=":material/open_in_new:")
-    if step.kind == "fix" and row.file:
-        parts.patch(row.file)
+    if step.kind == "fix":
+        parts.patch(scene, row)
 
 
-def _pull_request(steps: Guide) -> None:
-    st.markdown("A title and a description to fill in by hand:")
+def _pull_request(steps: Guide, *, by_command: bool) -> None:
+    st.markdown(f"{'Or start' if by_command else 'Start'} from this title and description:")
     downloads.to_copy("title", steps.pull_title)
     downloads.to_copy("description", steps.pull_body)
     if steps.auto_close_warning:

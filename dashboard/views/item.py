@@ -5,17 +5,31 @@ from itertools import groupby
 
 import streamlit as st
 
-from collector.board import match_lines, review_of, story
+from collector.board import match_lines, story
+from collector.board.why import Reason, reasons
 from collector.checks import kind_of
 from collector.records.board import Row, Status
-from collector.records.code import CheckedFile
+from collector.records.code import CheckedFile, Verdict
 from collector.text import count, day, plain
 from dashboard import choosing, parts, plot, routes, tables
-from dashboard.markup import bullets, deadline, link, sourced, text, verdict_badge, web_address, with_options
+from dashboard.markup import (
+    badge,
+    bullets,
+    deadline,
+    link,
+    small,
+    sourced,
+    standing_badge,
+    text,
+    verdict_badge,
+    web_address,
+    with_options,
+)
 from dashboard.scene import Scene
 
 _LINES_SHOWN = 40
 _EVENTS_SHOWN = 100
+_WITNESSES = {"checklist": "Checklist", "code": "Code", "comment": "Comment", "pull": "Pull request"}
 _PROBLEMS = {
     "misspelt": "Its line on the checklist is misspelt.",
     "moved": "It has moved since it was listed.",
@@ -31,32 +45,38 @@ def show(scene: Scene) -> None:
         return
     with top.container(horizontal=True, vertical_alignment="bottom"):
         parts.heading(scene, row)
-        if row.item.key in scene.offers:
+        login = st.query_params.get("login")
+        if (offered := row.item.key in scene.offers) or (login and row.is_left):
+            steps = routes.row_address(routes.FIND, scene, row, login=login)
             st.link_button(
-                "How to take it", routes.row_address(routes.FIND, scene, row), icon=":material/arrow_forward:"
+                "How to take it" if offered else "Your steps", steps, icon=":material/arrow_forward:"
             )
     with top:
         parts.hints(scene, row)
     check, file = scene.tracker.definition.check, row.file
-    left, right = st.columns(2)
-    with left:
-        if file:
+    if file:
+        plots = check is not None and kind_of(check).plots
+        columns = st.columns(2 if plots else 1)
+        with columns[0]:
             _finding(row, file)
-        _pulls(scene, row)
-    with right:
-        if file and check and kind_of(check).plots:
-            plot.show(file)
+        if plots:
+            with columns[1]:
+                plot.show(file)
+    parts.reviews(scene, row)
     if file and file.excerpt:
         with st.card("Deciding lines", border=True, height="content"):
             st.code(_numbered(file.excerpt[:_LINES_SHOWN]), language=None)
-    if file and (file.patch or file.no_patch):
+    if file and (file.patch or file.no_patch or (scene.tracker.snapshot and row.verdict is Verdict.OLD)):
         with st.card("The patch", border=True, height="content"):
-            parts.patch(file)
+            parts.patch(scene, row)
     left, right = st.columns(2)
-    with left:
-        _story(scene, row)
-    with right, st.card("Why it has this status", border=True, height="content"):
+    with left, st.card("Why it has this status", border=True, height="content"):
         st.markdown(bullets(list(_present(scene, row))))
+        found = reasons(scene.board, row)[-_EVENTS_SHOWN:]
+        with st.expander(f"The evidence ({len(found):,})", expanded=file is None):
+            st.markdown(bullets([_evidence(one) for one in found]))
+    with right:
+        _story(scene, row)
 
 
 def _choose(scene: Scene) -> None:
@@ -79,17 +99,17 @@ def _story(scene: Scene, row: Row) -> None:
             st.markdown("No claim, pull request or change of verdict is on record.")
 
 
-def _pulls(scene: Scene, row: Row) -> None:
-    for pull in row.pulls:
-        if pull.state == "open" and (review := review_of(scene.board, pull.ref)) and review.stage:
-            with st.card(review.stage.label, border=True, height="content"):
-                title, author = text(review.pull.title, 200), text(review.pull.author)
-                st.markdown(f"{link(pull.name, pull.url)} “{title}” by {author}")
-                st.markdown(parts.review(review))
+def _evidence(reason: Reason) -> str:
+    grade = badge("Sure", "gray", "check") if reason.sure else badge("Not sure", "yellow", "help")
+    words = f"  \n  “{text(reason.words, 300)}”" if reason.words else ""
+    source = [link(_WITNESSES[reason.witness], reason.url), text(reason.login or "")]
+    source += [day(reason.at) if reason.at else "", f"rule {text(reason.rule)}"]
+    return f"{grade} {with_options(reason.meaning)}{words}  \n  {small(' · '.join(filter(None, source)))}"
 
 
 def _present(scene: Scene, row: Row) -> Iterator[str]:
     item, now = row.item, scene.board.as_of
+    yield f"{standing_badge(standing := scene.standing(row))} {standing.meaning}"
     if item.listed:
         box = "struck out" if item.struck else "ticked" if item.checked else "not ticked"
         group = f" under {text(item.group, 200)}" if item.group else ""

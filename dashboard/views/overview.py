@@ -77,11 +77,17 @@ def _checklist_sentence(scene: Scene) -> str:
     elif totals.old_unlisted:
         said.append(f", and omits **{totals.old_unlisted:,}** of the old ones")
     said.append(".")
-    if totals.crashing:
-        said.append(f" **{totals.crashing:,}** {'crashes' if totals.crashing == 1 else 'crash'} today.")
+    if crashing := totals.crashing:
+        said.append(
+            f" {_tab_link(scene, 'Crashes', crashing)} {'crash' if crashing > 1 else 'crashes'} today."
+        )
     if unknown := totals.verdicts[Verdict.UNKNOWN]:
-        said.append(f" The check could not judge {unknown:,}.")
+        said.append(f" The check could not judge {_tab_link(scene, 'Unknown', unknown)}.")
     return "".join(said)
+
+
+def _tab_link(scene: Scene, tab: str, number: int) -> str:
+    return f"[{count(number, scene.noun)}]({routes.address(routes.OVERVIEW, scene.ref, show=tab)})"
 
 
 @st.fragment
@@ -171,7 +177,7 @@ def _legend(scene: Scene) -> str:
 def _folders(scene: Scene) -> None:
     unfinished = [folder for folder in scene.folders if folder.left]
     finished = [folder.name for folder in scene.folders if not folder.left]
-    if not unfinished:
+    if not unfinished or len(scene.folders) == 1:
         return
     with st.card(f"Progress by {scene.grouping}, and what is left", border=True):
         for folder in unfinished[:_FOLDERS_SHOWN]:

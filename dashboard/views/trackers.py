@@ -1,14 +1,12 @@
 """All trackers: which of them needs me, and how do I follow another?"""
 
-from datetime import UTC, datetime
-
 import streamlit as st
 
 from collector.definition.addresses import parse_address
 from collector.errors import InputError, PartofError
-from collector.text import ago, count, day
+from collector.text import count
 from dashboard import routes, tables
-from dashboard.markup import badge, small, text
+from dashboard.markup import age, badge, small, text
 from dashboard.source import Source
 
 _COLUMNS = ("Tracker", "Progress", "Urgent", "Data")
@@ -24,6 +22,11 @@ def show(source: Source, missing: str) -> None:
     tables.table([_cells(source, name) for name in source.trackers()], "trackers")
     if source.refresher:
         _follow(source, missing, busy=source.refresher.tracker is not None)
+        st.markdown(
+            small(
+                "In a terminal, `partof refresh --all` refreshes them all, and `partof forget` removes one."
+            )
+        )
 
 
 def _cells(source: Source, name: str) -> tables.Cells:
@@ -35,17 +38,16 @@ def _cells(source: Source, name: str) -> tables.Cells:
     if scene is None:
         return dict(zip(_COLUMNS, (f"**[{text(name)}]({home})**", "", "", absence), strict=True))
     tracker, totals = scene.tracker, scene.summary
-    issue, read_at = tracker.thread.issue, tracker.refreshed_at
+    issue = tracker.thread.issue
     title = f"**[{text(issue.title or name, 120)}]({home})** {small(text(name))}"
     if not tracker.takes_claims:
         title += " " + badge("Closed" if issue.state == "closed" else "Locked", "red", "lock")
-    progress = f"**{totals.left:,}** of {count(totals.total, scene.noun)} left"
+    progress = (
+        f"**{totals.left:,}** of {count(totals.total, scene.noun)} left" if totals.total else "No checklist"
+    )
     urgent = f"**[{count(totals.urgent, 'urgent action')}]({routes.address(routes.TRIAGE, name)})**"
-    now = source.settings.as_of or datetime.now(UTC)
-    age = small(f"Snapshot of {day(read_at)}" if tracker.snapshot else f"Refreshed {ago(read_at, now)}")
-    if source.failure(name, scene):
-        age += " " + badge("Refresh failed", "orange", "cloud_off")
-    cells = (title, progress, urgent if totals.urgent else "Nothing urgent", age)
+    failed = f" {badge('Refresh failed', 'orange', 'cloud_off')}" * bool(source.failure(name, scene))
+    cells = (title, progress, urgent if totals.urgent else "Nothing urgent", small(age(tracker)) + failed)
     return dict(zip(_COLUMNS, cells, strict=True))
 
 
@@ -76,3 +78,5 @@ def _follow(source: Source, suggested: str, *, busy: bool) -> None:
         st.rerun()
     elif failure := source.failure(name, None):
         st.error(f"**{text(name)} could not be read.** {text(failure.message)}", icon=":material/cloud_off:")
+    elif busy:
+        st.info(f"Reading {text(name)}. It joins the list when that is done.", icon="spinner")

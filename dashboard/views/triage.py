@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from collector.board import Group, action_groups, pace
+from collector.board import HOW_TO_PLACE, Group, action_groups, pace, placing
 from collector.chores import body_diff, text_name
 from collector.records.board import Action, ActionKind
-from collector.text import count, day, timestamp
-from dashboard import downloads, routes
+from collector.text import code_span, count, day, timestamp
+from dashboard import downloads, parts, routes
 from dashboard.markup import badge, bullets, dated, deadline, link, sourced, text
 from dashboard.scene import Scene
 
@@ -35,7 +35,7 @@ def show(scene: Scene) -> None:
             with st.container(border=True, key=f"group-{group.key}"):
                 _group(scene, group)
     with right:
-        if scene.tracker.reading.unplaced:
+        if scene.board.unplaced:
             with st.container(border=True, key="unplaced"):
                 _unplaced(scene)
         with st.container(border=True, key="corrected"):
@@ -44,7 +44,7 @@ def show(scene: Scene) -> None:
 
 def _csv(actions: Sequence[Action]) -> str:
     return downloads.csv_of(
-        ("kind", "evidence", "advice", "url", "path", "pull", "due"),
+        ("kind", "evidence", "advice", "url", "path", "pull", "due", "lines"),
         (
             (
                 one.kind,
@@ -54,6 +54,7 @@ def _csv(actions: Sequence[Action]) -> str:
                 one.item and one.item.path,
                 one.pull,
                 one.due and timestamp(one.due),
+                one.lines,
             )
             for one in actions
         ),
@@ -70,6 +71,7 @@ def _group(scene: Scene, group: Group) -> None:
         _folded("Which ones", names, len(actions))
     elif group.kind is ActionKind.CONFIRM:
         _hints(scene, actions)
+        return
     else:
         lines = [_line(scene, action, advice=not group.advice) for action in actions[:_AT_MOST]]
         st.markdown(bullets(lines[:_IN_VIEW]))
@@ -78,7 +80,7 @@ def _group(scene: Scene, group: Group) -> None:
     if group.command and scene.tracker.snapshot:
         st.markdown("**To do:** Check the live checklist first. The snapshot's is partial.")
     elif group.summary:
-        st.markdown(f"**To do:** Copy the corrected checklist, or run `{group.command}`.")
+        st.markdown(f"**To do:** Copy the corrected checklist, or run {code_span(group.command or '')}.")
     elif group.advice:
         st.markdown(f"**To do:** {text(group.advice)}")
 
@@ -92,7 +94,7 @@ def _line(scene: Scene, action: Action, *, advice: bool) -> str:
     if action.stage and (
         review := next((one for one in scene.board.reviews if one.pull.url == action.url), None)
     ):
-        line += f"  \n  **Can it be merged?** {text(review.answer)}"
+        line += f"  \n  {parts.answer(review)}"
     return line + f"  \n  **To do:** {text(action.advice)}" * advice
 
 
@@ -108,8 +110,9 @@ def _hints(scene: Scene, actions: Sequence[Action]) -> None:
         places += [st.expander(f"{len(actions) - _IN_VIEW:,} more")] * _MORE_HINTS
     for number, (place, action) in enumerate(zip(places, actions, strict=False)):
         with place:
-            st.markdown(_line(scene, action, advice=False))
-            downloads.to_copy("lines", action.lines, str(number))
+            st.markdown(_line(scene, action, advice=True))
+            if action.lines:
+                downloads.to_copy("lines", action.lines, str(number))
     if len(actions) > len(places):
         st.markdown(f"The CSV has all {len(actions):,}.")
 
@@ -122,10 +125,10 @@ def _folded(label: str, lines: list[str], total: int) -> None:
 
 
 def _unplaced(scene: Scene) -> None:
-    claims = scene.tracker.reading.unplaced
+    claims = sorted(scene.board.unplaced, key=lambda one: one.at, reverse=True)
     st.subheader(f"Claims that could not be placed ({len(claims):,})", anchor=False)
     lines = []
-    for claim in sorted(claims, key=lambda one: one.at, reverse=True)[:_AT_MOST]:
+    for claim in claims[:_AT_MOST]:
         names = ", ".join(scene.names.get(key, key) for key in claim.candidates)
         lines.append(
             f"**{text(claim.login)}**, {link(dated(claim.at, scene.board.as_of), claim.url)}: "
@@ -135,7 +138,8 @@ def _unplaced(scene: Scene) -> None:
     st.markdown(bullets(lines[:_IN_VIEW]))
     if len(claims) > _IN_VIEW:
         _folded(f"{len(claims) - _IN_VIEW:,} more", lines[_IN_VIEW:], len(claims))
-    st.markdown("**To do:** Ask which one they mean, or say so with `[[place]]` in the tracker's definition.")
+    st.markdown(f"**To do:** {HOW_TO_PLACE}")
+    downloads.to_copy("lines", placing(claims[0]), "unplaced")
     downloads.csv_button(
         "unplaced",
         lambda: downloads.csv_of(
