@@ -1,5 +1,6 @@
 """The views and their addresses. The address alone says what is shown, so every way to move is a link."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -30,7 +31,11 @@ VIEWS = (OVERVIEW, FIND, TRIAGE, ITEM, HOME)
 
 def address(view: View, tracker: str | None, **parameters: str | list[str] | None) -> str:
     """Relative, so that it holds under a host's prefix too. Empty parameters are left out."""
-    given = {name: value for name, value in {"tracker": tracker, **parameters}.items() if value}
+    return _address(view, {"tracker": tracker, **parameters})
+
+
+def _address(view: View, parameters: Mapping[str, str | list[str] | None]) -> str:
+    given = {name: value for name, value in parameters.items() if value}
     return f"./{view.path}?{urlencode(given, doseq=True, safe='/', errors='replace')}".rstrip("?")
 
 
@@ -67,8 +72,10 @@ def navigation(current: View, scene: Scene | None) -> None:
         )
 
 
-def follow_links(tracker: str | None) -> None:
+def follow_links(view: View, tracker: str | None) -> None:
     """Mounts the script that follows links. `tracker` is added to an address that lacks one."""
     script = (ASSETS / "links.js").read_text(encoding="utf-8")
     mount = st.components.v2.component("links", js=script, isolate_styles=False)
-    mount(key="links", data=None if st.query_params.get("tracker") else tracker)
+    asked = {name: st.query_params.get_all(name) for name in st.query_params}
+    lacking = tracker and not st.query_params.get("tracker")
+    mount(key="links", data=_address(view, {**asked, "tracker": tracker}) if lacking else None)

@@ -46,7 +46,7 @@ def main() -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="views"):
         if name or (problem and view is not routes.HOME):
             routes.navigation(view, scene)
-        routes.follow_links(name)
+        routes.follow_links(view, name)
         if name and source.refresher and not problem:
             busy = source.refresher.tracker is not None
             icon = "spinner" if busy else ":material/refresh:"

@@ -6,11 +6,12 @@ function show(address, record) {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-export default function ({ data: tracker, parentElement: viewStart }) {
-  const here = new URL(location);
-  if (tracker && !here.searchParams.get("tracker")) {
-    here.searchParams.set("tracker", tracker);
-    show(here, history.replaceState);
+export default function ({ data: withTracker, parentElement: viewStart }) {
+  // In an address typed by hand, a browser takes the tracker's "#123" for an anchor.
+  const escaped = location.href.replace(/([?&]tracker=[^&#]+)#(?=\d)/, "$1%23");
+  if (escaped !== location.href) show(escaped, history.replaceState);
+  else if (withTracker && !new URLSearchParams(location.search).get("tracker")) {
+    show(withTracker, history.replaceState);
   }
 
   function follow(event) {
