@@ -32,7 +32,7 @@ def confirm_actions(tracker: Tracker, rows: Sequence[Row]) -> Iterator[Action]:
 
 
 def _doubt(tracker: Tracker, hint: Caution, rows: Sequence[Row]) -> str:
-    what = listing([shorten(row.name, 80) for row in rows])
+    what = listing([row.short_name for row in rows])
     who = f"{pull_name(tracker, hint.pull)} by {hint.login}" if hint.pull else hint.login
     meaning = {
         "claim": "may have taken {}",
@@ -40,7 +40,7 @@ def _doubt(tracker: Tracker, hint: Caution, rows: Sequence[Row]) -> str:
         "pull": "may be for {}",
         "done": "may have finished {}" if hint.pull else "suggests that nothing is left of {}",
     }[hint.kind]
-    return f"{who} {meaning.format(what)} ({day(hint.at)}): “{shorten(hint.text, 140)}”."
+    return f"{who} {meaning.format(what)} ({day(hint.at)}): “{shorten(hint.text, 140)}”"
 
 
 def _remedy(tracker: Tracker, hint: Caution, rows: Sequence[Row]) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct, structs
 
-from collector.reading.checklist.notes import Link, links_in, owners_in
+from collector.reading.checklist.notes import NAME_WORDS, Link, links_in, owners_in
 from collector.reading.text.markup import Span, text_of
 from collector.reading.text.phrases import section
 from collector.reading.text.words import (
@@ -34,8 +34,6 @@ _DETAIL = re.compile(r"\s*\(([\w ]{1,40})\)")
 _FILE_PREFIX = re.compile(r".{1,200}?\.[A-Za-z]\w{0,9}(?![\w./])")
 _ADDRESS = re.compile(r"https?://\S*[\w/]")
 _TRAILING = " \t:：,;-–—(/|="
-_NAME_WORDS = 3
-"""More words than this are a sentence."""
 _CODE = "\ue000"
 
 
@@ -76,6 +74,8 @@ def read_line(spans: list[Span], tracker: Ref) -> Line:
     words = words_of(spans, tracker.repo)
     line.owners, line.former_owners = owners_in(words)
     line.links = links_in(words, tracker)
+    if line.links and section("lines").role_of(line.label.lower()) == "joins":
+        line.label, line.names = "", ()  # "PR #12: Parse dates"
     return line if line.label or line.links else _unnamed(line, spans)
 
 
@@ -127,7 +127,7 @@ def read_name(spans: list[Span]) -> Line:
     leading = _leading(spans)
     described = [word.text for word in words_of(spans, "") if word.kind == "word" and not word.struck]
     wording = sum(len(span.text.split()) for span in head[bool(leading) :] if not span.code)
-    sentence = wording > _NAME_WORDS - bool(leading) or (wording > 1 and len(described) > 4 * _NAME_WORDS)
+    sentence = wording > NAME_WORDS - bool(leading) or (wording > 1 and len(described) > 4 * NAME_WORDS)
     leading = leading or ([] if sentence else marked)
     names = [label, *leading, *(name for name in alternatives if " " not in name), *_aliases(spans, head)]
     names += [found[1] for found in map(_SIGNATURE.fullmatch, leading or [label]) if found]
@@ -138,7 +138,7 @@ def read_name(spans: list[Span]) -> Line:
         label=label,
         names=tuple(dict.fromkeys(name for name in names if squash(name))),
         inner=tuple(span.text for span in head if span.code and span.text not in names),
-        sentence=sentence or len(label.split()) > 2 * _NAME_WORDS,
+        sentence=sentence or len(label.split()) > 2 * NAME_WORDS,
         loose_path=found[0] if (found := _FILE_PREFIX.match(text_of(spans))) else "",
         repo=repo_of(head[0].href) if head else "",
         slash=bool(label) and " " not in label and text_of(head).startswith(label + "/"),
@@ -157,7 +157,7 @@ def _leading(spans: list[Span]) -> list[str]:
     names: list[str] = []
     for span in spans:
         if span.code or span.stress == "strong" or (span.href and not names):
-            if span.text.count(" ") > _NAME_WORDS - 1:
+            if span.text.count(" ") > NAME_WORDS - 1:
                 break
             names.append(span.text.strip())
         elif not _JOINERS.fullmatch(span.text):
@@ -194,7 +194,8 @@ def _head(spans: list[Span]) -> list[Span]:
     end = found.start() if found else len(flat)
     at = 0
     for span in spans:
-        if at and span.href and not file_of(span.href) and re.search(r"/(?:pull|issues)/\d", span.href):
+        to_work = not file_of(span.href) and re.search(r"/(?:pull|issues)/\d", span.href)
+        if at and to_work and len(span.text.split()) < NAME_WORDS:
             end = min(end, at)
         if span.struck != spans[0].struck and span.text.strip():
             end = min(end, at)
@@ -220,7 +221,7 @@ def _before_status(text: str, *, annotated: bool) -> int:
     words = split(text)
     start = len(words)
     for _, first, end in reversed(list(section("lines").find(words))):
-        if first and all(word.kind == "mark" for word in words[end:start]):
+        if first and all(word.kind == "mark" and _CODE not in word.text for word in words[end:start]):
             start = first
     if start == len(words) or not (
         annotated or words[start - 1].kind == "mark" or words[start].text.isupper()

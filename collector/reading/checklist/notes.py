@@ -7,7 +7,8 @@ from collector.reading.text.words import Word, is_identifier
 from collector.records.thread import Ref
 
 _ENDS_NOTE = (")", ";", "\n")
-_NAME_WORDS = 3
+NAME_WORDS = 3
+"""More words than this are a sentence."""
 
 
 class Link(Struct, frozen=True):
@@ -56,12 +57,12 @@ def links_in(words: list[Word], tracker: Ref) -> tuple[Link, ...]:
     for index, word in enumerate(words):
         role, end = phrases.get(index, ("", 0))
         if role == "other_work" and _opens_note(words, index):
-            lead, until = role, end + _NAME_WORDS
+            lead, until = role, end + NAME_WORDS
         elif role in ("own_work", "see", "cites") and not (role == "cites" and lead and index <= until):
             lead, until = role, end
         elif role == "within" and lead != "other_work":
             # "Parser, in #12" gives the work; "Undo the hack that we needed in #12" does not.
-            plain = said <= _NAME_WORDS or words[index - 1].kind != "word" or index <= until
+            plain = said <= NAME_WORDS or words[index - 1].kind != "word" or index <= until
             lead, until = lead if index <= until else "own_work" if plain else "see", end
         elif word.ref:
             lead, until = lead if index <= until else "", index + 1

@@ -8,7 +8,7 @@ from collector.reading.claims.tags import UNKNOWN, Piece, Tag, tags
 from collector.reading.names.index import Mention
 
 SPEAKER = tags("me intent ask unable cannot")
-WORK = tags("verb doing claim switch")
+WORK = tags("verb doing looking claim switch")
 FINITE = tags("is was behaves plan can")
 """Verbs that make the name before them their subject."""
 _STATES = tags("taken underway done moot free mine")
@@ -45,7 +45,7 @@ def sentences_of(pieces: Sequence[Piece]) -> Iterator[list[Clause]]:
     sentence: list[Clause] = []
     run: list[Piece] = []
     depth = 0
-    for piece in (*pieces, Piece(Tag.STOP)):
+    for piece in (*_without_glosses(pieces), Piece(Tag.STOP)):
         run += [] if piece.tag in _PUNCTUATION else [piece]
         if not (piece.tag in _PUNCTUATION or piece.text[:1] in _EMOJI):
             continue
@@ -58,6 +58,16 @@ def sentences_of(pieces: Sequence[Piece]) -> Iterator[list[Clause]]:
         if piece.tag in (Tag.STOP, Tag.QUERY) and sentence:
             yield _marked(sentence, asked=piece.tag is Tag.QUERY)
             sentence = []
+
+
+def _without_glosses(pieces: Sequence[Piece]) -> list[Piece]:
+    """Brackets around one name do not end the clause: "the last one (X) is mine"."""
+    kept: list[Piece] = []
+    for piece in pieces:
+        kept.append(piece)
+        if piece.tag is Tag.CLOSE and [one.tag for one in kept[-3:-1]] == [Tag.OPEN, Tag.NAME]:
+            kept[-3:] = [kept[-2]]
+    return kept
 
 
 def _marked(sentence: list[Clause], *, asked: bool) -> list[Clause]:
@@ -94,6 +104,8 @@ def _boundary(clause: list[Piece], seen: set[Tag], tag: Tag) -> int | None:
         return 0
     if tag is Tag.NAME and tail == [Tag.BY, Tag.PERSON, Tag.AND]:
         return 1  # "A to @one and B to @other"
+    if tail[-1] is Tag.QUESTION and tag in (Tag.ME, Tag.ASK):
+        return None  # "How can I …", "that is how I do it"
     if tag in SPEAKER and clause[-1].text.isascii():
         # "After X I'll do Y" has two clauses, but "once I finish X" has one.
         return 0 if headed or (Tag.NAME in seen and len(clause) > 1) or seen & UNKNOWN else None

@@ -22,6 +22,8 @@ class Person(Struct):
     """What they last claimed."""
     asked: Sequence[int] = ()
     """What their last comment asked about, or may have claimed."""
+    asked_surely: bool = True
+    """`asked` does not rest on a hint."""
     offered: Sequence[int] = ()
     """What has been put to them since their last comment."""
     unclear: Mention | None = None
@@ -48,7 +50,8 @@ class Conversation:
 
     def hear(self, author: str, said: frozenset[Tag], events: Sequence[Event]) -> None:
         """Move on past a comment."""
-        self.person(author).asked = self.person(author).offered = ()
+        me = self.person(author)
+        me.asked, me.asked_surely, me.offered = (), True, ()
         self.remember(events)
         self.above, self.tags_above = author, said
         self.on_offer = first_few(e.items for e in events if e.act in (Act.OFFER, Act.RELEASE, Act.WITHDRAW))
@@ -69,7 +72,9 @@ class Conversation:
                         taken.pop(item, None)
             person.claimed.update(taken)
             person.topic = [item for item in taken or person.topic if item in person.claimed][:MOST_MEANT]
-            asked = first_few(e.items for e in own if e.act in (Act.ASK, Act.CLAIM)) or person.asked
-            person.asked = () if taken else asked
+            asking = [e for e in own if e.act in (Act.ASK, Act.CLAIM) and e.items and not taken]
+            if asking or taken:
+                person.asked = first_few(e.items for e in asking)
+                person.asked_surely = all(e.sure for e in asking)
             offered = first_few(e.items for e in own if e.act in (Act.OFFER, Act.GRANT))
             person.offered = offered or person.offered

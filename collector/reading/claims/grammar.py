@@ -1,6 +1,6 @@
 """The parts that names and people play in a clause."""
 
-from collector.reading.claims.clauses import FINITE, Clause
+from collector.reading.claims.clauses import FINITE, WORK, Clause
 from collector.reading.claims.patterns import SILENT
 from collector.reading.claims.rules import Act
 from collector.reading.claims.statements import Statement
@@ -32,7 +32,10 @@ def objects_of(clause: Clause) -> list[Mention]:
             if piece.tag is Tag.IT and gap
             else piece.tag in UNKNOWN or (piece.tag is Tag.TAKEOVER and bool(found))
         )
-        gap = 0 if piece.mention and gap <= 3 else gap
+        # In "I'm trying to use X" the name belongs to the idle verb; in "I'll review and fix X" to both.
+        gap = 4 if piece.tag is Tag.IDLE else gap
+        starts_anew = not found and (piece.tag is Tag.CLAIM or (piece.tag in WORK and before.tag is Tag.AND))
+        gap = 0 if starts_anew or (piece.mention and gap <= 3) else gap
     return found + list(clause.mentions[_LONGEST // 2 :] if len(found) >= _LONGEST // 2 else ())
 
 

@@ -14,7 +14,7 @@ from collector.reading.claims.tags import Tag, tags
 SHORTHAND = {
     "WORD": "word|ing|code",
     "WHO": "person|staff",
-    "WORK": "verb|doing",
+    "WORK": "verb|doing|looking",
     "THING": "name|it|them|every",
     "I": "me|intent|ask",
 }

@@ -196,6 +196,8 @@ def _phrases(run: list[Word], language: Language, fallback: Language) -> list[Pi
         tag = Tag(role) if role else _unlisted_tag(written[start])
         if tag in _ALSO_NOUNS and end == start + 1 and _follows_article(folded, start):
             tag = Tag.WORD  # "The skip link."
+        elif tag is Tag.DOING and pieces and pieces[-1].tag is Tag.UNIT:
+            tag = Tag.ING  # "Examples of porting X."
         pieces.append(Piece(tag, " ".join(written[start:end])))
         start = end
     return pieces

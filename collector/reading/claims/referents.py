@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from collector.reading.claims.conversation import Conversation
 from collector.reading.claims.events import FEW, TAKING, first_few
 from collector.reading.claims.grammar import addressed_and_holders
@@ -14,7 +16,7 @@ from collector.reading.names.index import MOST_MEANT, Mention, sure_items
 HEDGES = tags("if takeover")
 _NOT_ON_OFFER = (*TAKING, Act.YIELD, Act.MOOT, Act.TURN_AWAY, Act.REFUSE)
 _SETTLING = (Act.TURN_AWAY, Act.GIVE, Act.GRANT, Act.REPORT)
-_PRONOUNS = tags("it them every")
+PRONOUNS = tags("it them every")
 _LEAVING_ANOTHER = tags("withdraw intent away others")
 _REACH = 3
 """How many sentences back an "it" can point, and how many unknown words its clause may have."""
@@ -61,7 +63,7 @@ class Referents:
 
     def claimed(self, one: Statement) -> Sequence[Mention]:
         """The "it" of a claim: named before, quoted, put to the speaker, asked about, or just freed."""
-        pointing = not one.tags.isdisjoint(_PRONOUNS) and one.clause.strange_words <= _REACH
+        pointing = not one.tags.isdisjoint(PRONOUNS) and one.clause.strange_words <= _REACH
         plain = pointing or one.tags.isdisjoint(UNKNOWN)
         if not one.tags.isdisjoint((Tag.VAGUE, Tag.CODE)) and len(self._quoted) != 1:
             return ()
@@ -70,7 +72,9 @@ class Referents:
         if self.claim_names:
             return ()
         if self._quoted and (plain or len(self._quoted) == 1):
-            return [Mention(self._quoted, partial=True)]
+            return [
+                Mention(self._quoted, partial=len(self._quoted) > 1 or not (pointing or self._said.is_brief))
+            ]
         if not (self._said.is_brief and plain):
             return ()
         me, to_a_guest = self._me, self.everyone and Tag.PERSON in self._said.tags
@@ -78,7 +82,9 @@ class Referents:
             return [Mention(tuple(me.topic))]
         theirs = self._talk.person(self.everyone[0]).topic if to_a_guest else ()
         items = me.offered or me.asked or theirs or (self._talk.on_offer if pointing else ())
-        return _all_or_one(one, items) if items else ()
+        # The further "it" reaches, the plainer the words must be.
+        plain = self._said.is_terse and one.clause.strange_words <= 1 and bool(me.offered or me.asked_surely)
+        return [replace(_all_or_one(one, items), partial=not plain)] if items else ()
 
     def _named_before(self, one: Statement, found: Sequence[Mention], *, pointing: bool) -> Sequence[Mention]:
         last, items = self._earlier[-1], sure_items(found)
@@ -87,7 +93,7 @@ class Referents:
         insists = not self._said.tags.isdisjoint(HEDGES | {Tag.MINE})
         if not within_reach or (spoken_for and not insists) or not self.left.keys().isdisjoint(items):
             return ()
-        return found if len(items) < 2 else _all_or_one(one, items)
+        return found if len(items) < 2 else [_all_or_one(one, items)]
 
     def given_up(self, one: Statement) -> Sequence[int] | None:
         """The "it" of a withdrawal, or None if the comment has already said what it gives up."""
@@ -127,11 +133,12 @@ class Referents:
                 for item in mention.items[:MOST_MEANT]
                 if (mention.sure and not (mention.partial and mention.weak)) or item in person.claimed
             ]
-        if not brief and act is not Act.AGREE and not self.listening:
+        if not brief and act is not Act.AGREE and (one.clause.strange_words or not self.listening):
             return ()
-        return [item for item in self._quoted if item in person.claimed] or person.subject
+        subject = person.subject if person.asked_surely or self._said.is_terse else person.topic
+        return [item for item in self._quoted if item in person.claimed] or subject
 
 
-def _all_or_one(one: Statement, items: Sequence[int]) -> list[Mention]:
+def _all_or_one(one: Statement, items: Sequence[int]) -> Mention:
     """One "it" cannot be several items."""
-    return [Mention(tuple(items), sure=len(items) == 1 or not one.tags.isdisjoint((Tag.THEM, Tag.EVERY)))]
+    return Mention(tuple(items), sure=len(items) == 1 or not one.tags.isdisjoint((Tag.THEM, Tag.EVERY)))

@@ -196,7 +196,7 @@ RULES = (
          Act.CLAIM, SURE, "I'd take T5 => a:T5", unless="not no_time unable cannot sorry"),
     Rule("idle", ANY,
          "(I|plan) (is|have|can|was)* idle (?! and verb) | ^ idle | I (is|have)? not | me (was|can)"
-         "| I [^ name]* others | intent WHO verb | WORK question name",
+         "| I [^ name]* others | intent WHO verb | WORK question name | question me",
          Act.TALK, SURE, "I'll review T5 =>"),
     Rule("mine", ANY,
          "^ [^ not behaves]* (THING|pr) (is|plan is)? (taken|underway|verb)? mine | ^ vague? mine"
@@ -210,7 +210,7 @@ RULES = (
          "(intent|ask) (is|by|myself|it|idle and|grant and?)* (WORK|grant) | intent name WORD? $"
          "| WHO and (me|myself) is? (plan|doing|ing) | myself and WHO",
          Act.CLAIM, SURE, "I'll take T5 => a:T5"),
-    Rule("at-work", ANY, "me (is|have|already)* (plan is?)? (WORK|taken) [^ asked]* $",
+    Rule("at-work", ANY, "me (is|have|already)* (plan is?)? (WORK|taken) (?! must|idle|not|have|is) [^ asked]* $",
          Act.CLAIM, SURE, "I'm working on T5 => a:T5"),
     Rule("without-i", ANY,
          r"\A (approve|accept|and|staff|supposed)* (is? plan is? WORK|doing|plan name)"
@@ -236,7 +236,7 @@ RULES = (
     Rule("may-intend", ANY,
          "(intent|ask|^ plan|me is plan) [^ asked]* name [^ asked]* $"
          "| me (is|have|already)+ (ing|adding|pr) .* name"
-         "| (me have|and have verb) .* name",
+         "| (me have|and have verb) .* name | ^ looking .* name | pr name .* myself",
          Act.CLAIM, HINT, "I'm simplifying T5 => a?T5"),
 
     # Replies and reports

@@ -1,7 +1,7 @@
 """Reads a comment as statements: each a clause, the rule that fits it, and the items that it names."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from msgspec import Struct, structs
 
@@ -17,8 +17,9 @@ from collector.reading.text.markup import text_of
 from collector.reading.text.phrases import section
 
 _NEXT = tags("then also rethink")
+_SPEAKS_OF_THEM = tags("asked link them")
 _LOOK_BACK = 20
-_BRIEF = 60
+_BRIEF, _TERSE = 60, 25
 
 
 class Statement(Struct, frozen=True, gc=False):
@@ -36,16 +37,21 @@ class Statement(Struct, frozen=True, gc=False):
         return self.clause.tags | self.lead.tags if self.lead else self.clause.tags
 
 
-class Said(Struct, frozen=True, dict=True):
+class Said(Struct, frozen=True):
     statements: Sequence[Statement]
     tags: frozenset[Tag]
     """Every tag in the comment's own words."""
     quoted: Sequence[Mention]
+    length: int
 
-    @cached_property
+    @property
     def is_brief(self) -> bool:
         """People sign up in a few words. In an essay, an "it" or a shared word may be about anything."""
-        return sum(len(one.clause.pieces) for one in self.statements[:_BRIEF]) < _BRIEF
+        return self.length < _BRIEF
+
+    @property
+    def is_terse(self) -> bool:
+        return self.length < _TERSE
 
 
 def read_comment(body: str, author: str, names: Names, maintainers: Collection[str]) -> Said:
@@ -75,7 +81,8 @@ def read_comment(body: str, author: str, names: Names, maintainers: Collection[s
         for clause, line, at in clauses
     ]
     statements = list(_with_leftovers(_joined(statements), everything, speaker))
-    return Said(statements, everything, [mention for line in quotes for mention in _quoted(line, names)])
+    quoted = [mention for line in quotes for mention in _quoted(line, names)]
+    return Said(statements, everything, quoted, sum(len(line.pieces) for line in spoken))
 
 
 @lru_cache(maxsize=4096)
@@ -85,7 +92,7 @@ def _rule_for(clause: str, speaker: Speaker, comment: frozenset[Tag]) -> Rule:
 
 def _quoted(line: Line, names: Names) -> list[Mention]:
     whole = names.quoted(text_of(line.spans))
-    return [whole] if whole else [piece.mention for piece in line.pieces if piece.mention]
+    return [whole] if whole else [p.mention for p in line.pieces if p.mention and not p.mention.partial]
 
 
 def _joined(statements: list[Statement]) -> list[Statement]:
@@ -145,22 +152,23 @@ def _is_passing(one: Statement, lead: Statement | None) -> bool:
 
 def _continues(one: Statement, lead: Statement) -> bool:
     strange, expects = one.clause.strange_words, not lead.clause.mentions
+    whole = not any(mention.partial for mention in one.clause.mentions)
     if lead.rule in (TALK, UNREAD) or lead.rule.act in (Act.AGREE, Act.ACCEPT, Act.DECLINE):
         return False
     if expects and lead.clause.strange_words > 2:
         return False
     if one.line.kind == "code":
-        return expects and lead.rule.act is Act.CLAIM and len(one.clause.pieces) < 8
+        return expects and lead.rule.act is Act.CLAIM and len(one.clause.pieces) < 8 and whole
     if one.line.kind != "text":
         first = next(piece for piece in one.line.pieces if piece.mention or piece is one.line.pieces[-1])
         leads_line = first.mention is None or any(first is piece for piece in one.clause.pieces)
         return (expects or not strange) and (leads_line or not strange) and PEOPLE.isdisjoint(one.clause.tags)
     if one.sentence == lead.sentence:
-        return strange <= (3 if expects else 1) and (expects or Tag.BREAK not in one.clause.tags)
+        return strange <= (3 if expects and whole else 1) and (expects or Tag.BREAK not in one.clause.tags)
     follows = (
         lead.clause.captions or lead.continued or Tag.ALSO in one.clause.tags or lead.rule.act is Act.CLAIM
     )
-    return follows and strange <= expects and not any(mention.partial for mention in one.clause.mentions)
+    return follows and strange <= expects and whole
 
 
 def _ends_in_please(clause: Clause) -> bool:
@@ -173,7 +181,7 @@ def _with_leftovers(
     """Names with nothing said about them are a claim: `BERT, please`, or `A is done. Now B.`"""
     strange = sum(one.clause.strange_words for one in statements)
     alone = strange < 2 and all(
-        (one.rule.act is Act.MORE or not (one.clause.mentions or one.tags & {Tag.ASKED, Tag.LINK}))
+        (one.rule.act is Act.MORE or not (one.clause.mentions or one.tags & _SPEAKS_OF_THEM))
         and not (one.clause.captions and one.clause.strange_words and not one.clause.mentions)
         for one in statements
     )
@@ -199,6 +207,7 @@ def _with_leftovers(
                     or not (one.clause.tags.isdisjoint(_NEXT) and Tag.RETHINK not in said)
                 )
                 plain = not one.clause.strange_words and one.line.kind != "box" and Tag.SUMMARY not in said
-                rule = BARE_NAMES if shown and plain else UNREAD
+                pointed_at = any(mention.linked or mention.partial for mention in one.clause.mentions)
+                rule = BARE_NAMES if shown and plain and not pointed_at else UNREAD
             one = structs.replace(one, rule=rule)
         yield structs.replace(one, rule=TALK) if decided and one.rule is UNREAD else one

@@ -48,6 +48,7 @@ class Tag(StrEnum):
     # Taking work on
     VERB = auto()  # take
     DOING = auto()  # taking
+    LOOKING = auto()  # looking at: work, if the speaker says that they are
     ADDING = auto()  # adding: done to an item, or to the list
     CLAIM = auto()  # put me down for
     MINE = auto()

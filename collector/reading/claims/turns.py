@@ -6,11 +6,12 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
+from collector.reading.claims.clauses import SPEAKER
 from collector.reading.claims.conversation import Conversation
 from collector.reading.claims.events import FEW, TAKING, Event, Source
 from collector.reading.claims.grammar import addressed_and_holders, objects_of, partners_in
 from collector.reading.claims.qualifiers import qualifiers_in
-from collector.reading.claims.referents import HEDGES, Referents
+from collector.reading.claims.referents import HEDGES, PRONOUNS, Referents
 from collector.reading.claims.rules import ASIDE, BARE_NAMES, REPLIES, UNREAD, Act
 from collector.reading.claims.statements import Said, Statement
 from collector.reading.claims.tags import UNKNOWN, Tag, tags
@@ -21,6 +22,10 @@ from collector.text import count, shorten
 _LEAVING = (Act.WITHDRAW, Act.YIELD, Act.MOOT)
 _TO_OTHERS = (Act.GIVE, Act.GRANT, Act.AGREE, Act.REFUSE, Act.TURN_AWAY, Act.RELEASE, Act.OFFER)
 _NOT_A_YES = tags("not no unable cannot sorry asked still claim doing")
+_FIRST_PERSON = SPEAKER | tags("claim mine myself")
+_OFFERING = tags("intent ask claim assign")
+_FEW_WORDS = 12
+_MOST_UNKNOWN = 3
 _ANNOUNCEMENT = timedelta(hours=1)
 """A comment this close to its writer's pull request only announces it."""
 
@@ -67,9 +72,9 @@ class _Turn:
             yield self._event(one, Act.WITHDRAW, self._me.offered or self._talk.person(self._it.above).asked)
         elif act in _LEAVING:
             yield from self._leaves(one)
-        elif act in _TO_OTHERS:
+        elif act in _TO_OTHERS and (self._said.is_brief or one.clause.strange_words <= _MOST_UNKNOWN):
             yield from self._replies(one)
-        elif one.clause.mentions or (act is Act.REPORT and Tag.IT in one.tags):
+        elif act not in _TO_OTHERS and (one.clause.mentions or (act is Act.REPORT and Tag.IT in one.tags)):
             plain = (m for m in self._it.named(one) if not m.partial or (self._said.is_brief and not m.weak))
             yield replace(self._event(one, act, sure_items(plain)), sure=one.rule.sure)
 
@@ -85,8 +90,7 @@ class _Turn:
         mentions, direct = one.clause.mentions or self._it.claimed(one), objects_of(one.clause)
         for mention in mentions:
             items = self._placed(mention)
-            is_object = not one.clause.mentions or any(mention is other for other in direct)
-            firm = one.rule.sure and is_object and (self._said.is_brief or not mention.partial)
+            firm = one.rule.sure and self._is_plainly_meant(one, mention, direct)
             if items and (firm or self._is_borne_out(one, mention, items)):
                 yield from self._take(one, items)
             elif self._is_worth_a_hint(one, mention):
@@ -102,6 +106,14 @@ class _Turn:
             hint = self._event(one, Act.CLAIM, () if mentions else sure_items(spoken_of))
             yield replace(hint, sure=False, unplaced=reason)
 
+    def _is_plainly_meant(self, one: Statement, mention: Mention, objects: Sequence[Mention]) -> bool:
+        """The less a clause says of who takes what, the shorter its comment must be."""
+        said = self._said
+        if one.clause.mentions:
+            return any(mention is other for other in objects) and (said.is_brief or not mention.partial)
+        short_enough = said.is_terse if one.tags & PRONOUNS else said.length < _FEW_WORDS
+        return not mention.partial and (short_enough or not one.tags.isdisjoint(_FIRST_PERSON))
+
     def _is_worth_a_hint(self, one: Statement, mention: Mention) -> bool:
         """Doubtful wording around a doubtful name is chance, more often than not."""
         brief = self._said.is_brief
@@ -113,7 +125,9 @@ class _Turn:
     def _placed(self, mention: Mention) -> Sequence[int]:
         """Of several that a name could mean, it is the one that the speaker already has."""
         items = [i for i in mention.items[:MOST_MEANT] if not (mention.group and i in self._excepted)]
-        return items if mention.sure else [i for i in items if i in self._worked_on or i in self._me.claimed]
+        if mention.sure or (mention.partial and len(items) > 1 and not mention.key):
+            return items if mention.sure else ()
+        return [item for item in items if item in self._worked_on or item in self._me.claimed]
 
     def _is_borne_out(self, one: Statement, mention: Mention, items: Sequence[int]) -> bool:
         """Doubtful words were a claim, if their writer's pull request came after them."""
@@ -144,7 +158,8 @@ class _Turn:
     def _why_unplaced(self, one: Statement, *, placed: bool) -> str:
         """Only a plain offer is worth a maintainer's time: "I'll take this issue", or "I'll take `other`"."""
         pieces = [piece for piece in one.clause.pieces if piece.tag in UNKNOWN]
-        if self._source.maintainer or len(pieces) > 1 or Tag.PR in one.tags or not self._said.is_brief:
+        offers = self._said.is_brief if one.tags & _OFFERING else self._said.length < _FEW_WORDS
+        if self._source.maintainer or len(pieces) > 1 or Tag.PR in one.tags or not offers:
             return ""
         if pieces:
             named = pieces[0].tag is Tag.CODE or pieces[0].text.istitle()

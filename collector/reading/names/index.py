@@ -53,6 +53,8 @@ class Mention(Struct, gc=False):
     """It names a heading or folder, and `items` are what stands under it."""
     whole: bool = False
     """It names the group so exactly that it means all of it."""
+    linked: bool = False
+    """It is the number or the address of the item's issue."""
 
 
 def sure_items(mentions: Iterable[Mention]) -> list[int]:
@@ -162,7 +164,7 @@ class Names:
 
     def _referred(self, ref: Ref, text: str) -> list[Mention]:
         if ref in self.by_ref:
-            return [Mention(tuple(self.by_ref[ref]))]
+            return [Mention(tuple(self.by_ref[ref]), linked=True)]
         row = text.startswith("#") and ref not in self.pulls and ref.number in self._by_number
         return [self._mention(f"#{ref.number}")] if row else []
 

@@ -211,13 +211,17 @@ class Judge:
             said = intent.described
             plain = len(pull.body) < _BRIEF
             for mentions in (said.done, said.passing if tie is Tie.DOES else []):
-                exact = sure_items(m for m in mentions if not m.partial and (plain or not m.weak))
+                exact = sure_items(
+                    m for m in mentions if not (m.partial or m.linked) and (plain or not m.weak)
+                )
+                declared = tie is Tie.DOES and mentions is said.done
                 found = [
                     i
                     for i in exact
-                    if not listings[i].item.path or (tie is Tie.DOES and mentions is said.done)
+                    if declared or not (listings[i].item.path or listings[i].entry.line.sentence)
                 ]
                 finding.add(() if finding.sure else self._leaves(found), grounds.DESCRIPTION)
+                likely += [item for item in exact if not listings[item].item.path]
             likely += [item for m in intent.paraphrased if len(m.items) == 1 for item in m.items]
         finding.add(self._leaves(likely), grounds.SHARED_WORDS)
 

@@ -15,6 +15,7 @@ _ONE_OF_SEVERAL = re.compile(r"(?<![\w/])(\d)/(\d|n)(?![\w/])", re.IGNORECASE)
 class Proof:
     def __init__(self, thread: Thread, listings: Sequence[Listing], staff: frozenset[str]) -> None:
         self._tracker, self._listings, self._staff = thread.issue, listings, staff
+        self._known = {*(pull.ref for pull in thread.pulls), *(issue.ref for issue in thread.issues)}
         merges = {pull.ref: pull.closed_at for pull in thread.pulls if has_merged(pull)}
         ticked = (link.ref for listing in listings if listing.item.checked for link in listing.pulls)
         self._last_ticked = max(filter(None, map(merges.get, ticked)), default=None)
@@ -39,6 +40,10 @@ class Proof:
             return False
         if ground is grounds.ON_LINE and merged_at and self._last_ticked and merged_at < self._last_ticked:
             return False  # A maintainer has ticked later work, and left this box as it is.
+        if ground is grounds.ON_LINE and any(
+            one.own and one.ref not in self._known for one in self._listings[item].entry.line.links
+        ):
+            return False  # The line gives other work, which could not be read.
         is_the_item = ground is grounds.ON_LINE and not self._listings[item].entry.line.label
         at_home = self._is_home(pull, item) or (is_the_item and not self._is_fork(pull))
         return at_home and (ground is grounds.CLOSES_ISSUE or is_the_item or not _is_a_step(pull.title))
