@@ -223,10 +223,11 @@ def test_a_bad_rule_gets_its_id_the_cause_and_a_suggestion(keys, words, tmp_path
             "if a:\r\n\told(1)\r\n",
             "if a:\r\n\tx = 1\r\n\tnew(x)\r\n",
         ),
+        (OLD_CALL, "old(\n    a,\n    b,\n)", "new(\n    a,\n    b,\n)"),
         (Rule(regex=r"^old (?P<n>\w+)$", rewrite=r"new \g<n>"), "old a\r\nold b\r\n", "new a\r\nnew b\r\n"),
         (Rule(regex=r"^import old\n", rewrite=""), "import old\r\na\r\n", "a\r\n"),
     ],
-    ids=["nested", "mixed line ends", "indented", "groups", "removal"],
+    ids=["nested", "mixed line ends", "indented", "wrapped", "groups", "removal"],
 )
 def test_a_rewrite_keeps_every_other_byte(rule, source, patched):
     assert check(rule).repair(source.encode()).patched == patched.encode()

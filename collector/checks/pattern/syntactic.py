@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _RELATIONS = ("inside", "has", "precedes", "follows")
 _KEYS = ("pattern", "kind", "regex", "nthChild", "range", "all", "any", "not", "matches", *_RELATIONS)
+_OPENING, _CLOSING = set("([{"), set(")]}")
 _REMEDIES = {
     "pattern": "Write one {language} expression or statement, such as old_call($$$ARGS).",
     "kind": "Use a node's name in the {language} grammar, as ast-grep's playground shows it.",
@@ -148,6 +149,13 @@ def _rewritten(content: str, node: "SgNode", rewrite: str) -> str:
             and lead != _indentation(content, start)
         ):
             raise Undecided(f"The rewrite would have to indent the code from line {line} anew.", line)
+        # Arguments on lines of their own stay so, if the rewrite puts the same brackets around them.
+        first, last = _span(node)
+        opening, closing = content[first:start], content[end:last]
+        if template[: variable.start()].endswith(bracket := opening.rstrip()[-1:]) and bracket in _OPENING:
+            start = first + len(opening.rstrip())
+        if template[variable.end() :].startswith(bracket := closing.lstrip()[:1]) and bracket in _CLOSING:
+            end = last - len(closing.lstrip())
         return content[start:end]
 
     replacement = METAVARIABLE.sub(captured, template)
