@@ -28,12 +28,18 @@ reason = "It shows the old way"
 """
 
 
-@pytest.fixture
-def repo(tmp_path, monkeypatch):
-    (tmp_path / "tracker.toml").write_text(DEFINITION)
-    repo = Repo(tmp_path / "widgets")
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("widgets"))
     repo.commit({"src/a.py": script("a"), "src/b.py": script("b", "new()"), ".gitignore": "build/\n"})
     repo.git("checkout", "-b", "work")
+    return repo
+
+
+@pytest.fixture
+def repo(original, tmp_path, monkeypatch):
+    (tmp_path / "tracker.toml").write_text(DEFINITION)
+    repo = original.copy(tmp_path / "widgets")
     monkeypatch.chdir(repo.path)
     return repo
 

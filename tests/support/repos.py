@@ -9,7 +9,9 @@ repo.pull(8, {"src/a.py": "new()\\n"})  # refs/pull/8/head
 """
 
 import copy
+import copy
 import os
+import shutil
 import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta
@@ -34,6 +36,12 @@ class Repo:
     @property
     def url(self):
         return self.path.as_uri()
+
+    def copy(self, path):
+        """Quicker than building the same repository again."""
+        twin = copy.copy(self)
+        twin.path = Path(shutil.copytree(self.path, path))
+        return twin
 
     def git(self, *arguments, email="author@example.invalid"):
         """Run git in the checkout, and return what it printed."""

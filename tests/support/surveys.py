@@ -30,8 +30,8 @@ def thread_for(url, *, body="", pulls=()):
 class Surveyor:
     """Keeps the findings, the clone and the last result between surveys, as a refresh does."""
 
-    def __init__(self, url, cache_dir):
-        self.url, self.cache_dir = url, cache_dir
+    def __init__(self, url, cache_dir, folder=None):
+        self.url, self.cache_dir, self.folder = url, cache_dir, folder
         self.findings, self.code, self.messages = {}, None, []
 
     def __call__(
@@ -40,7 +40,7 @@ class Surveyor:
         self.code = survey_code(
             thread=thread_for(self.url, body=body, pulls=pulls),
             definition=definition,
-            repo=repo and str(repo),
+            repo=(repo or self.folder) and str(repo or self.folder),
             ref=ref,
             history=history,
             previous=self.code,

@@ -43,13 +43,13 @@ def test_a_definition_that_matches_nothing_is_pointed_out(survey):
     assert survey.messages[-1].startswith("Warning: the check found nothing in 3 files")
 
 
-def test_hostile_file_names_stay_names(repo, survey):
+def test_hostile_file_names_stay_names(repo, cloned):
     names = ["src/--all.py", "src/line\nbreak.py", "src/:(glob)*.py", "src/$(true) \x1b[2J.py", "src/译.py"]
     if sys.platform == "linux":  # Other systems refuse a name that is not UTF-8.
         names.append(os.fsdecode(b"src/\xff.py"))
     repo.commit({name: script(f"n{index}") for index, name in enumerate(names)})
     repo.pull(7, dict.fromkeys(names[:5], ""))
-    code = survey(pulls=[pull_of(7, [*names[:5], "../src/a.py"])])
+    code = cloned(pulls=[pull_of(7, [*names[:5], "../src/a.py"])])
     assert {file.path for file in code.files} >= {name.replace("\udcff", "\\xff") for name in names}
     assert [head.path for head in code.heads] == sorted(names[:5])
     assert len(code.changes) == len(names)

@@ -10,11 +10,11 @@ def verdicts(code):
 
 
 @pytest.fixture(params=["remote", "local"])
-def place(request, repo):
-    return repo.path if request.param == "local" else None
+def either(request, survey, cloned):
+    return survey if request.param == "local" else cloned
 
 
-def test_open_pull_requests_are_checked_with_or_without_a_known_head(repo, survey, place):
+def test_open_pull_requests_are_checked_with_or_without_a_known_head(repo, either):
     head = repo.pull(7, {"src/a.py": script("a", "new()"), "README": "old()"})
     repo.pull(8, {"src/b.py": script("b", "old()  # tidied"), "src/a.py": None})
     pulls = [
@@ -23,7 +23,7 @@ def test_open_pull_requests_are_checked_with_or_without_a_known_head(repo, surve
         pull_of(7, ["src/b.py"], repo="acme/other"),
         pull_of(9, ["src/a.py"], state="closed", head_sha=head),
     ]
-    code = survey(repo=place, pulls=pulls)
+    code = either(pulls=pulls)
     assert verdicts(code) == [
         (7, "src/a.py", "fixed"),
         (8, "src/a.py", "not_applicable"),
@@ -32,37 +32,35 @@ def test_open_pull_requests_are_checked_with_or_without_a_known_head(repo, surve
     assert code.heads[0].commit == head
 
 
-def test_a_head_that_cannot_be_had_gives_no_verdict_and_spoils_no_other(repo, survey, place):
+def test_a_head_that_cannot_be_had_gives_no_verdict_and_spoils_no_other(repo, either):
     repo.pull(7, {"src/a.py": ""})
     repo.pull(8, {"src/a.py": ""})
     heads = {7: None, 8: "f" * 40, 9: None, 10: "--upload-pack=true"}
-    code = survey(
-        repo=place, pulls=[pull_of(number, ["src/a.py"], head_sha=sha) for number, sha in heads.items()]
-    )
+    code = either(pulls=[pull_of(number, ["src/a.py"], head_sha=sha) for number, sha in heads.items()])
     assert verdicts(code) == [(7, "src/a.py", "fixed")]
-    assert "No verdict for #8, #9, #10: the head commit is not available" in survey.messages
+    assert "No verdict for #8, #9, #10: the head commit is not available" in either.messages
 
 
-def test_a_force_push_changes_the_verdict_and_a_deleted_ref_ends_it(repo, survey, place):
+def test_a_force_push_changes_the_verdict_and_a_deleted_ref_ends_it(repo, either):
     pulls = [pull_of(7, ["src/a.py"])]
     repo.pull(7, {"src/a.py": ""})
-    assert verdicts(survey(repo=place, pulls=pulls)) == [(7, "src/a.py", "fixed")]
+    assert verdicts(either(pulls=pulls)) == [(7, "src/a.py", "fixed")]
     repo.pull(7, {"src/a.py": "old()"})
-    assert verdicts(survey(repo=place, pulls=pulls)) == [(7, "src/a.py", "old")]
+    assert verdicts(either(pulls=pulls)) == [(7, "src/a.py", "old")]
     repo.git("update-ref", "-d", "refs/pull/7/head")
-    assert verdicts(survey(repo=place, pulls=pulls)) == []
+    assert verdicts(either(pulls=pulls)) == []
 
 
-def test_a_head_without_a_ref_is_fetched_by_its_id(repo, survey):
+def test_a_head_without_a_ref_is_fetched_by_its_id(repo, cloned):
     head = repo.pull(7, {"src/a.py": ""})
     repo.git("update-ref", "-d", "refs/pull/7/head")
-    assert len(survey(pulls=[pull_of(7, ["src/a.py"], head_sha=head)], history=False).heads) == 1
+    assert len(cloned(pulls=[pull_of(7, ["src/a.py"], head_sha=head)], history=False).heads) == 1
 
 
-def test_git_supplies_the_files_that_github_has_not_listed_yet(repo, survey):
+def test_git_supplies_the_files_that_github_has_not_listed_yet(repo, cloned):
     repo.pull(7, {"src/a.py": ""})
     repo.commit({"src/b.py": ""})
-    assert verdicts(survey(pulls=[pull_of(7, [], complete=False)])) == [(7, "src/a.py", "fixed")]
+    assert verdicts(cloned(pulls=[pull_of(7, [], complete=False)])) == [(7, "src/a.py", "fixed")]
 
 
 def test_a_verdict_is_filed_under_the_path_that_the_file_has_today(repo, survey):
@@ -80,7 +78,7 @@ def test_a_verdict_is_filed_under_the_path_that_the_file_has_today(repo, survey)
 def test_a_head_is_compared_with_where_its_branch_began(repo, survey):
     repo.pull(7, {"src/a.py": script("a", "old(), old()"), "src/c.py": "old()"})
     repo.commit({"src/a.py": script("a", "new()")})
-    heads = survey(repo=repo.path, pulls=[pull_of(7, ["src/a.py", "src/c.py"])]).heads
+    heads = survey(pulls=[pull_of(7, ["src/a.py", "src/c.py"])]).heads
     assert [(head.verdict_before, head.matches_before) for head in heads] == [
         ("old", 1),
         ("not_applicable", 0),

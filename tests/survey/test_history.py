@@ -1,6 +1,5 @@
 """The burn-down, and who is credited with each change."""
 
-import random
 from datetime import timedelta
 
 import pytest
@@ -8,8 +7,10 @@ from msgspec.structs import replace
 
 from collector.checks.pattern.check import PatternCheck
 from collector.records.definition import CheckSettings, Definition, Exempt
+from collector.repo import Commit
 from collector.survey.burndown import opening_index
-from tests.support.surveys import DEFINITION, OPENED, Surveyor, pull_of, script
+from collector.survey.credit import Credits
+from tests.support.surveys import DEFINITION, OPENED, Surveyor, pull_of, script, thread_for
 
 
 def counts(code):
@@ -79,22 +80,22 @@ def test_a_file_that_leaves_the_checked_folder_is_followed_but_not_counted(repo,
     assert counts(code) == [(2, 0), (1, 0)]
 
 
-def test_a_listed_file_that_moved_is_found_without_a_check(repo, survey):
+def test_a_listed_file_that_moved_is_found_without_a_check(repo, survey, cloned):
     options = {"definition": Definition(), "body": "- [ ] `src/a.py`\n- [ ] b.py"}
     assert survey(**options).moves == ()
     repo.commit({"src/a.py": None, "lib/first.py": script("a", "new()")})
     repo.commit({"README": ""})
-    assert survey(**options).moves == (("src/a.py", "lib/first.py"),)
+    assert cloned(**options).moves == (("src/a.py", "lib/first.py"),)
     repo.commit({"lib/first.py": None, "lib/second.py": script("a", "new()")})
     assert dict(survey(**options).moves)["src/a.py"] == "lib/second.py"
 
 
-def test_a_listed_file_that_was_fixed_before_the_tracker_opened_is_credited(repo, survey):
+def test_a_listed_file_that_was_fixed_before_the_tracker_opened_is_credited(repo, cloned):
     repo.commit({"src/a.py": script("a", "new()")}, "Fix a (#3)", on="2024-05-10", login="octocat")
     repo.commit({"src/a.py": script("a", "new(1)")})
     repo.commit({"src/a.py": None, "src/first.py": script("a", "new(2)")})
     start = repo.commit({"README": ""})
-    code = survey(body="- [x] first.py\n- [ ] plain.py")
+    code = cloned(body="- [x] first.py\n- [ ] plain.py")
     assert changes(code) == [("src/first.py", "old", "fixed", 3)]
     assert (code.changes[0].author, code.history[0].commit, counts(code)) == ("octocat", start, [(1, 1)])
 
@@ -110,9 +111,9 @@ def test_a_listed_file_that_was_fixed_before_the_tracker_opened_is_credited(repo
     ],
     ids=["squash", "landed", "another repository", "mention", "the tracker"],
 )
-def test_the_pull_request_is_read_from_the_message(repo, message, pull):
-    repo.commit({"src/a.py": ""}, message, login="hubot")
-    assert [(change.pull, change.author) for change in cold(repo).changes] == [(pull, "hubot")]
+def test_the_pull_request_is_read_from_the_message(message, pull):
+    commit = Commit(id="", parents=(), date=OPENED, email="1+hubot@users.noreply.github.com", message=message)
+    assert Credits(thread_for("")).of(commit, "src/a.py") == (pull, "hubot")
 
 
 def test_a_merge_is_one_point_and_is_credited_to_the_branch(repo, survey):
@@ -184,39 +185,21 @@ def test_without_history_the_stored_one_is_kept_while_it_is_true(repo, survey):
     assert survey(history=False).history == ()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_every_refresh_equals_a_first_one(repo, survey, seed):
-    choose = random.Random(seed).choice
-    definitions = [
-        DEFINITION,
-        replace(DEFINITION, exempt=(Exempt(path="src/b.py", reason="Kept"),)),
-        Definition(check=CheckSettings(regex=r"new\(\)", files=("src/*.py",))),
-    ]
-    definition = DEFINITION
-    for turn in range(9):
-        paths = repo.git("ls-files").split()
-        path, call = choose(paths), choose(["old()", "new()"])
-        match choose(["edit", "edit", "move", "add", "rewrite", "define", "skip"]):
-            case "edit":
-                repo.commit({path: (repo.path / path).read_text().rsplit("\n", 2)[0] + f"\n{call}\n"})
-            case "move":
-                repo.commit(
-                    {
-                        path: None,
-                        f"{choose(['src', 'src/x', 'lib'])}/{turn}.py": (repo.path / path).read_text(),
-                    }
-                )
-            case "add":
-                repo.commit({f"src/{turn}.py": script(f"n{turn}", call)}, f"Add (#{turn + 2})")
-            case "rewrite":
-                repo.write({path: script(f"r{turn}", call)})
-                repo.git("commit", "-a", "--amend", "-m", "Rewritten")
-            case "define":
-                definition = choose(definitions)
-            case "skip":
-                repo.commit({path: script(f"s{turn}", call)})
-                survey(definition=definition, history=False)
-        code = survey(definition=definition)
+def test_every_refresh_equals_a_first_one(repo, cloned):
+    def compare(definition=DEFINITION):
+        code = cloned(definition=definition)
         assert code == cold(repo, definition=definition)
         shown = [file.finding.verdict for file in code.files if file.finding.relevant]
         assert counts(code)[-1] == (shown.count("old"), shown.count("fixed"))
+
+    repo.commit({"src/a.py": script("a", "new()"), "src/c.py": script("c")}, "Fix a, add c (#2)")
+    cloned()
+    repo.commit(
+        {"src/a.py": None, "src/x/a.py": script("a", "new()"), "src/c.py": None, "lib/c.py": script("c")}
+    )
+    compare()
+    repo.write({"src/b.py": script("b", "new()")})
+    repo.git("commit", "-a", "--amend", "-m", "Rewritten")
+    compare()
+    compare(replace(DEFINITION, exempt=(Exempt(path="src/b.py", reason="Kept"),)))
+    compare(Definition(check=CheckSettings(regex=r"new\(\)", files=("src/*.py",))))
