@@ -11,7 +11,7 @@ from collector.cli import cli
 from tests.support import scenarios
 from tests.support.fetching import TOKEN, always_from, both_readers, start_over
 from tests.support.standin import serve
-from tests.support.standin.samples import large, pull, varied
+from tests.support.standin.samples import at, comment, large, pull, tracker, varied
 
 
 def partof(*arguments, db, token=None):
@@ -86,3 +86,40 @@ def test_an_incomplete_refresh_is_stored_and_finished_by_the_next(tmp_path):
 def test_a_wrong_issue_has_its_exit_status(token, number, status, tmp_path):
     with serve(varied()) as github:
         assert refresh(github, tmp_path / "db", token, f"acme/widgets#{number}").exit_code == status
+
+
+def triage_of(scenario, db):
+    with serve(scenario, live=False) as github:
+        refresh(github, db, TOKEN)
+    return " ".join(partof("triage", "--as-of", at(10_000), db=db).stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("link", "advice"),
+    [
+        ({"body": "", "links_to_tracker": False, "closes": [1]}, "unlink #1 under Development"),
+        ({"commits": ["Port it. Fixes #1"]}, "out of its commit message"),
+    ],
+    ids=["sidebar", "commit"],
+)
+def test_a_pull_request_that_would_close_the_tracker_gets_the_advice_that_fits(link, advice, tmp_path):
+    shown = triage_of(tracker(pulls=[pull(10, **link)]), tmp_path / "db")
+    assert "1 in review" in shown
+    assert advice in shown
+    assert "reword" not in shown
+
+
+@pytest.mark.parametrize(("who", "answered"), [("maint", True), ("di", True), ("cy", True), ("ed", False)])
+def test_a_private_member_can_answer_a_claim_if_the_api_proves_their_standing(who, answered, tmp_path):
+    review = {"author": "cy", "state": "APPROVED", "can_push": True}
+    scenario = tracker(
+        association="CONTRIBUTOR",
+        comments=[
+            comment(100, "Can I take src/part_11.py?"),
+            comment(101, "@ann go ahead!", who, association="CONTRIBUTOR"),
+        ],
+        pulls=[pull(10, "merged", merged_by="di", reviews=[review])],
+    )
+    shown = triage_of(scenario, tmp_path / "db")
+    assert "1 claimed" in shown
+    assert ("has no answer" not in shown) == answered

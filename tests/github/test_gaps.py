@@ -124,6 +124,13 @@ def test_a_null_that_passes_costs_one_smaller_request():
     assert [request.body["variables"]["pulls"] for request in github.requests[:2]] == [25, 10]
 
 
+def test_nulls_that_last_do_not_multiply_the_requests():
+    with serve(tracker(pulls=[pull(number) for number in range(10, 70)]), live=False) as github:
+        github.tamper = blank(named("files"))
+        assert len(fetch(github, TOKEN).pulls) == 60
+    assert len(github.requests) == 4
+
+
 def test_a_long_list_that_breaks_off_keeps_its_known_entries():
     with serve(tracker(comments=[comment(id) for id in range(1, 103)]), live=False) as github:
         good = fetch(github, TOKEN)

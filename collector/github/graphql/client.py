@@ -55,10 +55,12 @@ class Client:
 
     def ask(self, build: Callable[[int], Query], parse: Callable[[dict[str, Any]], T]) -> T:
         """Send the query that `build` makes for a page size, and check its data with `parse`."""
+        step = self._step
         try:
             result = self._retrier.run(lambda: self._ask_once(build, parse), self._ask_for_less)
         except _Partial as partial:
             self.lacking, result = partial.cause, partial.result
+            self._step = step  # Smaller pages did not help, and would multiply the requests that are left.
         self._successes += 1
         if self._successes % _SUCCESSES_PER_STEP_UP == 0:
             self._step = max(0, self._step - 1)
@@ -87,7 +89,7 @@ class Client:
         explained = {error.path[:end] for error in errors if error.path for end in range(len(error.path) + 1)}
         # No reason makes up for a comment on the tracker: it may be a claim.
         if any(path not in explained or "comments" in path for path in _nulls(answer.data or {}, ())):
-            raise _Partial(failures.LEFT_OUT, result, tries=2)
+            raise _Partial(failures.LEFT_OUT, result, tries=1 if self.lacking else 2)
         return result
 
     def _explains(self, error: _Error, reply: Reply, answer: _Answer) -> bool:
