@@ -81,6 +81,8 @@ def main():
         if finding.verdict != expected_verdict(row) or codes & labelled != expected_notes(row):
             print(f"differs: {row['path']}: {finding.verdict} {sorted(codes)}: {finding.reason}")
     print(f"verdicts: {right} of {len(rows)} as labelled {dict(verdicts)}")
+    calls = sum(row["verdict"] == "ambiguous" for row in rows)
+    print(f"          {calls} of the labels are judgement calls, counted as `expected_verdict` says")
     print(f"notes:    {notes_right} of {len(rows)} as labelled; not in the labels: {dict(unlabelled)}")
 
     gc.collect()

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -90,6 +91,13 @@ def test_a_crash_names_the_missing_option_and_one_line(explained):
     found = explained(script(above="def stages(steps):\n    return steps // 4", model=model))
     cause = found["problem"].removeprefix("It crashes: ")
     assert "needs --max_train_steps" in cause and found["reason"].endswith(cause)
+
+
+def test_the_manuals_example_is_what_it_prints(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[3] / "docs/check.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    Path("train.py").write_text(manual.split("```python\n")[1].split("```")[0])
+    assert f"$ partof explain train.py\n{run('train.py').stdout}```" in manual
 
 
 def test_the_printed_settings_repeat_the_run(tmp_path):

@@ -188,7 +188,7 @@ def _call_library(evaluator: Evaluator, path: str, given: Arguments) -> Value:
         )
     if path == "torch.LambdaLR":
         named = given.named(library.SIGNATURES[path].parameters)
-        rule = named.get("lr_lambda")
+        rule: Value = named.get("lr_lambda")
         if type(rule) in (list, tuple) and len(set(map(id, rule))) == 1:  # One for each group of parameters.
             rule = rule[0]
         return torch_schedulers.from_function(

@@ -173,20 +173,8 @@ _KNOWN_PACKAGES = (
 # A function from another file only reads if its name has one of these words and none of the next.
 _REPORTING = frozenset(
     {
-        *(
-            "save",
-            "log",
-            "logging",
-            "logger",
-            "print",
-            "plot",
-            "report",
-            "visualize",
-            "seed",
-            "dump",
-            "write",
-        ),
-        *("eval", "evaluate", "evaluation", "validate", "validation"),
+        *("save", "log", "logging", "logger", "print", "plot", "report", "visualize", "seed"),
+        *("eval", "evaluate", "evaluation", "validate", "validation", "dump", "write"),
     }
 )
 _ACTING = frozenset({"and", "or", "train", "fit", "step", "update", "load", "resume", "prepare", "adjust"})
