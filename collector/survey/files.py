@@ -26,7 +26,13 @@ class _Study(NamedTuple):
 
 
 def checked_files(
-    judge: Judge, blobs: Mapping[str, str], *, scope: Scope, past: Past, previous: Sequence[CheckedFile]
+    judge: Judge,
+    blobs: Mapping[str, str],
+    *,
+    scope: Scope,
+    past: Past,
+    previous: Sequence[CheckedFile],
+    patches: bool,
 ) -> tuple[CheckedFile, ...]:
     """`previous` holds the same check's earlier answers, whose excerpts, runs and patches are reused."""
     names, earlier = names_of(past.moves), {file.path: file for file in previous}
@@ -44,7 +50,9 @@ def checked_files(
                 files[path] = known
             else:
                 due.append(file)
-    detailed = counted(_detailed(judge, due), "Preparing the details of", len(due), "file", judge.progress)
+    detailed = counted(
+        _detailed(judge, due, patches), "Preparing the details of", len(due), "file", judge.progress
+    )
     return tuple((files | {file.path: file for file in detailed}).values())
 
 
@@ -80,11 +88,11 @@ def _sources(judge: Judge, files: Sequence[CheckedFile]) -> Iterator[tuple[Check
             yield from ((file, source) for file in copies[blob])
 
 
-def _detailed(judge: Judge, files: Sequence[CheckedFile]) -> Iterator[CheckedFile]:
+def _detailed(judge: Judge, files: Sequence[CheckedFile], patches: bool) -> Iterator[CheckedFile]:
     groups: dict[tuple[Check, bool], list[CheckedFile]] = {}
     for file in files:
         part = judge.check.for_file(file.path) or judge.check
-        groups.setdefault((part, _needs_work(file.finding)), []).append(file)
+        groups.setdefault((part, patches and _needs_work(file.finding)), []).append(file)
     for (part, mend), group in groups.items():
         sources = (((file, source), source) for file, source in _sources(judge, group))
         for (file, source), study in each(partial(_study, part, mend), sources):

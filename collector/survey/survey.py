@@ -54,15 +54,16 @@ def survey_code(
     cache_dir: Path,
     token: str | None,
     progress: Progress,
+    patches: bool = True,
 ) -> Code:
     """The code of the tracker's repository, or of `repo` (a folder or a URL), at `ref` or the default branch.
 
     `findings` is the cache by blob id for the definition's check, and is added to. `token` is offered to
-    `thread.clone_url` and to no other address.
+    `thread.clone_url` and to no other address. Without `patches`, writing them is left to the next survey.
     """
     scope = Scope(definition)
     check = scope.check
-    survey = _Survey(thread, definition, scope, history, previous, findings, progress)
+    survey = _Survey(thread, definition, scope, history, patches, previous, findings, progress)
     # `Path.exists` raises on a long URL.
     if repo is not None and (os.path.exists(repo) or not is_url(repo)):  # noqa: PTH110
         local = open_local(Path(os.path.expanduser(repo)))  # noqa: PTH111 - `Path`'s raises on an unknown user.
@@ -79,6 +80,7 @@ class _Survey:
     definition: Definition
     scope: Scope
     history: bool
+    patches: bool
     previous: Code | None
     findings: MutableMapping[str, Finding]
     progress: Progress
@@ -106,7 +108,7 @@ class _Survey:
         if judge is None:
             return code
         earlier = self.previous.files if self.previous and self.previous.check == judge.check.id else ()
-        files = checked_files(judge, blobs, scope=scope, past=past, previous=earlier)
+        files = checked_files(judge, blobs, scope=scope, past=past, previous=earlier, patches=self.patches)
         same_names = notes.symbols == self._stored()[1].symbols
         files = with_symbols(judge, files, wanted, earlier if same_names else ())
         heads = check_heads(judge, self.thread, head, tree=tree, scope=scope, moves=past.moves)

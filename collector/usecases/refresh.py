@@ -68,7 +68,13 @@ def begin_refresh(
     token = find_token(api_url)
 
     def survey(
-        thread: Thread, definition: Definition, previous: Code | None, *, history: bool, progress: Progress
+        thread: Thread,
+        definition: Definition,
+        previous: Code | None,
+        *,
+        history: bool,
+        progress: Progress,
+        patches: bool = True,
     ) -> Code:
         from collector.survey import survey_code
 
@@ -79,6 +85,7 @@ def begin_refresh(
                 repo=repo,
                 ref=ref,
                 history=history,
+                patches=patches,
                 previous=previous,
                 findings=findings,
                 cache_dir=cache_dir(),
@@ -116,7 +123,9 @@ def begin_refresh(
         pending = history and check is not None and check.id != has_history_by
         try:
             if pending:
-                today = survey(thread, definition, surveyed, history=False, progress=_steps_only(progress))
+                today = survey(
+                    thread, definition, surveyed, history=False, patches=False, progress=_steps_only(progress)
+                )
                 surveyed = replace(today, history_pending=True)
             elif code:
                 surveyed = survey(thread, definition, surveyed, history=history, progress=progress)

@@ -35,7 +35,16 @@ class Surveyor:
         self.findings, self.code, self.messages = {}, None, []
 
     def __call__(
-        self, *, definition=DEFINITION, body="", pulls=(), repo=None, ref=None, history=True, token=None
+        self,
+        *,
+        definition=DEFINITION,
+        body="",
+        pulls=(),
+        repo=None,
+        ref=None,
+        history=True,
+        token=None,
+        patches=True,
     ):
         self.code = survey_code(
             thread=thread_for(self.url, body=body, pulls=pulls),
@@ -43,6 +52,7 @@ class Surveyor:
             repo=(repo or self.folder) and str(repo or self.folder),
             ref=ref,
             history=history,
+            patches=patches,
             previous=self.code,
             findings=self.findings.setdefault(definition.check, {}),
             cache_dir=self.cache_dir,

@@ -51,6 +51,7 @@ def test_the_symbols_follow_the_checklist(repo, survey):
 def test_an_old_file_has_a_patch_or_a_reason_and_is_not_mended_twice(repo, survey, monkeypatch):
     repo.commit({"src/b.py": b"old()  # \xe9"})
     definition = Definition(check=CheckSettings(language="python", pattern="old()", rewrite="new()"))
+    assert survey(definition=definition, history=False, patches=False).files[0].patch is None
     a, b, plain = survey(definition=definition).files
     assert a.patch.endswith("-old()\n+new()\n")
     assert (b.patch, "UTF-8" in b.no_patch, plain.patch, plain.no_patch) == (None, True, None, None)
