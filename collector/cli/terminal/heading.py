@@ -1,13 +1,14 @@
 """The lines that every command starts with, and the hints under an item."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from collector.board import IDLE_CHECK, hint_text, summary, tracker_notice
 from collector.cli.terminal.layout import paragraph, verbatim
 from collector.records.board import Board, Row
 from collector.records.code import Verdict
 from collector.records.reading import Caution
-from collector.text import ago, count, shorten
+from collector.text import ago, count, listing, shorten
 
 
 def headline(board: Board) -> str:
@@ -25,11 +26,17 @@ def heading(board: Board, *, counts: bool = True) -> Iterator[str]:
         yield from paragraph(line)
 
 
-def hint_lines(board: Board, row: Row, indent: int, name: str = "") -> Iterator[str]:
-    for hint in row.cautions:
-        lead = f"Hint on {name}" if name else "Hint"
-        yield from paragraph(f"{lead}: {hint_text(board.tracker, hint)} {quotation(hint)}", " " * indent)
-        yield from verbatim(hint.url, indent + 2, dim=True)
+def hint_lines(board: Board, rows: Sequence[Row], indent: int, *, named: bool = False) -> Iterator[str]:
+    """A hint that bears on several of the rows is given once."""
+    names: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for row in rows:
+        for hint in row.cautions:
+            names[f"{hint_text(board.tracker, hint)} {quotation(hint)}", hint.url].append(row.short_name)
+    for (text, url), about in names.items():
+        yield from paragraph(
+            f"Hint on {listing(about, 10)}: {text}" if named else f"Hint: {text}", " " * indent
+        )
+        yield from verbatim(url, indent + 2, dim=True)
 
 
 def quotation(hint: Caution) -> str:

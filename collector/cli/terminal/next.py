@@ -50,10 +50,10 @@ def _own(board: Board, login: str, work: Sequence[Work]) -> Iterator[str]:
             yield from paragraph(f"Deadline {day(one.due)}: {one.at_stake}", "    ", bold=True)
         yield from paragraph(one.text, "    ")
         yield from verbatim(one.url, 4, dim=True)
-        yield from hint_lines(board, one.row, 4)
+        yield from hint_lines(board, [one.row], 4)
     for row in (row for row in hinted if all(one.row is not row for one in work)):
         yield from paragraph(f"{row.short_name} is not surely yours. Name it in full if it is.", "  - ")
-        yield from hint_lines(board, row, 4)
+        yield from hint_lines(board, [row], 4)
     for comment in unplaced:
         text = (
             f"Your comment of {day(comment.at)} could not be placed. {comment.reason} Name the item in full."
@@ -96,7 +96,7 @@ def _offers(board: Board, found: Sequence[Offer]) -> Iterator[str]:
         for offer in alike:
             yield from paragraph(_name(board, offer.row), "    - ")
             if any(hint.url != url for hint in offer.row.cautions):
-                yield from hint_lines(board, offer.row, 6)
+                yield from hint_lines(board, [offer.row], 6)
 
 
 def _name(board: Board, row: Row) -> str:

@@ -18,8 +18,7 @@ def review_lines(board: Board, review: PullReview) -> Iterator[str]:
         yield from paragraph(f"It fixes {listing(review.fixes, 20)}.")
     if others := [row.short_name for row in review.rows if row.item.path not in review.fixes]:
         yield from paragraph(f"It is for {listing(others, 20)}.")
-    for row in review.rows:
-        yield from hint_lines(board, row, 0, row.short_name)
+    yield from hint_lines(board, review.rows, 0, named=True)
     for name, blocks in (("In the way", True), ("Also", False)):
         if points := [point for point in review.points if point.blocks is blocks]:
             yield from title(name, len(points), urgent=blocks)

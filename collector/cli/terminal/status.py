@@ -63,8 +63,7 @@ def _unlisted(board: Board, rows: Sequence[Row]) -> Iterator[str]:
 
 def _table(board: Board, named: Sequence[tuple[Row, str]]) -> Iterator[str]:
     yield from columns([_cells(board, row, name) for row, name in named])
-    for row, _ in named:
-        yield from hint_lines(board, row, 2, row.short_name)
+    yield from hint_lines(board, [row for row, _ in named], 2, named=True)
 
 
 def _cells(board: Board, row: Row, name: str) -> list[Cell]:
