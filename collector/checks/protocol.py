@@ -58,6 +58,10 @@ class Check(Protocol):
         """An old or partly fixed file mended, or the reason why not. A sound file comes back as it is."""
         return Repair(reason="This check writes no patches.")
 
+    def study(self, source: bytes) -> tuple[tuple[Run, ...], Repair]:
+        """`runs` and `repair` at once, for a check that can share their work."""
+        return self.runs(source), self.repair(source)
+
     def describe(self, path: str, before: bytes, after: bytes, base: str) -> dict[str, str]:
         """Markdown by heading for a pull request, if the check has more to say than its two findings."""
         return {}

@@ -101,7 +101,7 @@ def _detailed(judge: Judge, files: Sequence[CheckedFile], patches: bool) -> Iter
 
 
 def _study(check: Check, mend: bool, source: bytes) -> _Study:
-    return _Study(check.runs(source), check.repair(source) if mend else None)
+    return _Study(*check.study(source)) if mend else _Study(check.runs(source), None)
 
 
 def _with_patch(file: CheckedFile, source: bytes, repair: Repair) -> CheckedFile:

@@ -4,7 +4,7 @@ from collector.checks.protocol import Check
 from collector.records.code import Finding, Repair, Run
 
 VERSION = 4
-"""Raise it with any change that can alter a finding: stored findings are reused until it changes."""
+"""Raise it with any change that can alter a finding or a patch: stored ones are reused until then."""
 
 
 class SchedulerCheck(Check):
@@ -38,8 +38,21 @@ class SchedulerCheck(Check):
 
     def repair(self, source: bytes) -> Repair:
         from collector.checks.scheduler.repair import repair
+        from collector.checks.scheduler.verdict.examination import examine
 
-        return repair(source)
+        return repair(source, examine(source))
+
+    def study(self, source: bytes) -> tuple[tuple[Run, ...], Repair]:
+        from collector.checks.scheduler.explain.simulation import plotted_runs
+        from collector.checks.scheduler.repair import repair
+        from collector.checks.scheduler.verdict.examination import examine
+
+        examination = examine(source)
+        mended = repair(source, examination)  # First, so that it is the patch that `partof fix` gives.
+        runs = plotted_runs(examination)
+        if examination.script:
+            examination.script.program.index.release()
+        return runs, mended
 
     def describe(self, path: str, before: bytes, after: bytes, base: str) -> dict[str, str]:
         from collector.checks.scheduler.repair.description import describe

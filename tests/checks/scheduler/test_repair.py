@@ -94,6 +94,12 @@ def test_the_commonest_shape_gets_the_names_that_reviewers_know_and_loses_its_fl
     assert "if num_training_steps_for_scheduler != args.max_train_steps * accelerator.num_processes:" in text
 
 
+def test_a_refresh_gets_the_same_runs_and_patch_from_one_reading():
+    source = classic().encode()
+    runs, repair = CHECK.study(source)
+    assert (runs, repair.patched) == (CHECK.runs(source), patched(classic()).encode())
+
+
 def test_a_sound_script_comes_back_as_it_is():
     assert patched(patched(classic())) == patched(classic())
 

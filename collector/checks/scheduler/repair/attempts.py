@@ -1,5 +1,7 @@
 """Tries the patches that may mend a script, smallest first, until one is proved."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from collector.checks.scheduler.repair.arithmetic import Arithmetic
@@ -30,23 +32,34 @@ class _Version(NamedTuple):
         return Arithmetic(script, judgement)
 
 
-def _version(data: bytes) -> _Version:
-    return _Version(data, examine(data))
+_Examiner = Callable[[Draft], _Version]
 
 
-def repair(data: bytes) -> Repair:
-    old = _version(data)
+def repair(data: bytes, examination: Examination) -> Repair:
+    with ExitStack() as trees:
+
+        def examined(draft: Draft) -> _Version:
+            text = draft.result()
+            version = _Version(text, examine(text))
+            if script := version.examination.script:
+                trees.callback(script.program.index.release)
+            return version
+
+        return _repair(_Version(data, examination), examined)
+
+
+def _repair(old: _Version, examined: _Examiner) -> Repair:
     finding = old.examination.finding
     if finding.verdict is Verdict.UNKNOWN:
         return Repair(reason=finding.reason, line=finding.line)
     missized = finding.verdict is Verdict.OLD or old.note(*PARTIAL)
     if not (missized or old.note(_STALE)):
-        return Repair(reason=finding.reason, line=finding.line, patched=data)
+        return Repair(reason=finding.reason, line=finding.line, patched=old.source)
     try:
         _require_mendable(old)
-        new = _resized(old) if missized else old
+        new = _resized(old, examined) if missized else old
         warning = new.note(_STALE)
-        new = _with_warning_scaled(new, warning) if warning else new
+        new = _with_warning_scaled(new, warning, examined) if warning else new
         _require_whole(old, new)
         summary = _summary(old, new, warned=warning is not None)
     except Refusal as refusal:
@@ -69,12 +82,12 @@ def _require_mendable(old: _Version) -> None:
         )
 
 
-def _resized(old: _Version) -> _Version:
+def _resized(old: _Version, examined: _Examiner) -> _Version:
     start, arithmetic = old, old.arithmetic()
     if old.note("run_ends_early"):
         draft = Draft(old.source, arithmetic.index)
         recount_always(draft, arithmetic)
-        start = _version(draft.result())
+        start = examined(draft)
         if not start.examination.script:
             start = old
         arithmetic = start.arithmetic()
@@ -83,7 +96,7 @@ def _resized(old: _Version) -> _Version:
         for rank, warmup in enumerate(arithmetic.warmups()):
             draft = Draft(start.source, arithmetic.index)
             Sizing(draft, arithmetic, total, warmup).write()
-            new = _version(draft.result())
+            new = examined(draft)
             try:
                 prove(old.examination, new.examination)
             except Refusal as refusal:
@@ -93,18 +106,18 @@ def _resized(old: _Version) -> _Version:
     raise failure
 
 
-def _with_warning_scaled(version: _Version, warning: Note) -> _Version:
+def _with_warning_scaled(version: _Version, warning: Note, examined: _Examiner) -> _Version:
     arithmetic = version.arithmetic()
     draft = Draft(version.source, arithmetic.index)
     scale_warning(draft, arithmetic, warning.line or 0)
-    return _version(draft.result())
+    return examined(draft)
 
 
 def _require_whole(old: _Version, new: _Version) -> None:
     """No fault is left in part, and no name has lost its definition."""
     before, after = old.examination, new.examination
-    if not after.script:
-        raise Refusal(before.finding.line, "The check cannot follow the patched script.")
+    if not after.script or after.finding.verdict is Verdict.OLD:
+        raise Refusal(before.finding.line, "The patched script would not pass the check.")
     texts = {note.text for note in before.finding.notes}
     known = {note.code: note.line for note in before.finding.notes}
     for note in after.finding.notes:

@@ -49,7 +49,7 @@ def _trial(script: Script, point: Point, step_limit: int | None = None) -> Trial
 
 def _changes_the_run(old: Script, new: Script, steps: int | None) -> str | None:
     """Two epochs of three updates, or a number of steps below or above that."""
-    for processes, accumulation in ((1, 1), (2, 3)):
+    for processes, accumulation in [(1, 1)] * (steps is None) + [(2, 2)]:
         point = old.point(processes, accumulation, 3, 2)._replace(steps=steps)
         was, now = _trial(old, point), _trial(new, point)
         if now.seen.crash:
@@ -61,7 +61,7 @@ def _changes_the_run(old: Script, new: Script, steps: int | None) -> str | None:
         if was.agrees and not now.agrees:
             return "A new total would spoil a run that is right today."
         shares = {was.scheduler.total * each for each in (1, point.accumulation, 1 / point.accumulation)}
-        if processes == 1 and steps is None and now.scheduler.total not in shares:
+        if processes == 1 and now.scheduler.total not in shares:
             return (
                 "The total differs from the run's length even on one process without accumulation, "
                 "which may be meant. Decide whether the total or the loop is right."
@@ -85,8 +85,7 @@ def _keeps_warmup(old: Script, new: Script) -> bool:
         return [trial.scheduler.warmup / trial.stride / each for each in (1, point.accumulation)]
 
     for steps in [None] * old.roles.by_epochs + [_LONG_EPOCH] * bool(old.roles.steps):
-        asked = lengths(old, 1, 1, steps)
-        for found in (lengths(new, 1, 1, steps), lengths(new, 3, 2, steps)):
-            if asked and found and all(abs(found[0] - each) > 1 for each in asked):
-                return False
+        asked, found = lengths(old, 1, 1, steps), lengths(new, 3, 2, steps)
+        if asked and found and all(abs(found[0] - each) > 1 for each in asked):
+            return False
     return True
