@@ -32,6 +32,11 @@ def ref_at(url: ItemUrl) -> Ref:
     return Ref.of(repo_at(url), int(url.rpartition("/")[2]))
 
 
+def issue_path(ref: Ref) -> str:
+    """Where REST has an issue, or a pull request's conversation."""
+    return f"/repos/{ref.repo}/issues/{ref.number}"
+
+
 def is_possible(ref: Ref) -> bool:
     """Whether GitHub could have it. Anything else stays out of paths, and out of GraphQL's 32-bit `Int`."""
     named = re.fullmatch(REPO, ref.repo, re.A) and not {".", ".."} & set(ref.repo.split("/"))

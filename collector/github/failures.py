@@ -1,7 +1,8 @@
 """Turns a reply that went wrong into an error that names the cause and the remedy."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -11,7 +12,7 @@ from collector.github import limits
 from collector.github.access import Api
 from collector.records.thread import Ref
 
-GET_A_TOKEN = "set GITHUB_TOKEN or run `gh auth login`"
+_GET_A_TOKEN = "set GITHUB_TOKEN or run `gh auth login`"
 LEFT_OUT = "GitHub left parts out of its answer"
 _TRY_LATER = "Try again in a few minutes; githubstatus.com lists outages."
 _GIVE_ACCESS = (
@@ -58,13 +59,12 @@ def status_failure(api: Api, status: int, headers: Mapping[str, str], body: Any,
     if status < 400:
         return garbled(api)
     if not api.token and status in (401, 403):
-        return Refused(status, answer, f"It may need a token: {GET_A_TOKEN}.")
+        return Refused(status, answer, f"It may need a token: {_GET_A_TOKEN}.")
     if status == 401:
         return Refused(
             status,
             f"{answer}: the token is wrong or has expired",
-            "Replace GITHUB_TOKEN or GH_TOKEN, or run "
-            "`gh auth login`. A public tracker can be read with no token.",
+            "Replace GITHUB_TOKEN or GH_TOKEN, or run `gh auth login`. A public tracker needs no token.",
         )
     if status == 403:
         return Refused(status, answer, _GIVE_ACCESS)
@@ -93,7 +93,7 @@ def rate_limited(api: Api, headers: Mapping[str, str], now: float, *, hourly: bo
         when = f"in {_span(wait)} ({datetime.fromtimestamp(now + wait, UTC):%H:%M} UTC)"
     return RateLimited(
         "GitHub's hourly rate limit is used up",
-        f"Try again {when}" + ("." if api.token else f", or {GET_A_TOKEN} for a much higher limit."),
+        f"Try again {when}" + ("." if api.token else f". For a much higher limit, {_GET_A_TOKEN}."),
         wait=math.inf if wait is None else wait,
     )
 
@@ -145,9 +145,20 @@ def no_such_issue(api: Api, ref: Ref, status: int) -> Refused:
         return Refused(
             status, f"{ref} was deleted, or its repository has turned issues off", "Name another issue."
         )
-    access = "use a token that can read it" if api.token else GET_A_TOKEN
+    access = "use a token that can read it" if api.token else _GET_A_TOKEN
     remedy = f"Check the name and the number; if it is private, {access}."
     return Refused(status, f"{ref} was not found on {api.host}", remedy)
+
+
+@contextmanager
+def looking_for(api: Api, ref: Ref) -> Iterator[None]:
+    """Around a request for the tracker, where a 404 or a 410 means that it is not there."""
+    try:
+        yield
+    except Refused as refusal:
+        if refusal.status in (404, 410):
+            raise no_such_issue(api, ref, refusal.status) from None
+        raise
 
 
 def not_an_issue(ref: Ref) -> InputError:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from collector.github import failures, limits
-from collector.github.common import ItemUrl, Linked, ref_at
+from collector.github.common import ItemUrl, Linked, issue_path, ref_at
 from collector.github.connection import Connection
 from collector.github.graphql import queries
 from collector.github.graphql.client import Client, NoSubIssues
@@ -81,15 +81,12 @@ def _look_up(client: Client, ref: Ref, *, sub_issues: bool = True) -> TrackerNod
 def _find_moved(connection: Connection, retrier: Retrier, ref: Ref) -> Ref:
     """Where an issue went. GraphQL cannot tell a transferred one from a missing one; REST redirects."""
     api = connection.api
+    with failures.looking_for(api, ref):
+        reply = retrier.run(lambda: connection.send(api.url + issue_path(ref)))
     try:
-        reply = retrier.run(lambda: connection.send(f"{api.url}/repos/{ref.repo}/issues/{ref.number}"))
         return ref_at(msgspec.convert(reply.body, _Moved).html_url)
     except msgspec.ValidationError:
         raise failures.garbled(api) from None
-    except failures.Refused as refusal:
-        if refusal.status in (404, 410):
-            raise failures.no_such_issue(api, ref, refusal.status) from None
-        raise
 
 
 class _Reader:

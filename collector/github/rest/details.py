@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from collector.github import limits
 from collector.github.closing import closing_refs, keyword_refs, with_closings
-from collector.github.common import has_landed, oldest_first, submitted
+from collector.github.common import has_landed, issue_path, oldest_first, submitted
 from collector.github.failures import LEFT_OUT
 from collector.github.harvest import Harvest
 from collector.github.rest.notebook import Listing, Notebook
-from collector.github.rest.outline import Outline, issue_path
+from collector.github.rest.outline import Outline
 from collector.github.rest.payloads import (
     Commented,
     Committed,

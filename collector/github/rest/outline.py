@@ -7,7 +7,7 @@ from typing import Any
 
 from collector.errors import GitHubError
 from collector.github import limits
-from collector.github.common import Linked
+from collector.github.common import Linked, issue_path
 from collector.github.failures import LEFT_OUT
 from collector.github.harvest import Harvest
 from collector.github.rest.notebook import Listing, Notebook
@@ -24,10 +24,6 @@ from collector.records.thread import Ref
 from collector.text import count
 
 _REFERENCES = ("cross-referenced", "connected", "disconnected", "closed")
-
-
-def issue_path(ref: Ref) -> str:
-    return f"/repos/{ref.repo}/issues/{ref.number}"
 
 
 class Outline:

@@ -4,12 +4,12 @@ import msgspec
 from msgspec.structs import replace
 
 from collector.github import failures, limits
-from collector.github.common import Linked
+from collector.github.common import Linked, issue_path
 from collector.github.connection import Connection
 from collector.github.harvest import Harvest
 from collector.github.rest.details import carry_over, fetch_details
 from collector.github.rest.notebook import Notebook, Notes
-from collector.github.rest.outline import Outline, issue_path
+from collector.github.rest.outline import Outline
 from collector.github.rest.payloads import IssueRow, login
 from collector.progress import Progress
 from collector.records.thread import Ref, Thread
@@ -23,12 +23,8 @@ def fetch(
     ref: Ref, connection: Connection, previous: Thread | None, linked: Linked, progress: Progress
 ) -> Thread:
     api, book = connection.api, Notebook(connection, progress)
-    try:
+    with failures.looking_for(api, ref):
         tracker, _ = book.get(api.url + issue_path(ref), lambda body: msgspec.convert(body, IssueRow))
-    except failures.Refused as refusal:
-        if refusal.status in (404, 410):
-            raise failures.no_such_issue(api, ref, refusal.status) from None
-        raise
     if tracker.pull_request is not None:
         raise failures.not_an_issue(ref)
     limits.check_size(ref, tracker.comments, limits.COMMENTS, "comments")
