@@ -103,7 +103,7 @@ def trackers_json(boards: Iterable[Board]) -> Json:
     }
 
 
-def items_csv(rows: Iterable[Row]) -> str:
+def items_csv(board: Board, rows: Iterable[Row]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(
@@ -120,6 +120,7 @@ def items_csv(rows: Iterable[Row]) -> str:
             "pulls",
             "url",
             "matches",
+            "standing",
         ]
     )
     truth = {True: "true", False: "false", None: ""}
@@ -137,6 +138,7 @@ def items_csv(rows: Iterable[Row]) -> str:
             " ".join(pull.name for pull in row.pulls),
             row.url,
             "" if row.matches is None else str(row.matches),
+            standing(board, row),
         )
         writer.writerow(map(csv_cell, cells))
     return text.getvalue()
@@ -195,6 +197,7 @@ def _item(board: Board, row: Row) -> Json:
         "match_lines": match_lines(row),
         "crashes": row.crashes,
         "ask_first": standing(board, row) is Standing.ASK_FIRST,
+        "standing": standing(board, row),
     }
 
 

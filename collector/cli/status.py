@@ -41,6 +41,6 @@ def command(issue: str | None, as_json: bool, as_csv: bool, db: Path, as_of: dat
     elif as_csv:
         if notice := tracker_notice(board.tracker):
             say(notice)
-        click.echo(items_csv(board.rows), nl=False)
+        click.echo(items_csv(board, board.rows), nl=False)
     else:
         print_lines(status_lines(board))

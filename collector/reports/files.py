@@ -22,7 +22,7 @@ def save_reports(board: Board, folder: Path) -> list[Path]:
     texts = {
         folder / "report.md": report(board),
         folder / "status.json": json.dumps(status_json(board), indent=2) + "\n",
-        folder / "items.csv": items_csv(board.rows),
+        folder / "items.csv": items_csv(board, board.rows),
         folder / "badge.svg": badge(board),
         **patches,
     }

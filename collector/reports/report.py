@@ -143,7 +143,8 @@ def _items(board: Board, limit: int) -> Iterator[str]:
     def entry(row: Row, said: str | None = None) -> str:
         """Its name, its size, its patch, and any hint but the one at `said`."""
         parts = [text(remark) for remark in remarks(board, row)]
-        if patch := patches.get(row.item.path or ""):
+        # A patch is for a whole file, which is more than the item for one function asks.
+        if not row.item.symbol and (patch := patches.get(row.item.path or "")):
             unlinked.pop(row.item.path or "", None)
             parts.append(f"[patch]({patch})")
         parts += [link(hint_text(board.tracker, one), one.url) for one in row.cautions if one.url != said]

@@ -149,7 +149,7 @@ def _items(scene: Scene) -> None:
         said += f" **[{count(others, 'match is', 'matches are')} under another tab]({everywhere}).**"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(said, width="stretch")
-        downloads.csv_button("items", lambda: items_csv(rows))
+        downloads.csv_button("items", lambda: items_csv(scene.board, rows))
         with st.popover("Legend", type="tertiary", icon=":material/help:"):
             st.markdown(_legend(scene))
     tables.show_rows(scene, rows, lambda row: tables.item_cells(routes.ITEM, scene, row))

@@ -46,6 +46,8 @@ def test_a_closed_or_locked_tracker_is_said_everywhere_and_invites_no_claim(issu
         assert not re.search("like to take|Free to take|1 free", text)
     assert all(word in run(board, f"{words} --json")["notice"] for words in commands)
     assert run(board, "next --json")["items"] == []
+    assert run(board, "status --json")["items"][1]["standing"] == "on_hold"
+    assert run(board, "status --csv").endswith(",on_hold\n")
     assert run(board, "triage --json")["actions"][0]["kind"] == f"tracker_{word}"
     assert all(word in text for text in (run(board, "trackers"), run(board, "status --csv"), badge(board)))
 

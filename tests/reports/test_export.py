@@ -157,6 +157,14 @@ def test_each_patch_is_a_linked_file_and_only_our_outdated_ones_are_removed(tmp_
     }
 
 
+def test_an_item_for_one_function_is_not_given_the_patch_of_its_whole_file():
+    board = board_with("- [ ] a.py\n", {"a.py": "old"})
+    code, (row,) = board.tracker.code, board.rows
+    board = altered(board, code=replace(code, files=(replace(code.files[0], patch="diff"),)))
+    assert "[patch]" in report(board)
+    assert "[patch]" not in report(replace(board, rows=(replace(row, item=replace(row.item, symbol="f")),)))
+
+
 def test_a_full_disk_leaves_the_former_files_whole(partof, tmp_path, monkeypatch):
     folder = tmp_path / "reports"
     folder.mkdir()

@@ -69,10 +69,9 @@ def _next_steps(board: Board, rows: Sequence[Row], login: str | None) -> Iterato
     alike: dict[tuple[str, ...], list[tuple[Row, Guide]]] = defaultdict(list)
     for row in rows:
         steps = guide(board, row, login)
-        unopened = any(step.kind == "open" for step in steps.todo)
-        alike[(steps.todo[0].text,) if unopened else tuple(step.text for step in steps.todo)].append(
-            (row, steps)
-        )
+        texts = tuple(step.text for step in steps.todo)
+        # Before a pull request is open, the steps after the first differ only by the file.
+        alike[texts[:1] if any(step.kind == "open" for step in steps.todo) else texts].append((row, steps))
     for (row, steps), *others in alike.values():
         yield from title(f"Your next steps on {row.short_name}")
         yield from _steps(board, steps)
