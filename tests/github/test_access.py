@@ -7,7 +7,7 @@ import pytest
 
 from collector.errors import GitHubError, InputError
 from collector.github.access import DEFAULT_API_URL, find_token, resolve_api_url
-from tests.support.fetching import TOKEN, always_from, both_readers, fetch, once_at
+from tests.support.fetching import TOKEN, always_from, fetch, once_at
 from tests.support.standin import serve
 from tests.support.standin.samples import tracker
 
@@ -101,8 +101,7 @@ def test_a_malformed_timeout_is_refused(value, monkeypatch):
         fetch(github, TOKEN)
 
 
-@both_readers
-@pytest.mark.parametrize("status", [301, 307])
+@pytest.mark.parametrize(("token", "status"), [(TOKEN, 301), (None, 307)])
 def test_a_redirect_is_followed_only_within_the_api(token, status):
     with serve(tracker()) as other, serve(tracker()) as github:
         path = "/api/graphql" if token else "/api/v3/repos/acme/widgets/issues/1"

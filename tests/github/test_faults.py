@@ -178,7 +178,10 @@ def test_the_waits_of_one_refresh_are_bounded(pauses):
     def every_other(index, *_):
         return None if index % 2 else (403, {"Retry-After": 80}, SECONDARY)
 
-    with serve(varied(), fault=every_other) as github, pytest.raises(GitHubError, match="secondary"):
+    with (
+        serve(varied(), fault=every_other, live=False) as github,
+        pytest.raises(GitHubError, match="secondary"),
+    ):
         fetch(github, TOKEN)
     assert 0 < sum(pauses) <= retry.WAIT_PER_REFRESH
 

@@ -48,10 +48,11 @@ def facts(thread, detailed, by_hand):
 def read_both_ways(api_url, token):
     linked = partial(linked_refs, definition=Definition())
     fetch = partial(fetch_thread, TRACKER, api_url=api_url, previous=None, linked=linked, progress=print)
-    with_token, without = fetch(token=token), fetch(token=None)
+    with_token = fetch(token=token)
     assert with_token.complete, with_token.gaps
     assert all(pull.head_sha for pull in with_token.pulls), "the token was refused"
     assert len(with_token.pulls) >= 17, "too few pull requests"
+    without = fetch(token=None)
     # A runner shares its hour's allowance with others, so some details may be unread.
     detailed = {pull.ref for pull in without.pulls if pull.complete}
     assert detailed, without.gaps

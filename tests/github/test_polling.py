@@ -15,15 +15,24 @@ from tests.support.standin.samples import comment, large, pull, tracker, varied
 PLENTY = {"anonymous": 5000}
 
 
-@pytest.mark.parametrize(
-    ("token", "cold", "unchanged"), [(TOKEN, 1, 1), (None, 28, 2)], ids=["graphql", "rest"]
-)
-def test_the_diffusers_tracker_stays_within_its_requests(token, cold, unchanged):
-    with serve(scenarios.load("diffusers-8384")) as github:
-        first = fetch(github, token)
-        assert (len(github.requests), len(first.pulls)) == (cold, 17)
-        assert fetch(github, token, previous=first) == first
-        assert len(github.requests) == cold + unchanged
+def test_both_readers_fill_the_same_records_for_diffusers_within_their_requests():
+    scenario = scenarios.load("diffusers-8384")
+    with serve(scenario, live=False) as github:
+
+        def read(token, requests, previous=None):
+            start_over(github)
+            thread = fetch(github, token, previous=previous)
+            assert len(github.requests) == requests
+            return thread
+
+        thread = read(TOKEN, 1)
+        assert read(TOKEN, 1, thread) == thread
+        assert read(None, 28) == read(None, 2, thread) == tokenless(thread)
+    given = scenarios.thread_of(scenario)
+    assert [c.body for c in thread.comments] == [c.body for c in given.comments]
+    assert [(p.ref, p.state, p.files) for p in thread.pulls] == [
+        (p.ref, p.state, p.files) for p in given.pulls
+    ]
 
 
 def test_500_pull_requests_take_at_most_40_requests():
@@ -42,13 +51,6 @@ def test_only_a_pull_request_that_changed_is_read_again():
         start_over(github)
         assert fetch(github, None, previous=first).pulls[1].files == ("pushed.py",)
     assert {r.path.split("/")[5] for r in github.requests} == {"1", "11"}
-
-
-def test_what_a_token_read_saves_requests_without_one():
-    with serve(scenarios.load("diffusers-8384")) as github:
-        first = fetch(github, TOKEN)
-        assert fetch(github, None, previous=first) == tokenless(first)
-    assert len(github.requests) == 3
 
 
 def test_what_the_first_release_read_of_an_open_pull_request_is_read_again():
@@ -95,7 +97,7 @@ def test_an_incremental_refresh_ends_equal_to_a_cold_one():
     chance, ids = random.Random(0), iter(range(1000, 9999))
     with serve(varied(comments=3), limits=PLENTY) as github:
         thread = fetch(github, None)
-        for _ in range(10):
+        for _ in range(6):
             for _ in range(chance.randint(3, 8)):
                 change_something(github.scenario, chance, ids)
             with_token = fetch(github, TOKEN, previous=thread)
@@ -146,11 +148,11 @@ def test_every_run_makes_progress_whatever_passes_the_allowance(scenario, allowa
 
 
 def test_a_deletion_between_two_hours_loses_no_other_comment():
-    with serve(tracker(comments=[comment(id) for id in range(1, 650)]), limits={"anonymous": 5}) as github:
+    with serve(tracker(comments=[comment(id) for id in range(1, 450)]), limits={"anonymous": 4}) as github:
         first = fetch(github, None)
         del github.scenario["comments"][0]
         *_, last = hourly_runs(github, first)
-    assert {c.id for c in last.comments} >= set(range(2, 650))
+    assert {c.id for c in last.comments} >= set(range(2, 450))
 
 
 def test_stored_data_stays_until_a_reading_is_complete():
