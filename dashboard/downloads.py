@@ -44,12 +44,12 @@ def copy_button(what: str, content: str, key: str = "") -> None:
     button(key=f"copy {what} {key}", data={"label": f"Copy the {what}", "text": content}, width="content")
 
 
-def to_copy(what: str, content: str, key: str = "") -> DeltaGenerator:
+def to_copy(what: str, content: str) -> DeltaGenerator:
     """Returns the row that holds the button."""
     with st.container(gap="xsmall"):
         long_block(content, None)
         with (buttons := st.container(horizontal=True, vertical_alignment="center")):
-            copy_button(what, content, key)
+            copy_button(what, content)
     return buttons
 
 

@@ -18,7 +18,7 @@ _STATUSES = [*STANDING_NAMES.values(), _STALE]
 _VERDICT_MEANING = {
     Verdict.OLD: "The code still needs the change.",
     Verdict.FIXED: "The code has the change.",
-    Verdict.NOT_APPLICABLE: "There is nothing to change in it.",
+    Verdict.NOT_APPLICABLE: "The tracker's change does not apply to it.",
     Verdict.UNKNOWN: "The check could not follow the code, and does not guess.",
 }
 

@@ -110,11 +110,21 @@ def _hints(scene: Scene, actions: Sequence[Action]) -> None:
         places += [st.expander(f"{len(actions) - _IN_VIEW:,} more")] * _MORE_HINTS
     for number, (place, action) in enumerate(zip(places, actions, strict=False)):
         with place:
-            st.markdown(_line(scene, action, advice=True))
+            st.markdown(bullets([_line(scene, action, advice=True)]))
             if action.lines:
-                downloads.to_copy("lines", action.lines, str(number))
+                _settling(action.lines, str(number))
     if len(actions) > len(places):
         st.markdown(f"The CSV has all {len(actions):,}.")
+
+
+def _settling(lines: str, key: str) -> None:
+    """A yes and a no contradict each other, so each has its own button."""
+    with st.container(gap="xsmall"):
+        downloads.long_block(lines, None)
+        with st.container(horizontal=True):
+            for choice in lines.split("\n\n"):
+                table = next(line for line in choice.splitlines() if line.startswith("[["))
+                downloads.copy_button(f"{table} lines", f"{choice}\n", key)
 
 
 def _folded(label: str, lines: list[str], total: int) -> None:
@@ -139,7 +149,7 @@ def _unplaced(scene: Scene) -> None:
     if len(claims) > _IN_VIEW:
         _folded(f"{len(claims) - _IN_VIEW:,} more", lines[_IN_VIEW:], len(claims))
     st.markdown(f"**To do:** {HOW_TO_PLACE}")
-    downloads.to_copy("lines", placing(claims[0]), "unplaced")
+    _settling(placing(claims[0]), "unplaced")
     downloads.csv_button(
         "unplaced",
         lambda: downloads.csv_of(
