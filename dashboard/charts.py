@@ -97,7 +97,12 @@ def learning_rate(actual: Sequence[float], intended: Sequence[float]) -> alt.Cha
         .mark_line(strokeWidth=2.5)
         .encode(
             alt.X("step:Q", title="Optimizer step", axis=alt.Axis(tickMinStep=1, format="d", tickCount=8)),
-            alt.Y("rate:Q", title="Share of the peak", axis=alt.Axis(format="%", tickCount=5)),
+            alt.Y(
+                "rate:Q",
+                title="Share of the peak",
+                scale=alt.Scale(domain=[0, 1]),
+                axis=alt.Axis(format="%", tickCount=5),
+            ),
             alt.Color("curve:N", scale=alt.Scale(domain=names, range=[_ORANGE, _BLUE]), legend=_LEGEND),
             alt.StrokeDash("curve:N", scale=alt.Scale(domain=names, range=[_SOLID, _DASHED])),
             tooltip=["curve:N", "step:Q", alt.Tooltip("rate:Q", format=".1%")],

@@ -8,11 +8,20 @@ import streamlit as st
 
 from collector.board import review_of
 from collector.board.rows import pull_name
-from collector.records.board import Row, Status
+from collector.records.board import Row, Stage, Status
 from collector.records.code import Verdict
 from collector.text import count
 from dashboard import routes, search
-from dashboard.markup import CRASHES, STANDING_NAMES, link, small, standing_badge, text, verdict_badge
+from dashboard.markup import (
+    CRASHES,
+    STANDING_NAMES,
+    link,
+    small,
+    standing_badge,
+    text,
+    verdict_badge,
+    web_address,
+)
 from dashboard.scene import Scene
 
 Cells = Mapping[str, str]
@@ -99,12 +108,12 @@ def name_cells(view: routes.View, scene: Scene, row: Row, **parameters: str | No
 
 
 def state_cells(scene: Scene, row: Row) -> Cells:
-    verdict = verdict_badge(row.verdict) if row.verdict else ""
-    source = count(row.matches, "match", "matches") if row.matches else "source"
+    verdict = CRASHES if row.crashes and row.is_left else verdict_badge(row.verdict) if row.verdict else ""
+    address = web_address(row.permalink)
     return {
         "Status": standing_badge(scene.standing(row)),
-        "Code": (CRASHES if row.crashes and row.verdict is Verdict.OLD else verdict)
-        + (f" {small(link(source, row.permalink))}" if row.permalink else ""),
+        "Code": f"[{verdict or small('source')}]({address})" if address else verdict,
+        "Matches": small(count(row.matches, "match", "matches")) if row.matches else "",
     }
 
 
@@ -142,5 +151,6 @@ def _pull(scene: Scene, row: Row) -> str:
     review = review_of(scene.board, pull.ref)
     state: str = pull.state
     if review and review.stage:
-        state = "would close the tracker" if pull.closes_tracker else review.stage.label.lower()
+        blocked = not review.ready and review.stage is Stage.NEEDS_REVIEW
+        state = "not ready" if blocked else review.stage.label.lower()
     return f"{link(pull.name, pull.url)} {state}{more}"

@@ -76,14 +76,14 @@ def _checklist_sentence(scene: Scene) -> str:
         said = ["There is no checklist to compare with"]
     elif totals.old_unlisted:
         said.append(f", and omits **{totals.old_unlisted:,}** of the old ones")
-    said.append(".")
+    said.append(".  \n")
     if crashing := totals.crashing:
         said.append(
-            f" {_tab_link(scene, 'Crashes', crashing)} {'crash' if crashing > 1 else 'crashes'} today."
+            f"{_tab_link(scene, 'Crashes', crashing)} {'crash' if crashing > 1 else 'crashes'} today."
         )
     if unknown := totals.verdicts[Verdict.UNKNOWN]:
         said.append(f" The check could not judge {_tab_link(scene, 'Unknown', unknown)}.")
-    return "".join(said)
+    return "".join(said).strip()
 
 
 def _tab_link(scene: Scene, tab: str, number: int) -> str:
@@ -167,7 +167,7 @@ def _tabs(scene: Scene) -> dict[str, "pd.Series[bool]"]:
 def _legend(scene: Scene) -> str:
     lines = [f"{standing_badge(standing)} {standing.meaning}" for standing in STANDING_NAMES]
     if scene.board.has_check:
-        lines.append("**Verdicts**")
+        lines.append("**Verdicts.** In the table, each is a link to the code.")
         lines += [f"{verdict_badge(verdict)} {meaning}" for verdict, meaning in _VERDICT_MEANING.items()]
     if scene.summary.crashing:
         lines.append(f"{CRASHES} It has the old pattern, and fails when it is run with its own defaults.")
