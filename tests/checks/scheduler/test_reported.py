@@ -63,6 +63,20 @@ VARIANTS = {
         case(3) + "    if done >= budget:\n        break\n",
         ("fixed",),
     ),
+    "a total from the samples, with accumulation by hand": (
+        case(
+            3,
+            "math.ceil(len(feed) / opt.accum)",
+            "math.ceil(len(feed.dataset) / (opt.batch * opt.accum * acc.num_processes))",
+            "batch_size=4",
+            "batch_size=opt.batch",
+            "opt = ",
+            'cli.add_argument("--batch", type=int, default=64)\nopt = ',
+            "i % opt",
+            "(i + 1) % opt",
+        ),
+        ("fixed",),
+    ),
     "no overshoot": (case(3, "i % opt", "(i + 1) % opt"), ("fixed",)),
     "validation that accumulates": (case(4), ("fixed",)),
     "validation with gradients": (
@@ -271,10 +285,20 @@ def test_an_undefined_name_is_noted_once(code, names):
     assert (finding.verdict, noted) == ("fixed", names)
 
 
-def test_an_undefined_name_that_stops_the_check_is_its_reason():
-    finding = judge(script(resize=part("resize", "args.max_train_steps is None", "overrode")))
-    assert (finding.verdict, finding.crashes) == ("unknown", True)
-    assert "`overrode` is not defined" in finding.reason
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"resize": part("resize", "args.max_train_steps is None", "gone")},
+        {"build": part("build", "args.warmup * scale", "gone")},
+        {"build": part("build", "=steps * scale", "=gone")},
+    ],
+    ids=["a condition", "the warm-up", "the total"],
+)
+def test_an_undefined_name_that_the_schedule_needs_is_the_reason(parts):
+    finding = judge(script(**parts))
+    assert (finding.verdict, finding.crashes, finding.fix) == ("unknown", True, None)
+    assert "`gone` is not defined" in finding.reason
+    assert [note.code for note in finding.notes] == ["undefined_name"]
 
 
 def test_only_faults_are_still_open():

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.interpreter.program import Program
 from collector.checks.scheduler.models.inputs import Choices, Inputs, Origin, Setting
-from collector.checks.scheduler.models.observations import Observations
+from collector.checks.scheduler.models.observations import Loader, Observations
 from collector.checks.scheduler.models.values import (
     LENGTH,
     NO_SOURCES,
@@ -152,60 +152,73 @@ class _Search:
         return _likeliest([each for each in self._among(sources_of(value)) if self._value(each) == value])
 
     def _by_arrival(self, seen: Observations) -> Observations:
+        """Find the roles that show in where a value ends up, and give a run with small values for them."""
         roles, scheduler = self.roles, primary(seen)
-        before = dict(self.values)
         roles.schedule = self._only(scheduler.schedule)
         roles.own_schedule = str(scheduler.schedule) if isinstance(scheduler.schedule, str) else ""
         if roles.schedule:
             self.values[roles.schedule.key] = "linear"
+        accumulated = self._find_accumulation(seen)
+        if accumulated and not seen.training:  # No accumulation was filled, so nothing was trained.
+            seen = self._trace()
+        if self._find_sizes(seen) or accumulated:
+            seen = self._trace()
+        self._find_warmup(seen)
+        return seen
+
+    def _find_accumulation(self, seen: Observations) -> bool:
+        """Whether the run that was seen accumulated."""
+        roles = self.roles
         if seen.accelerator:
             roles.accumulation = self._only(seen.accelerator.accumulation)
-            roles.own_accumulation = 1 if roles.accumulation else int(seen.accelerator.accumulation)
             if not roles.accumulation:
+                roles.own_accumulation = int(seen.accelerator.accumulation)
                 roles.accumulation_sources = sources_of(seen.accelerator.accumulation)
+        roles.accumulation = roles.accumulation or self._by_hand(seen)
         if not roles.accumulation:
-            roles.accumulation = self._by_hand(seen)
-        if roles.accumulation:
-            self.values[roles.accumulation.key] = 1
-        rerun = roles.own_accumulation != 1 or bool(
-            roles.accumulation and before.get(roles.accumulation.key, roles.accumulation.default) != 1
-        )
-        if rerun and not seen.training:  # No accumulation was filled, so nothing was trained.
-            seen = self._trace()
-        loader = seen.training or next((each for each in seen.loaders if each.measured), None)
-        if loader:
-            size = loader.sampler.batch_size
-            roles.batch_size = self._only(size)
-            if roles.batch_size:
-                self.values[roles.batch_size.key] = 1
-            elif isinstance(size, int):
-                roles.own_batch_size = int(size)
-            roles.workers = self._only(loader.workers)
-            if roles.workers:
-                self.values[roles.workers.key] = 1
-            self._data_size(self._among(loader.size_sources))
-            rerun = rerun or roles.samples is not None or (size != 1 and bool(seen.datasets))
-            roles.replicas = loader.sampler.distributed
-        if rerun:
-            seen = self._trace()
-        warmup = primary(seen).warmup
-        found = [each for each in self._among(sources_of(warmup)) if each.key not in self._total(seen)]
-        if LENGTH not in sources_of(warmup):  # Else it is a share of the run, and not a number of steps.
-            roles.warmup = _likeliest([each for each in found if each.counts])
-            if primary(seen).includes_warmup and not roles.warmup:
-                counts = [
-                    each for each in self._among(sources_of(warmup)) if each.counts and self._value(each)
-                ]
-                roles.warmup = _likeliest([each for each in counts if abs(self._value(each) - warmup) <= 1])
-            if primary(seen).includes_warmup and roles.warmup:
+            return roles.own_accumulation != 1
+        was, self.values[roles.accumulation.key] = self._value(roles.accumulation), 1
+        return roles.own_accumulation != 1 or was != 1
+
+    def _find_sizes(self, seen: Observations) -> bool:
+        """The batch size and its like. Whether their new values change the run."""
+        roles, loader = self.roles, _loader(seen)
+        if loader is None:
+            return False
+        size = loader.sampler.batch_size
+        roles.batch_size = self._only(size)
+        if roles.batch_size:
+            self.values[roles.batch_size.key] = 1
+        elif isinstance(size, int):
+            roles.own_batch_size = int(size)
+        roles.workers = self._only(loader.workers)
+        if roles.workers:
+            self.values[roles.workers.key] = 1
+        self._data_size(self._among(loader.size_sources))
+        roles.replicas = loader.sampler.distributed
+        return roles.samples is not None or (size != 1 and bool(seen.datasets))
+
+    def _find_warmup(self, seen: Observations) -> None:
+        roles, scheduler = self.roles, primary(seen)
+        warmup = scheduler.warmup
+        if LENGTH in sources_of(warmup):  # It is a share of the run, and not a number of steps.
+            return
+        counts = [each for each in self._among(sources_of(warmup)) if each.counts]
+        roles.warmup = _likeliest([each for each in counts if each.key not in self._total(seen)])
+        if scheduler.includes_warmup:
+            alike = [each for each in counts if self._value(each) and abs(self._value(each) - warmup) <= 1]
+            roles.warmup = roles.warmup or _likeliest(alike)
+            if roles.warmup:
                 self.values[roles.warmup.key] = 1  # A trial run must outlast it.
-        return seen
 
     def _by_hand(self, seen: Observations) -> Setting | None:
         """The setting in `if step % n == 0: optimizer.step()`."""
+        loader = _loader(seen)
+        size = self._only(loader.sampler.batch_size) if loader else None
+        small = {size.key: 1} if size else {}  # Or a total that is counted from the samples may be 0.
         for sources in seen.moduli:
             for setting in self._among(sources)[:1]:
-                runs = [self._try({setting.key: value}, limit=7, per_epoch=6) for value in (1, 3)]
+                runs = [self._try(small | {setting.key: value}, limit=7, per_epoch=6) for value in (1, 3)]
                 if runs[0] and runs[1] and 0 < _per_pass(runs[1]) < _per_pass(runs[0]):
                     return setting
         return None
@@ -366,6 +379,10 @@ def _likeliest(settings: list[Setting]) -> Setting | None:
     """The only one, or else the only one that is not a constant in the code."""
     options = [each for each in settings if not each.is_constant] or settings
     return options[0] if len(options) == 1 else None
+
+
+def _loader(seen: Observations) -> Loader | None:
+    return seen.training or next((each for each in seen.loaders if each.measured), None)
 
 
 def _per_pass(seen: Observations) -> float:

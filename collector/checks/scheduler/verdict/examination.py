@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from collector.checks.scheduler.errors import CannotFollow, NotPython
 from collector.checks.scheduler.interpreter.program import Program
-from collector.checks.scheduler.models.inputs import Choices
+from collector.checks.scheduler.models.inputs import Choices, Origin
 from collector.checks.scheduler.models.observations import Scheduler
 from collector.checks.scheduler.models.values import LENGTH, Resumed, Unknown, sources_of
 from collector.checks.scheduler.schedules import WITHOUT_TOTAL
@@ -104,21 +104,34 @@ def _examine(data: bytes) -> Examination:
         )
     if not examination.finding.relevant:
         return examination
-    return examination._replace(finding=_with_undefined_names(examination.finding, program.index))
+    return _with_undefined_names(examination, program.index)
 
 
-def _with_undefined_names(finding: Finding, index: Index) -> Finding:
+def _with_undefined_names(examination: Examination, index: Index) -> Examination:
     """A script that sets variables through `globals()` may define any name."""
-    for name, line in [] if index.search("globals", r"\(\)[.[]") else undefined_names(index.tree):
-        name = shorten(name, 60)
-        note = Note(
-            "undefined_name", f"`{name}` is not defined where it is read, which raises NameError.", line
+    names = [] if index.search("globals", r"\(\)[.[]") else undefined_names(index.tree)
+    fatal = next(((name, line) for name, line in names if _stops_at(examination, name, line)), None)
+    if fatal:
+        stop = CannotFollow(
+            fatal[1], f"`{shorten(fatal[0], 60)}` is not defined, so the script crashes there"
         )
-        finding = _noted(finding, note)
-        if finding.verdict is Verdict.UNKNOWN and finding.line == line and name not in library.UNIMPORTED:
-            reason = f"Cannot follow line {line}: `{name}` is not defined, so the script crashes there."
-            finding = replace(finding, reason=reason, crashes=True)
-    return finding
+        examination = Examination(replace(_unknown(stop), crashes=True))
+    text = "`{}` is not defined where it is read, which raises NameError."
+    notes = [Note("undefined_name", text.format(shorten(name, 60)), line) for name, line in names]
+    return examination._replace(finding=_noted(examination.finding, *notes))
+
+
+def _stops_at(examination: Examination, name: str, line: int) -> bool:
+    """Whether the schedule needs an undefined name. In a fragment, such names stand for options."""
+    finding, script, _ = examination
+    if script is None:
+        return finding.verdict is Verdict.UNKNOWN and finding.line == line and name not in library.UNIMPORTED
+    roles, length = script.roles, script.roles.epochs or script.roles.steps
+    needed = [
+        each for key, each in roles.settings.items() if key in roles.total_sources | roles.warmup_sources
+    ]
+    is_whole = length is not None and length.origin in (Origin.OPTION, Origin.REQUIRED)
+    return is_whole and any(each.origin is Origin.OUTSIDE and each.name == name for each in needed)
 
 
 def _noted(finding: Finding, *notes: Note) -> Finding:
