@@ -82,7 +82,7 @@ def command(
                     say(f"{fix.file.path}: {label.replace('_', ' ')}. {fix.reason}")
         if not fixes:
             say("The check applies to no file there.")
-        elif len(fixes) > 1 or not fixes[0].file.named:
+        elif len(fixes) > 1 or (totals[Outcome.NOTHING_TO_FIX] and not fixes[0].file.named):
             parts = (f"{totals[outcome]:,} {words[outcome]}" for outcome in Outcome if totals[outcome])
             say(f"{count(len(fixes), 'file')}: {', '.join(parts)}.")
         if totals[Outcome.PATCHED] and not write:

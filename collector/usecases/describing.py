@@ -10,7 +10,7 @@ from collector.board import build_board, guide
 from collector.board.people import claim_of
 from collector.checks import DEFAULT_CHECK, Check
 from collector.errors import InputError
-from collector.progress import Progress
+from collector.progress import Progress, silent
 from collector.pull_template import template_path, with_template
 from collector.records.board import Board, Row, Status, Tracker
 from collector.records.code import Finding, Verdict
@@ -52,7 +52,7 @@ def describe(
     board, stored = _board(db, issue)
     definition = board.tracker.definition
     definition = replace(definition, check=definition.check or DEFAULT_CHECK)
-    change = _read_change(file, base, repo, ref, definition, warn)
+    change = _read_change(file, base, repo, ref, definition)
     row = _row(board, change.path)
     if not stored:
         warn("The tracker is not stored yet, so the links are blank. `partof refresh` fills them in.")
@@ -61,8 +61,11 @@ def describe(
     elif not claim_of(row, login):
         warn(f"{login} has no claim on {row.name} in the last refresh, so the links are blank.")
 
-    check = Scope(definition).check
-    part = check and check.for_file(change.path)
+    scope = Scope(definition)
+    if change.path not in scope and board.tracker.definition.check:
+        tracker = board.tracker.thread.issue.ref
+        warn(f"{tracker} does not check {change.path}. For another tracker, name it after the file.")
+    part = scope.check and scope.check.for_file(change.path)
     sections = _sections(part, change, base, warn) if part else {}
     for request in definition.contributors.requests:
         if not ("command" in request.lower() and any("command" in each.lower() for each in sections)):
@@ -127,14 +130,14 @@ def _row(board: Board, path: str) -> Row:
 
 
 def _read_change(
-    given: str, base: str, repo: Path | None, ref: str | None, definition: Definition, warn: Progress
+    given: str, base: str, repo: Path | None, ref: str | None, definition: Definition
 ) -> _Change:
     name = shorten(given, 200)
     files, repository = select([given], repo=repo, ref=ref, scope=Scope(definition))
     if len(files) != 1 or not files[0].named:
         raise InputError(f"{name} is a folder. Name the one file that the pull request fixes.")
     (file,) = files
-    scanned = scan([given], repo=repo, ref=ref, base=base, definition=definition, progress=warn)
+    scanned = scan([given], repo=repo, ref=ref, base=base, definition=definition, progress=silent)
     repository = repository or open_local(Path(given).parent)
     tree = repository.tree(scanned.base_commit) if scanned.base_commit else {}
     former = next((each.moved_from for each in scanned.scripts if each.moved_from), file.repo_path)

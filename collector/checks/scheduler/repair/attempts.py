@@ -74,7 +74,7 @@ def _repair(old: _Version, examined: _Examiner) -> Repair:
 def _require_mendable(old: _Version) -> None:
     line = old.examination.finding.line
     if notebooks.is_notebook(old.source):
-        raise Refusal(line, "Notebooks are not patched.")
+        raise Refusal(line, f"Notebooks are not patched. {old.examination.finding.fix or ''}".strip())
     if turns := old.note("alternating"):
         raise Refusal(
             turns.line,

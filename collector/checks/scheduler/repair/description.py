@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from collector.checks.scheduler.explain.explanation import as_markdown, compare, prose
 from collector.checks.scheduler.explain.simulation import Wishes
-from collector.checks.scheduler.repair.arithmetic import Arithmetic
+from collector.checks.scheduler.repair.arithmetic import UNLESS_SPLIT, Arithmetic
 from collector.checks.scheduler.repair.launching import training_command
 from collector.checks.scheduler.repair.refusal import NOT_FOLLOWED, Refusal
 from collector.checks.scheduler.repair.site import find_site
@@ -44,7 +44,8 @@ def _faults(old: Examination) -> Iterator[str]:
         yield prose(f"The check could not judge the earlier version. {finding.reason}")
     if finding.verdict is Verdict.OLD and old.judgement:
         example = f"For example, with {finding.reason}" if finding.reason[:1].isdigit() else finding.reason
-        yield from _cause(old)
+        if not old.judgement.deciding.seen.crash:
+            yield from _cause(old)
         yield prose(f"{example} {finding.severity or ''}")
     yield from (prose(note.text) for note in finding.notes if not note.harmless)
 
@@ -68,6 +69,8 @@ def _changes(old: Examination, new: Examination) -> Iterator[str]:
             yield f"- {name} is {code_span(formula)}."
         elif was[name] != formula:
             yield f"- {name}\n  - was {code_span(was[name])}\n  - is now {code_span(formula)}"
+    if UNLESS_SPLIT in str(now) and UNLESS_SPLIT not in str(was):
+        yield f"- `{UNLESS_SPLIT}` is 1 where accelerate really splits the batches, and else the processes."
     codes = [{note.code for note in each.finding.notes} for each in (old, new)]
     if new.script and "stale_warning_check" in codes[0] - codes[1]:
         yield "- The warning after `prepare` no longer fires on correct runs."
