@@ -90,9 +90,11 @@ class Harvest:
     def _with_mentions(self, pull: Pull) -> Pull:
         mentions = self._mentions[pull.ref]
         firsts = {target: min(times) for target, times in mentions.items() if times}
-        # An early "Part of" must not hide a "Closes" that was added after the merge.
-        closed = [firsts[target] for target in pull.closes if target in firsts]
-        at = max(closed, default=None) or min(firsts.values(), default=None)
+        # An early "Part of" must not hide a "Closes" that was added after the merge. An event that is as old
+        # as its issue dates no edit.
+        closable = (self.issues[ref] for ref in pull.closes if ref in firsts and ref in self.issues)
+        added = [firsts[issue.ref] for issue in closable if firsts[issue.ref] > issue.created_at]
+        at = max(added, default=None) or min(firsts.values(), default=None)
         return replace(pull, mentions=tuple(sorted(mentions)), mentioned_at=at)
 
     def _note_short_pulls(self, pulls: list[Pull]) -> bool:

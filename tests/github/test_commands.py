@@ -123,3 +123,17 @@ def test_a_private_member_can_answer_a_claim_if_the_api_proves_their_standing(wh
     shown = triage_of(scenario, tmp_path / "db")
     assert "1 claimed" in shown
     assert ("has no answer" not in shown) == answered
+
+
+def test_a_second_status_comment_is_removed_though_the_first_is_up_to_date(tmp_path):
+    db = tmp_path / "db"
+    with serve(tracker()) as github:
+        refresh(github, db, TOKEN)
+        apply = ("apply", "--comment", "--api-url", github.url)
+        partof(*apply, "--yes", db=db, token=TOKEN)
+        [first] = github.scenario["comments"]
+        github.scenario["comments"].append({**first, "id": first["id"] + 1})
+        assert "second status comment is to be removed" in partof(*apply, db=db, token=TOKEN).stderr
+        assert partof(*apply, "--yes", db=db, token=TOKEN).exit_code == 0
+    assert [write["action"] for write in github.writes] == ["add_comment", "delete_comment"]
+    assert github.scenario["comments"] == [first]

@@ -206,7 +206,7 @@ def test_without_a_token_new_words_on_a_merged_pull_request_are_noticed_and_reme
 @both_readers
 def test_a_keyword_added_after_the_merge_is_late_though_the_first_mention_was_not(token):
     pulls = [pull(10, "merged"), pull(11, "merged")]
-    with serve(tracker(pulls=pulls, issues=[{"number": 2}], sub_issues=[2])) as github:
+    with serve(tracker(pulls=pulls, issues=[{"number": 2, "created_at": at(2)}], sub_issues=[2])) as github:
         github.scenario["pulls"][0]["body"] += ". Closes #2"
         github.scenario["pulls"][1]["comments"].append(comment(500, "The rest is in #2"))
         assert [one.mentioned_at > one.closed_at for one in fetch(github, token).pulls] == [True, False]
