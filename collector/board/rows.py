@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from collector.board import auto_close
 from collector.board.status import decide, is_done
-from collector.board.verdicts import credible_files, narrowed
+from collector.board.verdicts import credible_files, narrowed, remainder
 from collector.records.board import CoveringPull, HeldClaim, Row, Status, Tracker
 from collector.records.code import CheckedFile, Finding, Verdict
 from collector.records.reading import Caution, Claim, Item, is_status_comment
@@ -66,6 +66,7 @@ class _Evidence:
             for comment in thread.comments
             if not is_status_comment(comment.body)
         }
+        self.items = _grouped(reading.items, lambda item: item.path)
         self.claims = _grouped(reading.claims, lambda claim: claim.item)
         self.covers = _grouped(reading.covers, lambda cover: cover.item)
         self.cautions = _grouped(reading.cautions, lambda caution: caution.item)
@@ -79,6 +80,8 @@ class _Evidence:
     def row(self, item: Item, *, waits: bool) -> Row:
         """An item that `waits` has unfinished ones under it, so no merge and no closed issue finishes it."""
         files = [narrowed(file, item.symbol) for file in self.files.get(item.path or "", [])]
+        if not item.listed:
+            files = [remainder(file, [one.symbol or "" for one in self.items[item.path]]) for file in files]
         file = min(files, key=lambda one: _rank(one.finding), default=None)
         covers, code = self.covers.get(item.key, ()), self.tracker.code
         pulls = tuple(

@@ -1,8 +1,10 @@
 """What a file's verdict says of an item."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
-from collector.records.code import SEARCHED_IN_PART, WHOLE_FILE, CheckedFile, Code, Finding, Verdict
+from collector.records.code import SEARCHED_IN_PART, WHOLE_FILE, CheckedFile, Code, Finding, Match, Verdict
 from collector.text import count
 
 
@@ -19,24 +21,38 @@ def credible_files(code: Code | None) -> tuple[CheckedFile, ...]:
 def narrowed(file: CheckedFile, symbol: str | None) -> CheckedFile:
     """The file with the verdict of one of its functions or classes."""
     finding = file.finding
-    if symbol is None or finding.verdict is not Verdict.OLD:
+    if symbol is None or finding.verdict not in (Verdict.OLD, Verdict.FIXED):
         return file
     spans = [range(one.first_line, one.last_line + 1) for one in file.symbols if one.name == symbol]
     matches = tuple(
         m for m in finding.matches if m.line == WHOLE_FILE or any(m.line in span for span in spans)
     )
-    lines = tuple(sorted({match.line for match in matches} - {WHOLE_FILE}))
     if not spans:
-        finding = _unknown(f"The file has no definition of {symbol}, and is still old elsewhere.")
+        finding = _unknown(f"The file does not define {symbol}. It may have been moved, renamed or deleted.")
     elif matches:
-        reason = f"{symbol} has {count(len(matches), 'match', 'matches')}." if lines else finding.reason
-        finding = replace(finding, reason=reason, matches=matches, lines=lines, line=min(lines, default=None))
+        finding = _with_matches(finding, matches, f"{symbol} has {count(len(matches), 'match', 'matches')}.")
     elif any(note.code == SEARCHED_IN_PART for note in finding.notes):
         finding = _unknown("The file could be searched only in part.")
     else:
         finding = Finding(verdict=Verdict.FIXED, reason=f"Nothing matches in {symbol}.", line=spans[0].start)
     excerpt = tuple(line for line in file.excerpt if any(line[0] in span for span in spans))
     return replace(file, finding=finding, excerpt=excerpt, patch=file.patch if matches else None)
+
+
+def remainder(file: CheckedFile, symbols: Collection[str]) -> CheckedFile:
+    """The file without the matches in those of its functions and classes that are items of their own."""
+    spans = [range(one.first_line, one.last_line + 1) for one in file.symbols if one.name in symbols]
+    matches = tuple(m for m in file.finding.matches if not any(m.line in span for span in spans))
+    if len(matches) == len(file.finding.matches):
+        return file
+    reason = f"It has {count(len(matches), 'match', 'matches')} outside the listed definitions."
+    return replace(file, finding=_with_matches(file.finding, matches, reason))
+
+
+def _with_matches(finding: Finding, matches: tuple[Match, ...], reason: str) -> Finding:
+    lines = tuple(sorted({match.line for match in matches} - {WHOLE_FILE}))
+    reason = reason if lines else finding.reason
+    return replace(finding, reason=reason, matches=matches, lines=lines, line=min(lines, default=None))
 
 
 def _unknown(reason: str) -> Finding:

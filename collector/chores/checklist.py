@@ -106,7 +106,9 @@ def _is_safe(correction: Correction, tracker: Tracker) -> bool:
         ):
             return False
     if correction.kind is ActionKind.ADD_ITEM:
-        return item.path is not None and spelling.can_be_listed(item.path)
+        # A file that is listed function by function needs a line for each other one, which a person words.
+        in_parts = any(one.symbol and one.path == item.path for one in tracker.reading.items)
+        return item.path is not None and spelling.can_be_listed(item.path) and not in_parts
     return item.line is not None and (correction.kind in BOXES or spelling.can_be_listed(item.path or ""))
 
 

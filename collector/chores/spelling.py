@@ -9,7 +9,7 @@ import re
 from urllib.parse import quote
 
 from collector.records.reading import Item
-from collector.text import plain
+from collector.text import code_span, plain
 
 _BOX = re.compile(r"(?:^[\s>*+\-\d.)]*+|\|\s*+(?:[-*]\s++)?)\[([ xX])\](?!\()")
 _OPENING = re.compile(r"([\s>]*+)(?:([-*+])|(\d{1,9})([.)]))(\s++)(\[[ xX]\]\s*+)?")
@@ -43,6 +43,8 @@ def written_path(item: Item) -> str | None:
 def nearest_word(line: str, item: Item) -> str | None:
     """The word on `line`, as written, that was meant to name the item's file."""
     words = _words(line)
+    if not _WORD.fullmatch(label := item.label.strip("/")) and item.problem and label in line:
+        return label  # It has a space or a bracket.
     if exact := next((word for word in words if _unescaped(word) == item.label.strip("/")), None):
         return exact
     name = posixpath.basename(item.path or item.label.rstrip("/"))
@@ -127,12 +129,6 @@ def header_like(line: str, name: str, folder: str, number: int | None) -> str:
     if opening and opening[3] and number:
         start = f"{opening[1]}{number}{start[opening.end(3) :]}"
     return with_box(start, ticked=False) + with_name(rest, _words(rest)[0], name, folder)
-
-
-def code_span(text: str) -> str:
-    """Markdown in which nothing is markup, a link or a mention."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
 
 def _marked_like(content: str, model: Item, name: str, path: str) -> str:

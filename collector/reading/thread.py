@@ -7,6 +7,7 @@ from msgspec import structs
 from collector.reading.checklist.items import Listing, read_items
 from collector.reading.claims.history import events_of
 from collector.reading.claims.ledger import Ledger
+from collector.reading.hints import issue_hints, parent_hints, pull_hints
 from collector.reading.names.index import Names
 from collector.reading.overrides import Overrides
 from collector.reading.pulls.coverage import ANNOUNCING, Coverage, Link
@@ -52,8 +53,9 @@ def read(thread: Thread, definition: Definition, code: Code | None) -> Reading:
         ),
         cautions=(
             *ledger.cautions(),
-            *(hint for found in fetched for hint in _pull_hints(*found)),
-            *_issue_hints(items, issues),
+            *(hint for found in fetched for hint in pull_hints(*found)),
+            *issue_hints(items, issues),
+            *parent_hints(items, claims),
         ),
         evidence=(*ledger.evidence(), *(_pull_evidence(*found) for found in fetched)),
     )
@@ -86,38 +88,6 @@ def _with_issue(listing: Listing, issues: dict[Ref, Issue], proof: Proof) -> Ite
     ]
     done = bool(own) and all(ref in issues and proof.is_completed(issues[ref]) for ref in own)
     return structs.replace(listing.item, issue_done=True) if done else listing.item
-
-
-def _issue_hints(items: Sequence[Item], issues: dict[Ref, Issue]) -> Iterator[Caution]:
-    for item in items:
-        issue = issues.get(item.issue) if item.issue else None
-        if issue and issue.state == "closed" and not item.issue_done:
-            login, at = issue.closed_by or issue.author, issue.closed_at or issue.updated_at
-            yield Caution(
-                item=item.key,
-                login=login,
-                at=at,
-                url=issue.url,
-                text=issue.title,
-                kind="done",
-                rule="issue-closed",
-            )
-
-
-def _pull_hints(item: Item, pull: Pull, link: Link) -> Iterator[Caution]:
-    """A pull request that was closed unmerged leaves nothing in doubt."""
-    merged, hinted = has_merged(pull), link.ground.worth is Worth.HINT
-    if (hinted and pull.state == "open") or (merged and not link.finishes):
-        yield Caution(
-            item=item.key,
-            login=pull.author,
-            at=(pull.closed_at if merged else None) or pull.created_at,
-            url=pull.url,
-            text=pull.title,
-            kind="pull" if hinted and link.ground is not CLOSES_TRACKER else "done",
-            pull=pull.ref,
-            rule=link.ground.id,
-        )
 
 
 def _pull_evidence(item: Item, pull: Pull, link: Link) -> Evidence:

@@ -46,10 +46,11 @@ def sentences_of(pieces: Sequence[Piece]) -> Iterator[list[Clause]]:
     run: list[Piece] = []
     depth = 0
     for piece in (*_without_glosses(pieces), Piece(Tag.STOP)):
-        run += [] if piece.tag in _PUNCTUATION else [piece]
-        if not (piece.tag in _PUNCTUATION or piece.text[:1] in _EMOJI):
+        emoji = piece.text[:1] in _EMOJI
+        if not (emoji or piece.tag in _PUNCTUATION):
+            run.append(piece)
             continue
-        cut = list(_cut(run))
+        cut = [*_cut(run), *[[piece]] * (emoji and piece.tag is not Tag.MARK)]
         captions = piece.tag is Tag.COLON
         sentence += [
             Clause((), frozenset(), depth > 0, captions and one is cut[-1]).with_pieces(one) for one in cut

@@ -19,8 +19,6 @@ class _Hold(Struct, frozen=True):
     rule: Rule
     hedged: bool = False
     """It was made for the case that an earlier holder has stopped, and lapses if they carry on."""
-    objected: bool = False
-    """Somebody with a say has answered it, and not with a yes."""
 
 
 class Ledger:
@@ -112,8 +110,16 @@ class Ledger:
             # Said to the only claimant, "X is taken" may just confirm their claim.
             if late or ((event.hedged or hold.claim.asks_approval) and len(holds) == 1):
                 self._end(item, login, event, "refused")
+        elif event.act is Act.ANSWER and self._is_kept_by_the_speaker(item, hold, event):
+            self._end(item, login, event, "refused")
         elif event.act is Act.ANSWER and hold.claim.acknowledged_by is None:
             self._answer(item, event, late=late)
+
+    def _is_kept_by_the_speaker(self, item: int, hold: _Hold, event: Event) -> bool:
+        """A maintainer who answers a new claim by taking the item has said no."""
+        url, own = event.source.url, self._holds[item].get(event.source.by.lower())
+        is_new = hold.claim.url != url and hold.claim.acknowledged_url in (None, url)
+        return is_new and own is not None and own.claim.url == url
 
     def _by_contributor(self, item: int, event: Event) -> None:
         """Only the holder has a say over another's claim."""

@@ -189,7 +189,8 @@ def _phrases(run: list[Word], language: Language, fallback: Language) -> list[Pi
         else:
             folded.append(word.folded)
             written.append(word.text)
-    pieces, start = [], 0
+    pieces: list[Piece] = []
+    start = 0
     while start < len(folded):
         first = folded[start]
         role, end = (language if first in language.vocabulary else fallback).phrases.at(folded, start)

@@ -125,6 +125,8 @@ RULES = (
          Act.TURN_AWAY, SURE, TWICE + "m: @b that's already assigned => a:MPNet"),
     Rule("nobody-has-it", ANY, "nobody | ^ THING? (is|have) not (is|have)* (taken|assign|done|underway)",
          Act.ASK, SURE, "Nobody is assigned to T5 =>"),
+    Rule("releases", STAFF, "^ (I (is|have)?)? (THING is?)? release ((THING|WHO) [^ asked]*)? $",
+         Act.RELEASE, SURE, HAS + "m: Unassigning @a =>"),
     Rule("leaves-to-others", ANY,
          "THING (is|can (is WORD)?)? away | (hand|assign) .* (others|away) | suggest by assign",
          Act.WITHDRAW, SURE, HAS + "MPNet can go to someone else =>"),
@@ -142,9 +144,7 @@ RULES = (
     Rule("go-ahead", ANY, "^ (you can|suggest by)? grant | you can verb THING? $",
          Act.GRANT, SURE, ASKS + "m: Go ahead => a:MPNet"),
 
-    # Refusing and releasing
-    Rule("releases", STAFF, "^ (I (is|have)?)? (THING is?)? release ((THING|WHO) [^ asked]*)? $",
-         Act.RELEASE, SURE, HAS + "m: Unassigning @a =>"),
+    # Refusing
     Rule("refuses", STAFF,
          "refuse (WORK|THING|WHO|vague|away)* asked? $ | ^ (you can|me have WORD) not by? verb THING $",
          Act.REFUSE, SURE, ASKS + "m: @a please don't =>"),
@@ -153,7 +153,7 @@ RULES = (
          Act.REFUSE, SURE, ASKS + "m: @a MPNet is deprecated =>"),
     Rule("done-before", STAFF, "^ THING (is|was|have is) already? done",
          Act.TURN_AWAY, SURE, ASKS + "m: Sorry, that was fixed in #5 =>", near="sorry already"),
-    Rule("says-no", STAFF, "^ no $",
+    Rule("says-no", STAFF, "^ no (me is)? $",
          Act.TURN_AWAY, SURE, ASKS + "m: No, sorry =>", unless="grant accept"),
     Rule("is-taken", STAFF, f"{TAKEN} | not free",
          Act.TURN_AWAY, SURE, TWICE + "m: @b that one is taken => a:MPNet", unless="summary"),
@@ -161,15 +161,17 @@ RULES = (
     # Giving an item up
     Rule("not-giving-up", ANY, "(not|unable|cannot) withdraw | withdraw .* asked",
          Act.TALK, SURE, HAS + "I'm not giving up on MPNet => a:MPNet"),
-    Rule("withdraws", ANY, "^ (THING? I|plan|can you|I WORD)? (is|have|must|plan)* (withdraw|release) "
-         "((THING|mine|myself|by|away|WHO|others|release|withdraw|listkeeping|verb)* $ | name) "
+    Rule("withdraws", ANY,
+         "^ (THING? I|plan|can you|I can? WORD)? (is|have|must|plan)* (withdraw|release) "
+         "((THING|mine|myself|by|away|WHO|others|release|withdraw|listkeeping|verb|vague)* $ | name) "
          "| ^ THING (me|is)? (withdraw|release) | name WORD withdraw $ | and must withdraw",
          Act.WITHDRAW, SURE, HAS + "I have to drop MPNet =>"),
     Rule("away-for-now", ANY, "unable | cannot | no_time",
          Act.TALK, SURE, HAS + "I won't have time until Monday => a:MPNet",
          near="delay", unless="others free suggest release away"),
     Rule("will-not", ANY,
-         "(unable|no_time|^ (me is|plan)? not) is? (WORK (THING|mine)?|THING) (myself|mine)? $ | no_time $",
+         "(unable|no_time|^ (me is|plan)? not) is? (WORK (THING|mine)?|THING) (myself|mine)? $"
+         "| no_time (THING|$)",
          Act.WITHDRAW, SURE, HAS + "I won't be able to finish MPNet =>"),
     Rule("cannot-any-more", ANY, "(cannot|unable|^ can not) (WORK|WORD){0,2} (THING WORD?)? $",
          Act.WITHDRAW, SURE, HAS + "Sorry, I can't do it any more =>",
@@ -210,7 +212,8 @@ RULES = (
          "(intent|ask) (is|by|myself|it|idle and|grant and?)* (WORK|grant) | intent name WORD? $"
          "| WHO and (me|myself) is? (plan|doing|ing) | myself and WHO",
          Act.CLAIM, SURE, "I'll take T5 => a:T5"),
-    Rule("at-work", ANY, "me (is|have|already)* (plan is?)? (WORK|taken) (?! must|idle|not|have|is) [^ asked]* $",
+    Rule("at-work", ANY,
+         "me (is|have|already)* (plan is?)? (WORK|taken) (?! must|idle|not|have|is) [^ asked]* $",
          Act.CLAIM, SURE, "I'm working on T5 => a:T5"),
     Rule("without-i", ANY,
          r"\A (approve|accept|and|staff|supposed)* (is? plan is? WORK|doing|plan name)"
@@ -222,8 +225,10 @@ RULES = (
     Rule("wants", GUEST,
          "(intent|ask) (have|word)? (THING|vague) (done .* | asked? $ | WORD by)"
          "| intent have (WORD|pr){1,2} name"
-         "| intent word (it|them|every) .{0,2} $",
+         "| intent word (it|them|every) .{0,2} $ | ^ intent $",
          Act.CLAIM, SURE, "I'd like T5 => a:T5"),
+    Rule("second-choice", GUEST, "^ name asked? $",
+         Act.CLAIM, SURE, "T5 then? => a:T5", near="then", unless="is question you"),
     Rule("any-verb", GUEST,
          "(intent|ask|me is plan|^ plan) (is|by)? (WORD|adding|pr|by){1,3} name"
          "| me (is ing|have|word) WORD? pr name",
@@ -253,7 +258,7 @@ RULES = (
     Rule("says-yes", GUEST, r"\A (WHO|approve)* accept (accept|approve|WHO)* $ | ^ verb it $",
          Act.ACCEPT, SURE, HAS + "b: @a may I take over MPNet? || Sure => b:MPNet"),
     Rule("agrees", STAFF, "approve | accept",
-         Act.AGREE, SURE, ASKS + "m: Thanks! => a:MPNet"),
+         Act.AGREE, SURE, ASKS + "m: Thanks! => a:MPNet", unless="refuse"),
     Rule("more-names", ANY,
          r"\A (supposed|staff|myself|accept)* (THING|WORD|and|vague|by|with|myself|verb)* $",
          Act.MORE, SURE, "I'll take these:\n- MPNet\n- T5 => a:MPNet a:T5"),

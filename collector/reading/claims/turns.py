@@ -95,7 +95,7 @@ class _Turn:
                 yield from self._take(one, items)
             elif self._is_worth_a_hint(one, mention):
                 hint = replace(self._event(one, Act.CLAIM, mention.items[:MOST_MEANT]), sure=False)
-                if firm and not mention.partial and len(mention.items) > 1:
+                if firm and (self._said.is_terse or not mention.partial) and len(mention.items) > 1:
                     hint = replace(
                         hint, unplaced=f"It could mean any of {count(len(mention.items), 'item')}."
                     )
@@ -218,4 +218,6 @@ class _Turn:
                 items = (
                     tuple(it.left) or [item for item in items if item in self._me.claimed] or self._me.topic
                 )
+            elif act is Act.GRANT and not self._source.maintainer:
+                items = items or self._me.offered
             yield replace(self._event(one, act, items, who), shares=shares, hedged=excused)
