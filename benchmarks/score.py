@@ -114,7 +114,7 @@ def summary(counts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=scenarios.names())
+    parser.add_argument("names", nargs="*", default=[*scenarios.names(), *scenarios.faults()])
     parser.add_argument("-v", "--verbose", action="store_true", help="list every mistake")
     parser.add_argument("--no-code", action="store_true", help="read without the repository's files")
     options = parser.parse_args()

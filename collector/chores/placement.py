@@ -11,6 +11,7 @@ from collector.chores import spelling
 from collector.chores.lines import split_lines
 from collector.chores.outline import Entry, outline
 from collector.records.reading import Item
+from collector.text import code_span
 
 ATTEMPTS = 4
 """The list's own style, the path from the tracker's root, the full path, and a list of its own."""
@@ -73,7 +74,7 @@ class Layout:
         for path, attempt in sorted(wanted):
             if attempt == ATTEMPTS - 1 or not self._last_under:
                 spot = Spot(None, len(self._lines[None]), (2, ""), ("", "Also to do:", ""))
-                blocks.setdefault(spot, []).append((path, f"- [ ] {spelling.code_span(path)}"))
+                blocks.setdefault(spot, []).append((path, f"- [ ] {code_span(path)}"))
                 continue
             spot, model, name = self._choose(path, opened)
             name = (name, relative(path, self._root), path)[attempt]

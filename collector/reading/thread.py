@@ -1,7 +1,5 @@
 """Reads a thread: items first, then what covers them and who claims them."""
 
-from collections.abc import Iterator, Sequence
-
 from msgspec import structs
 
 from collector.reading.checklist.items import Listing, read_items
@@ -11,13 +9,13 @@ from collector.reading.hints import issue_hints, parent_hints, pull_hints
 from collector.reading.names.index import Names
 from collector.reading.overrides import Overrides
 from collector.reading.pulls.coverage import ANNOUNCING, Coverage, Link
-from collector.reading.pulls.grounds import CLOSES_TRACKER, Worth
-from collector.reading.pulls.proof import Proof, has_merged
+from collector.reading.pulls.grounds import Worth
+from collector.reading.pulls.proof import Proof
 from collector.reading.text.words import MAY_REFER
 from collector.records.code import Code
 from collector.records.definition import Definition
 from collector.records.people import maintainers
-from collector.records.reading import Caution, Cover, Effect, Evidence, Item, Reading
+from collector.records.reading import Cover, Effect, Evidence, Item, Reading
 from collector.records.thread import Issue, Pull, Ref, Thread
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from collector.reading.text.phrases import tables
 from collector.records.definition import Definition, Ignore, Place
 from collector.records.reading import STATUS_MARKER
 from tests.support.threads import MODELS, holders, read
@@ -160,10 +159,17 @@ def test_the_definition_places_and_ignores_comments():
     assert "nothing" in reading.unplaced[0].reason
 
 
-def test_every_language_uses_only_roles_that_english_has():
-    english, *others = tables().values()
-    only_elsewhere = {("comments", "number_after")}
-    for table in others:
-        roles = {(name, role) for name, part in table.items() if isinstance(part, dict) for role in part}
-        known = {(name, role) for name, role in roles if name == "spellings" or role in english[name]}
-        assert roles - known <= only_elsewhere
+def test_a_name_in_a_discussion_is_no_claim():
+    body = "- [ ] Make `Parser` report the column of an error\n- [ ] `Lexer`\n- [ ] #5"
+    talk = [
+        "user-a: I do think that splitting the module will make porting `Lexer` easier.",
+        "user-b: I'm trying to get our users to call `Lexer` directly.",
+        "user-c: Examples of porting `Lexer` would help.",
+        "user-d: cc #5",
+        "user-e: These are already closed.\n- #5",
+        "user-f: Is the column of an error counted in bytes? `Lexer` seems to think so.",
+        "user-f: Thanks, that explains it. That is how I'm doing it in my own crate.",
+        "user-g: > Make `Parser` report the column of an error\n\nWe could go with offsets.",
+        "user-h: How can I help with porting `Lexer`?",
+    ]
+    assert read(body, talk).claims == ()

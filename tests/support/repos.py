@@ -9,9 +9,7 @@ repo.pull(8, {"src/a.py": "new()\\n"})  # refs/pull/8/head
 """
 
 import copy
-import copy
 import os
-import shutil
 import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta

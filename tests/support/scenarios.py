@@ -21,14 +21,19 @@ _NOT_PROSE = re.compile(r"```.*?```|<!--.*?-->|`[^`\n]*`", re.DOTALL)
 
 
 def names():
-    """Every scenario's name."""
+    """The name of each scenario that is a whole tracker."""
     return sorted(path.stem for path in [CASES / "diffusers-8384.json", *CASES.glob("trackers/*.json")])
+
+
+def faults():
+    """The name of each small thread that stands for one kind of misreading."""
+    return sorted(path.stem for path in CASES.glob("faults/*.json"))
 
 
 def load(name):
     """A fresh copy of a scenario, such as `diffusers-8384` or `inline-owners`."""
     file = Path(name).name.removesuffix(".json") + ".json"
-    path = CASES / file if (CASES / file).exists() else CASES / "trackers" / file
+    path = next(path for folder in (".", "trackers", "faults") if (path := CASES / folder / file).exists())
     return json.loads(path.read_text(encoding="utf-8"))
 
 
@@ -105,7 +110,13 @@ class _World:
         }
 
     def issue(self, raw):
-        return Issue(**self.shared(raw, "issues"), assignees=tuple(raw.get("assignees", ())))
+        closing = {"closed_at": _time(raw.get("closed_at")), "closed_by": raw.get("closed_by")}
+        return Issue(
+            **self.shared(raw, "issues"),
+            **closing,
+            state_reason=raw.get("state_reason"),
+            assignees=tuple(raw.get("assignees", ())),
+        )
 
     def comments(self, raw, url):
         found = []
@@ -150,6 +161,7 @@ class _World:
             draft=bool(raw.get("draft")),
             closed_at=_time(raw.get("closed_at")),
             closed_by=raw.get("closed_by"),
+            edited_at=_time(raw.get("edited_at")),
             landed=bool(raw.get("landed")),
             head_sha=raw.get("head_sha"),
             labels=tuple(raw.get("labels", ())),

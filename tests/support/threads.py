@@ -58,22 +58,12 @@ def covered(reading):
     return found
 
 
-def exchanges(path):
-    """The exchanges in a wording file, each as its comments and the holders expected after them."""
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if line.strip() and not line.startswith("#"):
-            expected, _, talk = line.partition(" <= ")
-            wanted = {}
-            for pair in expected.strip("- ").split():
-                who, _, name = pair.rpartition(":")
-                wanted.setdefault(name, set()).add(_login(who or "a"))
-            yield [_comment(turn) for turn in talk.replace("\\n", "\n").split(" || ")], wanted
+def exchange(talk):
+    """The comments of `I'll take T5 || m: Thanks`. The speaker is user-a unless a letter says otherwise."""
+    turns = talk.replace("\\n", "\n").split(" || ")
+    spoken = ((turn[0], turn[3:]) if turn[1:3] == ": " else ("a", turn) for turn in turns)
+    return [f"{login(letter)}: {text}" for letter, text in spoken]
 
 
-def _login(letter):
+def login(letter):
     return "maint-a" if letter == "m" else f"user-{letter}"
-
-
-def _comment(turn):
-    who, text = (turn[0], turn[3:]) if turn[1:3] == ": " else ("a", turn)
-    return f"{_login(who)}: {text}"

@@ -226,13 +226,13 @@ RULES = (
          "(intent|ask) (have|word)? (THING|vague) (done .* | asked? $ | WORD by)"
          "| intent have (WORD|pr){1,2} name"
          "| intent word (it|them|every) .{0,2} $ | ^ intent $",
-         Act.CLAIM, SURE, "I'd like T5 => a:T5"),
+         Act.CLAIM, SURE, "T5 looks fun. I'd like it => a:T5"),
     Rule("second-choice", GUEST, "^ name asked? $",
          Act.CLAIM, SURE, "T5 then? => a:T5", near="then", unless="is question you"),
     Rule("any-verb", GUEST,
          "(intent|ask|me is plan|^ plan) (is|by)? (WORD|adding|pr|by){1,3} name"
          "| me (is ing|have|word) WORD? pr name",
-         Act.CLAIM, SURE, "I'll modernise T5 => a:T5"),
+         Act.CLAIM, SURE, "I'll quickly modernise T5 => a:T5"),
     Rule("will-myself", STAFF, "intent (word|adding)? name",
          Act.CLAIM, SURE, "m: I'll simplify T5 myself => m:T5", near="myself"),
     Rule("under-way", GUEST,
