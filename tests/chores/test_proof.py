@@ -6,7 +6,7 @@ from collector.board import offers
 from collector.chores import Chore, plan_chores, with_texts
 from collector.records.board import ActionKind, Status
 from collector.records.code import Finding, Verdict
-from tests.support.boards import altered, board_of, code_of
+from tests.support.boards import altered, board_of
 from tests.support.chores import checked, comment_of, pull_of, scenario_of
 
 LIST = "- [ ] Albert\n- [ ] #5\n- [ ] src/a.py\n"
