@@ -89,10 +89,6 @@ def test_a_refresh_compares_the_box_the_pull_requests_and_the_code(github, db):
     ]
     assert b"ghp_secret" not in db.read_bytes() + result.stderr_bytes
 
-
-def test_the_json_holds_every_key_of_the_contract_and_the_text_answers_each_question(github):
-    partof("refresh", "t.toml")
-    status = printed("status")
     item = status["items"][0]
     for found, keys in [
         (status["tracker"], "repo number title url state refreshed_at commit"),
@@ -110,12 +106,17 @@ def test_the_json_holds_every_key_of_the_contract_and_the_text_answers_each_ques
     assert f"Not ready.\nIt fixes {ALPHA}." in partof("review", "20", status=1).stdout
 
 
-def test_a_refresh_without_the_code_keeps_the_verdicts(github):
+def test_a_refresh_without_the_code_keeps_the_verdicts_but_for_a_head_that_was_replaced(github):
+    def alpha():
+        partof("refresh", "--no-code")
+        item = printed("status")["items"][0]
+        return item["verdict"], item["claims"], item["pulls"][0]["verdict"]
+
     partof("refresh", "t.toml")
     github.scenario["comments"].clear()
-    partof("refresh", "--no-code")
-    alpha = printed("status")["items"][0]
-    assert (alpha["verdict"], alpha["claims"]) == ("old", [])
+    assert alpha() == ("old", [], "fixed")
+    github.scenario["pulls"][0]["head_sha"] = "f" * 40
+    assert alpha() == ("old", [], None)
 
 
 def test_a_definition_is_remembered_and_its_edits_need_no_download(github):
@@ -302,17 +303,6 @@ def test_a_database_behind_a_loop_of_links_or_without_a_column_is_refused(github
     with closing(sqlite3.connect("cut.db")) as connection:
         connection.execute("alter table comments rename column pull to other")
     assert "corrupt" in partof("status", "--db", "cut.db", status=2).stderr
-
-
-def test_a_refresh_without_the_code_drops_the_verdict_of_a_head_that_was_replaced(github):
-    def verdict():
-        partof("refresh", "--no-code")
-        return printed("status")["items"][0]["pulls"][0]["verdict"]
-
-    partof("refresh", "t.toml")
-    assert verdict() == "fixed"
-    github.scenario["pulls"][0]["head_sha"] = "f" * 40
-    assert verdict() is None
 
 
 def test_every_command_warns_when_a_merge_has_overtaken_the_verdicts(github):
