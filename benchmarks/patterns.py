@@ -2,17 +2,20 @@
 
     python -m benchmarks.patterns PATH_TO_PROMETHEUS PATH_TO_JAEGER_UI
 
-The baseline hands every version of every file to ast-grep, with no shortcut. Its matches must be those of
-the refresh, and so must the burn-down that is made from them. Times are CPU time, git's and the workers'
-included. Exits with 1 if anything differs, or if the refresh takes over a quarter of the baseline.
+The refresh is the whole command, on an empty database, with its tracker served by the stand-in. The baseline
+hands every version of every file to ast-grep, with no shortcut. Its matches must be those of the refresh,
+and so must the burn-down that is made from them. Times are CPU time, git's and the workers' included.
+Exits with 1 if anything differs, or if the refresh takes over a quarter of the baseline.
 """
 
 import argparse
 import os
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from datetime import UTC, datetime
+from itertools import groupby
 from pathlib import Path
 
 from ast_grep_py import SgRoot
@@ -21,13 +24,17 @@ from benchmarks.history import cpu_seconds
 from collector.definition.parse import parse_definition
 from collector.progress import silent
 from collector.records.code import Finding, Match, Verdict
-from collector.records.thread import Issue, Thread
+from collector.records.thread import Issue, Ref, Thread
 from collector.repo import open_local
 from collector.scan import scan
+from collector.store import load_findings, load_tracker
 from collector.survey import survey_code
+from tests.support.standin import serve
 
 GOAL = 0.25
 SAMPLES = 12
+TRACKER = Ref("prometheus/prometheus", 1)
+GO_CALLS = "[check]\nlanguage = 'go'\npattern = '{}'"
 LOG_CALL = "level.Error($A).Log($$$ARGS)"
 COMPONENTS = r"""
 [check]
@@ -44,16 +51,12 @@ rule = { kind = "extends_clause", has = { field = "value", regex = '^(React\.)?P
 """
 
 
-def go_calls(pattern):
-    return parse_definition(f"[check]\nlanguage = 'go'\npattern = '{pattern}'")
-
-
-def survey(repo, ref, definition, findings):
+def survey(repo, ref, definition, findings, thread=None):
     opened = datetime(2024, 1, 1, tzinfo=UTC)
     blank = dict.fromkeys(("title", "body", "author", "association", "url"), "")
     issue = Issue(repo="a/b", number=1, state="open", created_at=opened, updated_at=opened, **blank)
     return survey_code(
-        thread=Thread(issue=issue, clone_url=""),
+        thread=thread or Thread(issue=issue, clone_url=""),
         definition=definition,
         repo=str(repo),
         ref=ref,
@@ -73,17 +76,38 @@ def parsed(source):
     return Finding(verdict=verdict, reason="", matches=matches, relevant=bool(matches))
 
 
-def beats_parsing(repo, ref):
-    definition, findings, start = go_calls(LOG_CALL), {}, cpu_seconds()
-    code = survey(repo, ref, definition, findings)
-    refresh, start = cpu_seconds() - start, cpu_seconds()
+def first_refresh(repo, ref, opened_at):
+    """What `partof refresh` stores for a tracker that `partof draft` wrote, and the CPU seconds it takes."""
+    with tempfile.TemporaryDirectory() as folder:
+        file, db = Path(folder, "partof.toml"), Path(folder, "partof.db")
+        file.write_text(f"issue = '{TRACKER}'\n{GO_CALLS.format(LOG_CALL)}", encoding="utf-8")
+
+        def partof(*arguments, **variables):
+            command = [sys.executable, "-m", "collector", *arguments, file, "--repo", repo]
+            return subprocess.run(
+                command, env=os.environ | variables, capture_output=True, encoding="utf-8", check=True
+            ).stdout
+
+        issue = {"repo": TRACKER.repo, "number": TRACKER.number, "title": "Use slog", "author": "octocat"}
+        issue |= {"state": "open", "created_at": "2024-01-01T00:00:00Z"}
+        with serve(issue | {"body": partof("draft", "--ref", opened_at)}) as github:
+            start = cpu_seconds()
+            partof("refresh", "--db", db, "--ref", ref, **github.env, GITHUB_TOKEN="stand-in")
+            seconds = cpu_seconds() - start
+        tracker = load_tracker(db, TRACKER).tracker
+        return tracker, load_findings(db, tracker.code.check), seconds
+
+
+def beats_parsing(repo, ref, opened_at):
+    tracker, findings, refresh = first_refresh(repo, ref, opened_at)
+    code, start = tracker.code, cpu_seconds()
     plain = {blob: parsed(source) for blob, source in open_local(repo).read(findings)}
     baseline = cpu_seconds() - start
     differing = sum(
         (plain[blob].verdict, plain[blob].matches) != (finding.verdict, finding.matches)
         for blob, finding in findings.items()
     )
-    expected = survey(repo, ref, definition, plain)
+    expected = survey(repo, ref, tracker.definition, plain, tracker.thread)
     same = (code.history, code.changes) == (expected.history, expected.changes)
     print(f"{len(findings):,} versions, of which {differing} differ from the baseline")
     print(f"{len(code.history)} points: {'the same' if same else 'ANOTHER'} burn-down")
@@ -100,9 +124,10 @@ def grepped(repo, commit, expression, globs):
 
 
 def agrees_with_grep(repo, ref, definition, expression, globs, *more):
-    """The burn-down's counts, and each file's count in a scan, at evenly spaced commits and at the tip."""
+    """The burn-down's counts, and each file's count in a scan, at the tip and where the count has changed."""
     code = survey(repo, ref, definition, {})
-    points = {point.commit: point for point in code.history[:: -(-len(code.history) // SAMPLES)]}
+    steps = [next(run) for _, run in groupby(code.history, lambda point: point.match_count)]
+    points = {point.commit: point for point in steps[:: -(-len(steps) // SAMPLES)]}
     agreed = True
     for commit, point in (points | dict.fromkeys(more) | {code.commit: code.history[-1]}).items():
         found = scan([], repo=repo, ref=commit, base=None, definition=definition, progress=silent).scripts
@@ -122,13 +147,13 @@ def main():
     parser.add_argument("prometheus", type=Path, help="a full clone of prometheus/prometheus")
     parser.add_argument("jaeger", type=Path, help="a full clone of jaegertracing/jaeger-ui")
     options = parser.parse_args()
-    calls = go_calls("level.Error($$$ARGS)"), r"\blevel\.Error\(", ["*.go"]
+    calls = parse_definition(GO_CALLS.format("level.Error($$$ARGS)")), r"\blevel\.Error\(", ["*.go"]
     scripts = [f"packages/*.{ending}" for ending in ("js", "jsx", "tsx")]
     classes = parse_definition(COMPONENTS), r"\bextends (React\.)?(Pure)?Component\b", scripts
     results = [
         agrees_with_grep(options.prometheus, "d15adb9a", *calls, "a35b15ce"),
         agrees_with_grep(options.jaeger, "c321fb32", *classes),
-        beats_parsing(options.prometheus, "d15adb9a"),
+        beats_parsing(options.prometheus, "d15adb9a", opened_at="756202aa"),
     ]
     sys.exit(not all(results))
 
