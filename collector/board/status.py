@@ -64,7 +64,10 @@ def _why_done(row: Row, finishing: Collection[Ref]) -> tuple[str, str] | None:
     if row.verdict is Verdict.OLD:
         return None
     if row.file and row.verdict is Verdict.NOT_APPLICABLE:
-        return f"Nothing to fix. {row.file.finding.reason}", row.permalink or row.item.url
+        return (
+            f"The tracker's change does not apply. {row.file.finding.reason}",
+            row.permalink or row.item.url,
+        )
     if row.verdict is Verdict.FIXED:
         if last:
             return f"The code is fixed; {_describe_merged(last)}.", last.url

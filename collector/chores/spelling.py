@@ -3,10 +3,11 @@
 Each function only proposes: `checklist` keeps a proposal if the line then reads back as intended.
 """
 
-import difflib
 import posixpath
 import re
 from urllib.parse import quote
+
+from rapidfuzz import fuzz, process
 
 from collector.records.reading import Item
 from collector.text import code_span, plain
@@ -49,7 +50,7 @@ def nearest_word(line: str, item: Item) -> str | None:
         return exact
     name = posixpath.basename(item.path or item.label.rstrip("/"))
     by_name = {posixpath.basename(_unescaped(word))[:300]: word for word in reversed(words)}
-    close = difflib.get_close_matches(name, by_name, n=1)
+    close = process.extractOne(name, list(by_name), scorer=fuzz.ratio, score_cutoff=60)
     return by_name[close[0]] if close else None
 
 

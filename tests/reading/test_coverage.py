@@ -10,6 +10,16 @@ LIST = "\n".join(f"- [ ] {path}" for path in FILES)
 TITLE = "Add type hints to the parsers"
 
 
+def test_a_title_that_names_a_file_which_it_leaves_alone_does_not_finish_it():
+    def reading(title):
+        pull = {"title": title, "files": ["README.md"]}
+        return read("- [ ] src/beta.py", pulls=[pull], files=["src/beta.py", "README.md"])
+
+    assert [cover.finishes for cover in reading("Document src/beta.py").covers] == [False]
+    loose = reading("Speed up the beta parser")
+    assert (loose.covers, [hint.kind for hint in loose.cautions]) == ((), ["pull"])
+
+
 def covers(checklist=LIST, comments=(), **pull):
     return sorted(covered(read(checklist, comments, [pull], FILES, TITLE)))
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from collector.reading.claims.tags import UNKNOWN, Piece, Tag, tags
 from collector.reading.names.index import Mention
 
-SPEAKER = tags("me intent ask unable cannot")
+SPEAKER = tags("me intent maybe ask unable cannot")
 WORK = tags("verb doing looking claim switch")
 FINITE = tags("is was behaves plan can")
 """Verbs that make the name before them their subject."""

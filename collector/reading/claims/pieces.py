@@ -15,7 +15,7 @@ from collector.reading.text.prose import LineKind, text_lines
 from collector.reading.text.words import Word, is_identifier, stem, words_of
 from collector.text import shorten
 
-_EXCERPT = 280
+_EXCERPT, _SEARCHED = 280, 2_000
 _PUNCTUATION = {
     **dict.fromkeys(".!;", Tag.STOP),
     **dict.fromkeys(",—-", Tag.COMMA),
@@ -39,8 +39,14 @@ class Line(Struct, dict=True):
     spans: list[Span]
 
     @cached_property
-    def text(self) -> str:
-        return shorten(text_of(self.spans), _EXCERPT)
+    def _text(self) -> str:
+        return text_of(self.spans)[:_SEARCHED]
+
+    def excerpt(self, words: str) -> str:
+        """Its text. A long line is given from the sentence that has these words."""
+        at = max(self._text.find(words), 0) if len(self._text) > _EXCERPT // 2 else 0
+        start = max(self._text.rfind(end, 0, at) for end in (". ", "? ", "! ")) + 1
+        return shorten(self._text[start : start + 2 * _EXCERPT], _EXCERPT)
 
 
 def lines_of(body: str, names: Names) -> Iterator[Line]:

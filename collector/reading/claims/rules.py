@@ -239,7 +239,7 @@ RULES = (
          "^ (name WORD? is?|me have name) underway [^ link WHO asked]* $ | ^ underway name? $",
          Act.BEGUN, SURE, "T5 is under way => a:T5"),
     Rule("may-intend", ANY,
-         "(intent|ask|^ plan|me is plan) [^ asked]* name [^ asked]* $"
+         "(intent|maybe|ask|^ plan|me is plan) [^ asked]* name [^ asked]* $"
          "| me (is|have|already)+ (ing|adding|pr) .* name"
          "| (me have|and have verb) .* name | ^ looking .* name | pr name .* myself",
          Act.CLAIM, HINT, "I'm simplifying T5 => a?T5"),

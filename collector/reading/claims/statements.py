@@ -33,6 +33,11 @@ class Statement(Struct, frozen=True, gc=False):
     """The clause that it continues."""
 
     @property
+    def text(self) -> str:
+        telling = max(self.clause.pieces, key=lambda piece: (piece.mention is not None, len(piece.text)))
+        return self.line.excerpt(telling.text)
+
+    @property
     def tags(self) -> frozenset[Tag]:
         return self.clause.tags | self.lead.tags if self.lead else self.clause.tags
 

@@ -39,6 +39,7 @@ class Tag(StrEnum):
     UNABLE = auto()  # I won't be able to
     CANNOT = auto()  # I can't
     PLAN = auto()  # going to
+    MAYBE = auto()  # I might
     CAN = auto()
     YOU = auto()
     OTHERS = auto()  # someone

@@ -23,7 +23,8 @@ _LEAVING = (Act.WITHDRAW, Act.YIELD, Act.MOOT)
 _TO_OTHERS = (Act.GIVE, Act.GRANT, Act.AGREE, Act.REFUSE, Act.TURN_AWAY, Act.RELEASE, Act.OFFER)
 _NOT_A_YES = tags("not no unable cannot sorry asked still claim doing")
 _FIRST_PERSON = SPEAKER | tags("claim mine myself")
-_OFFERING = tags("intent ask claim assign")
+_OFFER = (tags("intent ask claim assign"), PRONOUNS | tags("vague name code claim assign"))
+"""An offer has a tag of each."""
 _FEW_WORDS = 12
 _MOST_UNKNOWN = 3
 _ANNOUNCEMENT = timedelta(hours=1)
@@ -80,9 +81,7 @@ class _Turn:
 
     def _event(self, one: Statement, act: Act, items: Iterable[int], who: str | None = None) -> Event:
         who, links = self._source.by if who is None else who, tuple(self._links[one.sentence][:FEW])
-        return Event(
-            act, who, tuple(dict.fromkeys(items)), one.rule, self._source, one.line.text, links=links
-        )
+        return Event(act, who, tuple(dict.fromkeys(items)), one.rule, self._source, one.text, links=links)
 
     # The speaker's own claims
 
@@ -117,6 +116,8 @@ class _Turn:
     def _is_worth_a_hint(self, one: Statement, mention: Mention) -> bool:
         """Doubtful wording around a doubtful name is chance, more often than not."""
         brief = self._said.is_brief
+        if not (brief or one.rule.sure) and one.clause.strange_words > _MOST_UNKNOWN:
+            return False
         if mention.partial:
             meant = one.rule is not UNREAD or (not mention.weak and Tag.ME in self._said.tags and brief)
             return meant and (brief or (mention.sure and not mention.weak) or not one.clause.mentions)
@@ -158,7 +159,9 @@ class _Turn:
     def _why_unplaced(self, one: Statement, *, placed: bool) -> str:
         """Only a plain offer is worth a maintainer's time: "I'll take this issue", or "I'll take `other`"."""
         pieces = [piece for piece in one.clause.pieces if piece.tag in UNKNOWN]
-        offers = self._said.is_brief if one.tags & _OFFERING else self._said.length < _FEW_WORDS
+        offers = self._said.length < _FEW_WORDS or (
+            self._said.is_brief and all(one.tags & kind for kind in _OFFER)
+        )
         if self._source.maintainer or len(pieces) > 1 or Tag.PR in one.tags or not offers:
             return ""
         if pieces:

@@ -197,7 +197,14 @@ class Judge:
             named = [
                 item for item in named if item in numbered or not (listings[item].written and pull.files)
             ]
-        self._by_title(named, tie, finding)
+        # It names a file that it does not change: surely the item, if the name is exact, but not all its work.
+        unchanged = [
+            item for item in named if listings[item].written and listings[item].item.path and pull.files
+        ]
+        exact = sure_items(m for m in intent.titled if not (m.partial or m.weak))
+        for item in unchanged:
+            finding.add([item], grounds.TITLE_OF_TASK if item in exact else grounds.SHARED_WORDS)
+        self._by_title([item for item in named if item not in unchanged], tie, finding)
         likely = [
             item
             for m in intent.titled
