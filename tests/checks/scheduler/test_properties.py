@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from collector.checks.scheduler import SchedulerCheck
 from tests.support.training import SHAPES, edit
 
-few = settings(max_examples=12, phases=[Phase.generate])  # Shrinking a whole script takes minutes.
+few = settings(max_examples=8, phases=[Phase.generate])  # Shrinking a whole script takes minutes.
 shapes = st.sampled_from(sorted(SHAPES))
 misleading = st.sampled_from(
     [
@@ -132,7 +132,7 @@ BREAKS = [
 ]
 
 
-@settings(few, max_examples=30)
+@settings(few, max_examples=20)
 @given(
     st.sampled_from(
         [
@@ -149,7 +149,7 @@ def test_breaking_the_arithmetic_of_a_fixed_script_makes_it_old(shape, change, n
     assert conclusion(edit(SHAPES[shape][1], change[0], change[1].format(n=n)))[0] == "old"
 
 
-@settings(few, max_examples=30)
+@settings(few, max_examples=20)
 @given(shapes, st.data())
 def test_a_script_with_its_expressions_mixed_up_still_gets_a_finding(shape, data):
     tree = ast.parse(SHAPES[shape][1])

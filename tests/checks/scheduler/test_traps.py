@@ -5,6 +5,7 @@ import warnings
 import pytest
 
 from collector.checks.scheduler import SchedulerCheck
+from collector.checks.scheduler.interpreter import program
 from tests.support.training import SHAPES, UNSHARDED, edit, part, script
 
 HELPERS = "from helpers import adjust, compute, flag, train_step\n"
@@ -283,7 +284,8 @@ def test_a_fault_is_found_wherever_it_hides(trap):
 
 
 @pytest.mark.parametrize("trap", UNKNOWN)
-def test_what_cannot_be_followed_is_unknown_with_its_line(trap):
+def test_what_cannot_be_followed_is_unknown_with_its_line(trap, monkeypatch):
+    monkeypatch.setattr(program, "FUEL", 40_000)  # An endless loop spends it all.
     finding = judge(UNKNOWN[trap])
     assert (finding.verdict, finding.relevant) == ("unknown", True), finding.reason
     assert f"line {finding.line}:" in finding.reason
