@@ -120,4 +120,6 @@ def _ending(path: str, depth: int) -> tuple[str, ...]:
 
 
 def _shared_ending(one: str, other: str) -> int:
-    return len(posixpath.commonprefix([one[::-1], other[::-1]]))
+    from rapidfuzz.distance import Postfix
+
+    return Postfix.similarity(one, other)
