@@ -11,13 +11,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker("browser")
-
-
 @pytest.fixture(autouse=True, scope="session")
 def _isolated(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")

@@ -35,12 +35,6 @@ class Repo:
     def url(self):
         return self.path.as_uri()
 
-    def copy(self, path):
-        """Quicker than building the same repository again."""
-        twin = copy.copy(self)
-        twin.path = Path(shutil.copytree(self.path, path))
-        return twin
-
     def git(self, *arguments, email="author@example.invalid"):
         """Run git in the checkout, and return what it printed."""
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
