@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from collector.cli import cli
 from tests.support import training
+from tests.support.needs import posix_only
 from tests.support.repos import Repo, fingerprint
 from tests.support.surveys import script
 
@@ -96,6 +97,7 @@ def test_the_scheduler_check_is_the_default(repo):
     assert listed(result) == {"src/a.py": "not_applicable"}
 
 
+@posix_only
 def test_ignored_files_environments_links_and_pipes_are_left_out(repo, scan):
     repo.write(
         dict.fromkeys(["build/x.py", "env/lib/x.py", "env/pyvenv.cfg", "vendor/x.py", "x.txt"], "old()")

@@ -29,7 +29,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture
 def db(tmp_path):
-    return tmp_path / "odd ?#% name.db"
+    return tmp_path / "odd #%20 name.db"
 
 
 def sql(db, query):
