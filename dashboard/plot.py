@@ -25,11 +25,11 @@ def show(file: CheckedFile) -> None:
 
 def warms_up_at_first(run: Run) -> bool:
     """A finding is about the run's length, so a warm-up would blur it, unless that alone is wrong."""
-    return _same(*curves(_cold(run), _SCHEDULE)) and not _same(*curves(run, _SCHEDULE))
+    return _same(*curves(warmed(run, False), _SCHEDULE)) and not _same(*curves(run, _SCHEDULE))
 
 
-def _cold(run: Run) -> Run:
-    return replace(run, warmup=0, scheduler_warmup=0)
+def warmed(run: Run, warm: bool) -> Run:
+    return run if warm else replace(run, warmup=0, scheduler_warmup=0)
 
 
 def _same(actual: Sequence[float], intended: Sequence[float]) -> bool:
@@ -83,7 +83,7 @@ def _curves(runs: Sequence[Run]) -> None:
     if run is None:
         st.info("The check has no run of this script with those two settings together.")
         return
-    run = run if warm else _cold(run)
+    run = warmed(run, warm)
     sentence = caption(run, schedule)
     st.markdown(with_options(sentence))
     st.altair_chart(charts.learning_rate(*curves(run, schedule)), alt=sentence)

@@ -14,7 +14,8 @@ from dashboard.scene import Scene
 from dashboard.source import Source
 from dashboard.views import find, item, overview, trackers, triage
 
-_LOCAL_POLL_SECONDS = 2
+_BUSY_POLL_SECONDS = 1
+_LOCAL_POLL_SECONDS = 5
 _HOSTED_POLL_SECONDS = 30
 _SHOW = {
     routes.OVERVIEW: overview.show,
@@ -43,12 +44,12 @@ def main() -> None:
     except PartofError as error:
         problem = str(error)
 
+    busy = bool(source.refresher and source.refresher.tracker)
     with st.container(horizontal=True, vertical_alignment="center", key="views"):
         if name or (problem and view is not routes.HOME):
             routes.navigation(view, scene)
         routes.follow_links(view, name)
         if name and source.refresher and not problem:
-            busy = source.refresher.tracker is not None
             icon = "spinner" if busy else ":material/refresh:"
             st.button(
                 "Refresh", "refresh", icon=icon, on_click=source.refresh, args=(name, scene), disabled=busy
@@ -56,7 +57,7 @@ def main() -> None:
     with st.container(gap=None):
         _title(view, name, scene)
         pause = _HOSTED_POLL_SECONDS if source.published else _LOCAL_POLL_SECONDS
-        st.fragment(_watch, run_every=pause)(source, state, scene)
+        st.fragment(_watch, run_every=_BUSY_POLL_SECONDS if busy else pause)(source, state, scene)
     # One container, so that a notice that comes or goes does not move the view's widgets and reset them.
     with st.container():
         if problem:

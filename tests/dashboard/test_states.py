@@ -1,6 +1,6 @@
 """What the page says about its data: stored, snapshot, failed, incomplete or unreadable."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from collector.board import build_board
 from collector.reading.version import RULES_VERSION
 from collector.store.save import save_board
+from collector.text import ago
 from collector.usecases.loading import snapshot_board
 from dashboard.settings import Failure, RefreshCall
 from tests.support import scenarios
@@ -37,6 +38,7 @@ def test_the_snapshot_keeps_its_own_date_and_offers_no_claim_body_or_source(draw
     app = draw(tmp_path / "db", "item", item=FREE)
     assert "[Permalink](https://github.com/huggingface/diffusers/blob/58eb52c0" in said(app)
     assert not app.code
+    assert "The snapshot holds no patches" in said(app)
     assert app.get("vega_lite_chart")
 
 
@@ -102,7 +104,7 @@ def test_an_unknown_tracker_is_never_replaced_by_another(draw, two_db, wanted):
 
 def test_the_home_view_sums_up_each_tracker(draw, two_db):
     failure = Failure(tracker="acme/widgets#1", message="GitHub is away.", refreshed_at=AS_OF)
-    settings = {"refresh": LOCAL, "failure": failure, "as_of": AS_OF + timedelta(days=2)}
+    settings = {"refresh": LOCAL, "failure": failure}
     diffusers, widgets = table(draw(two_db, "trackers", settings=settings))
     assert "**12** of 25 scripts left" in diffusers
     assert "[5 urgent actions](./triage?tracker=huggingface/diffusers%238384)" in diffusers
@@ -110,7 +112,7 @@ def test_the_home_view_sums_up_each_tracker(draw, two_db):
         "Port the widgets",
         "**1** of 2 items left",
         "Nothing urgent",
-        "2 days ago",
+        f"Refreshed {ago(AS_OF, datetime.now(UTC))}",
         "Refresh failed",
     ):
         assert words in widgets
@@ -147,7 +149,7 @@ def test_the_burn_down_arrives_behind_the_first_page(draw, tmp_path):
     scenario = scenarios.load("diffusers-8384")
     write_db(tmp_path / "db", scenario, code=code_of(scenario, {FREE: "old"}, history_pending=True))
     app = draw(tmp_path / "db")
-    assert "The history is still to be checked" in said(app)
+    assert "The history is still being checked" in said(app)
     assert not app.get("vega_lite_chart")
     write_diffusers(tmp_path / "db")
     assert app.run().get("vega_lite_chart")

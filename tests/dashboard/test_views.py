@@ -1,6 +1,7 @@
 """What each view says, drawn without a browser."""
 
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -9,7 +10,8 @@ from msgspec.structs import replace
 from collector.board import moves
 from collector.records.code import Finding, HistoryPoint, Match, Verdict
 from collector.records.definition import CheckSettings, Definition
-from dashboard import charts, tables
+from collector.usecases.loading import snapshot_board
+from dashboard import charts, plot, tables
 from dashboard.scene import Scene
 from tests.support.boards import code_of, write_db
 from tests.support.pages import (
@@ -17,6 +19,7 @@ from tests.support.pages import (
     DECODER,
     FIXED_UNTICKED,
     FREE,
+    HINTED,
     PATCH,
     UNLISTED,
     names,
@@ -44,7 +47,8 @@ def test_the_overview_counts_and_links_the_old_scripts_and_what_moved_them(draw,
     app = draw(diffusers_db)
     page = said(app)
     assert app.header[0].value == "12 of 25 scripts still have the old pattern"
-    assert "shows **11** of 23 lines unticked, and omits **2** of the old ones. **1** crashes today" in page
+    assert "shows **11** of 23 lines unticked, and omits **2** of the old ones." in page
+    assert "&show=Crashes) crashes today" in page
     lines = dict(zip(names(app), table(app), strict=True))
     assert {FREE, DECODER, *UNLISTED} <= set(lines)
     assert FIXED_UNTICKED not in lines
@@ -63,6 +67,7 @@ def test_the_overview_counts_and_links_the_old_scripts_and_what_moved_them(draw,
     [
         ("VQGAN", [UNLISTED[1]]),
         ("@ShoutOutUoadi325", [DECODER]),
+        ("@shoutoutuoadi32", []),
         ("PR 14542", [DECODER]),
         ("pull request #14542", [DECODER]),
         ("PR 1454", []),
@@ -86,8 +91,9 @@ def test_search_understands_what_people_type_and_paste(scene, query, expected):
         ({"show": "Crashes"}, [UNLISTED[1]], "1 of 25 scripts"),
         ({"q": "PR 14542", "show": "Done"}, [], "[1 match is under another tab](./?tracker="),
         ({"q": "vqgan", "show": "x", "folder": "gone"}, [UNLISTED[1]], "asked for folder “gone”"),
+        ({"status": "Stale claim", "since": "soon"}, [], "asked for since “soon”"),
     ],
-    ids=["done", "status", "crashes", "another-tab", "nonsense"],
+    ids=["done", "status", "crashes", "another-tab", "nonsense", "no-date"],
 )
 def test_filters_are_read_from_the_url(draw, diffusers_db, query, expected, words):
     app = draw(diffusers_db, **query)
@@ -101,7 +107,7 @@ def test_overview_and_find_count_one_way_and_offer_what_the_check_cannot_judge(d
     write_db(tmp_path / "db", scenario, definition=PATTERN, code=code)
     app = draw(tmp_path / "db", show="Unknown")
     assert {one.label: one.value for one in app.metric} == {"Free": "1", "Ask first": "2"}
-    assert "could not judge 1" in said(app)
+    assert "could not judge [1 file]" in said(app)
     assert names(app) == ["b.js"]
     app = draw(tmp_path / "db", "find")
     assert "**1** free to take, and **2** to ask about first" in said(app)
@@ -189,7 +195,41 @@ def test_triage_lists_the_claims_that_could_not_be_placed(draw, tmp_path):
     write_db(
         tmp_path / "db", tracker("- [ ] alpha\n- [ ] beta", comments=[("ann", "I'll take one of these.")])
     )
-    assert "I'll take one of these." in said(draw(tmp_path / "db", "triage"))
+    app = draw(tmp_path / "db", "triage")
+    assert "I'll take one of these." in said(app)
+    assert "[[place]]\ncomment = 1\n" in to_copy(app)[0]
+
+
+def test_a_hint_is_shown_as_one_with_its_source_its_rule_and_the_lines_that_settle_it(draw, tmp_path):
+    write_db(tmp_path / "db", HINTED)
+    (line,) = table(draw(tmp_path / "db", status="Ask first"))
+    assert "maybe [ann](https://github.com/acme/hinted/issues/1#issuecomment-1)" in line
+    app = draw(tmp_path / "db", "item", item="alpha")
+    assert "ann may have taken it" in app.warning[0].value
+    (evidence,) = (one.value for one in app.expander[0].markdown)
+    assert re.search(r"Sure\] Its box is not ticked.*Not sure\].*issuecomment-1\).* rule \w", evidence, re.S)
+    assert 'items = ["alpha"]' in to_copy(draw(tmp_path / "db", "triage"))[0]
+
+
+def test_each_script_of_the_snapshot_tells_one_story_in_its_finding_and_its_plot():
+    rows = snapshot_board().rows
+    assert len(rows) == 93
+    for row in rows:
+        finding, runs = row.file.finding, row.file.runs
+        assert finding.crashes == ("crashes" in (finding.severity or "")[:12]), row.name
+        if not runs:
+            assert finding.crashes or finding.verdict in (Verdict.UNKNOWN, Verdict.NOT_APPLICABLE), row.name
+            continue
+        caption = plot.caption(plot.warmed(runs[0], plot.warms_up_at_first(runs[0])), "linear")
+        numbers = r"planned for (\d+) steps?(?:,| and) takes (\d+)"
+        assert re.findall(numbers, caption) == re.findall(numbers, finding.reason)[-1:], row.name
+        if ends := re.search(r"stops near (\d+%)", finding.severity or ""):
+            assert f"ends at {ends[1]}" in caption, row.name
+        assert ("are the same" in caption) or finding.verdict is not Verdict.FIXED or finding.partial, (
+            row.name
+        )
+        assert ("are the same" not in caption) or finding.verdict is not Verdict.OLD, row.name
+        assert ("are the same" in caption) or "Nothing to fix" not in row.reason, row.name
 
 
 def test_one_script_has_its_story_lines_review_patch_and_the_plot_of_its_finding(draw, diffusers_db):
@@ -209,11 +249,12 @@ def test_one_script_has_its_story_lines_review_patch_and_the_plot_of_its_finding
     ("query", "expected"),
     [
         ({"processes": "1"}, "The two curves are the same"),
+        ({"processes": "1", "warmup": "true"}, "The curves differ"),
         ({"schedule": "constant"}, "The two curves are the same"),
         ({"accumulation": "1"}, "no run of this script with those two settings"),
         ({"processes": "3"}, "asked for processes “3”"),
     ],
-    ids=["processes", "schedule", "no-run", "no-such-setting"],
+    ids=["processes", "warm-up", "schedule", "no-run", "no-such-setting"],
 )
 def test_the_plot_follows_its_controls(draw, diffusers_db, query, expected):
     assert expected in said(draw(diffusers_db, "item", item=DECODER, **query))
@@ -252,17 +293,18 @@ def test_a_tracker_without_a_check_hides_what_it_lacks(draw, tmp_path):
 
 
 def test_a_pattern_check_counts_matches_everywhere_and_has_no_plot(draw, tmp_path):
-    scenario = tracker("- [ ] a.js")
+    scenario = tracker("- [ ] a.js\n- [x] lib/b.js")
     finding = Finding(verdict=Verdict.OLD, reason="It matches.", matches=(Match(3, "var"), Match(9, "var")))
     first = HistoryPoint(date=AS_OF - timedelta(days=20), commit="a" * 40, old=1, fixed=0, match_count=5)
     history = (first, replace(first, date=AS_OF, commit="b" * 40, match_count=2))
-    code = code_of(scenario, {"a.js": finding}, counts_matches=True, history=history)
+    code = code_of(scenario, {"a.js": finding, "lib/b.js": "fixed"}, counts_matches=True, history=history)
     write_db(tmp_path / "db", scenario, definition=PATTERN, code=code)
     app = draw(tmp_path / "db")
-    assert app.header[0].value == "1 of 1 file still has the old pattern (2 matches)"
-    assert "[2 matches]" in table(app)[0]
+    assert app.header[0].value == "1 of 2 files still has the old pattern (2 matches)"
+    assert "2 matches" in table(app)[0]
     assert "From 5 matches to 2" in said(app)
     assert len(app.get("vega_lite_chart")) == 2
+    assert "took the matches from 5 to 2" in app.expander[0].markdown[0].value
     assert app.get("progress")[0].proto.text.endswith("2 matches left")
     app = draw(tmp_path / "db", "item", item="a.js")
     assert "a.js#L3), [9](" in said(app)

@@ -31,7 +31,7 @@ _ELSEWHERE = re.compile(r"^https?://(?!localhost[:/])")
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     """PARTOF_CHROMIUM, else the one on PATH, else Playwright's own. With none, the test is skipped."""
     try:
         from playwright.sync_api import Error, expect, sync_playwright
@@ -44,7 +44,7 @@ def chromium():
         if not Path(path).exists():
             lacking("no Chromium: put one on PATH, set PARTOF_CHROMIUM, or run `playwright install chromium`")
         try:
-            browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
+            browser = playwright.chromium.launch(executable_path=path, args=[*_QUIET, *flags])
         except Error as error:
             lacking(f"{path} does not start: {error.message.splitlines()[0]}")
         try:
@@ -54,16 +54,21 @@ def chromium():
 
 
 @contextmanager
-def visit(browser, url, *, width=1280, height=800, dark=False, touch=False):
-    """A fresh tab on `url`, fully drawn. Requests for other hosts fail, and are listed in `.outside`."""
+def visit(browser, url, *, width=1280, height=800, dark=False, touch=False, script=""):
+    """A fresh tab on `url`, fully drawn. Requests for other hosts fail, and are listed in `.outside`.
+
+    `script` runs before the page's own, on every load.
+    """
     context = browser.new_context(
         viewport={"width": width, "height": height},
         color_scheme="dark" if dark else "light",
         has_touch=touch,
+        reduced_motion="reduce",
         permissions=["clipboard-read", "clipboard-write"],
     )
     try:
         context.set_default_timeout(_PATIENCE_MS)
+        context.add_init_script(script)
         page = context.new_page()
         page.outside = []
         page.on("request", lambda request: _ELSEWHERE.match(request.url) and page.outside.append(request.url))
@@ -79,7 +84,8 @@ def settle(page):
     page.wait_for_function(
         """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
             && document.querySelector('h1, [data-testid=stAlert]')
-            && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
+            && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')""",
+        polling=50,
     )
 
 

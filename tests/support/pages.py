@@ -28,7 +28,7 @@ HOSTILE = (
 )
 
 
-def write_diffusers(path, scenario=None):
+def write_diffusers(path, scenario=None, **code_fields):
     """The diffusers thread over made-up code: unticked lines but one are old, as are two unlisted files."""
     scenario = scenario or scenarios.load("diffusers-8384")
     verdicts = {
@@ -53,7 +53,7 @@ def write_diffusers(path, scenario=None):
         replace(file, excerpt=((3, "    total = epochs * steps"),), runs=runs, **_mending(file))
         for file in code.files
     )
-    return write_db(path, scenario, code=replace(code, files=files))
+    return write_db(path, scenario, code=replace(code, files=files, **code_fields))
 
 
 def _mending(file):
@@ -67,9 +67,9 @@ def _run(processes, accumulation, *, total):
     return Run(
         processes=processes,
         accumulation=accumulation,
-        warmup=0,
+        warmup=1,
         scheduler_total=total,
-        scheduler_warmup=0,
+        scheduler_warmup=2,
         positions=tuple(range(processes, 9, processes)),
     )
 
@@ -93,6 +93,9 @@ def tracker(body, *, comments=(), pulls=(), **fields):
         "pulls": list(pulls),
         **fields,
     }
+
+
+HINTED = tracker("- [ ] alpha\n- [ ] beta", repo="acme/hinted", comments=[("ann", "I might take alpha.")])
 
 
 def said(app):
