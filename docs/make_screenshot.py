@@ -14,9 +14,9 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         chromium() as browser,
         running_page("serve", "--db", Path(folder, "empty.db")) as server,
-        visit(browser, server.url, width=1280, height=838) as page,
+        visit(browser, f"{server.url}/?tracker=huggingface/diffusers%238384", width=1280, height=838) as page,
     ):
-        page.wait_for_timeout(2500)  # The table is a canvas, which tells nobody when it has been painted.
+        page.evaluate("document.fonts.ready")
         image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     small = image.quantize(256, method=Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
     small.save(Path(__file__).with_name("screenshot.png"), optimize=True)
