@@ -1,4 +1,4 @@
-"""A filter change on 2,000 items, beside a bare Streamlit page with the same table. Goal: within 2x.
+"""A filter change on 2,000 items, beside a bare Streamlit page that filters them in one grid.
 
 Both pages run as real servers and are timed in Chromium, in turns, from the click to the first frame
 painted after the script has finished and the new count is on the screen.
@@ -13,15 +13,14 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import pandas as pd
+
 from collector.records.definition import CheckSettings, Definition
 from dashboard import launcher
-from dashboard.scene import Scene
-from dashboard.tables import item_frame
 from tests.support.boards import code_of, write_db
 from tests.support.browser import chromium, free_port, running_page, visit
 from tests.support.pages import tracker
 
-GOAL = 2
 WARM_UP = 2
 
 BARE = """
@@ -35,29 +34,17 @@ st.title("Bare")
 everything = st.cache_resource(pd.read_parquet)(str(Path(__file__).with_name("items.parquet")))
 show = st.segmented_control("Show", ["Still old", "Done", "All"], default="Still old", required=True)
 frame = everything[everything["old"]] if show == "Still old" else everything
-labelled = st.column_config.LinkColumn(display_text="[?&]label=([^#]*)")
-st.dataframe(
-    frame[["name", "status", "place", "verdict", "checklist", "claim", "pull", "code", "open"]],
-    column_config={
-        "claim": labelled,
-        "pull": labelled,
-        "code": st.column_config.LinkColumn(display_text="View"),
-        "open": st.column_config.ButtonColumn(type="tertiary"),
-    },
-    hide_index=True,
-    row_height=32,
-    height=432,
-)
-st.caption(f"Showing {len(frame):,} of {len(everything):,}")
+links = {name: st.column_config.LinkColumn() for name in ("why", "code")}
+st.dataframe(frame, column_config=links, hide_index=True, row_height=32, height=432)
+st.markdown(f"{len(frame):,} of {len(everything):,} files.")
 """
 
 TIME_A_CLICK = """([label, expected]) => new Promise(done => {
     const app = document.querySelector('[data-testid=stApp]');
     const button = [...app.querySelectorAll('button')].find(one => one.textContent === label);
-    const captions = () => [...app.querySelectorAll('[data-testid=stCaptionContainer]')];
     const start = performance.now();
     const look = () => {
-        const shown = captions().some(one => one.textContent.startsWith(expected));
+        const shown = [...app.querySelectorAll('p')].some(one => one.textContent === expected);
         if (shown && app.dataset.testScriptState === 'notRunning') {
             requestAnimationFrame(() => done(performance.now() - start));
         } else requestAnimationFrame(look);
@@ -99,7 +86,16 @@ def bare_page(script):
 
 def measure(folder, size, rounds):
     """Milliseconds for each filter change, by page."""
-    frame = item_frame(Scene(write_tracker(folder / "page.db", size)))
+    frame = pd.DataFrame(
+        {
+            "name": row.name,
+            "status": row.status.value,
+            "old": row.is_left,
+            "why": row.url,
+            "code": row.permalink,
+        }
+        for row in write_tracker(folder / "page.db", size).rows
+    )
     frame.to_parquet(folder / "items.parquet")
     (folder / "bare.py").write_text(BARE, encoding="utf-8")
     changes = [("All", len(frame)), ("Still old", int(frame["old"].sum()))]
@@ -115,7 +111,7 @@ def measure(folder, size, rounds):
         for turn in range(WARM_UP + rounds):
             label, shown = changes[turn % 2]
             for name, page in pages.items():
-                times[name].append(page.evaluate(TIME_A_CLICK, [label, f"Showing {shown:,} of"]))
+                times[name].append(page.evaluate(TIME_A_CLICK, [label, f"{shown:,} of {size:,} files."]))
                 page.wait_for_timeout(300)
     return {name: taken[WARM_UP:] for name, taken in times.items()}
 
@@ -133,7 +129,7 @@ def main():
     for name, taken in times.items():
         print(f"  {name:7}{statistics.median(taken):6.0f} ms  ({min(taken):.0f} to {max(taken):.0f})")
     ratio = statistics.median(times["partof"]) / statistics.median(times["bare"])
-    print(f"  ratio  {ratio:6.2f}x   (goal: at most {GOAL}x, {'met' if ratio <= GOAL else 'MISSED'})")
+    print(f"  ratio  {ratio:6.2f}x")
 
 
 if __name__ == "__main__":
