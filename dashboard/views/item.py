@@ -19,7 +19,6 @@ from dashboard.markup import (
     link,
     small,
     sourced,
-    standing_badge,
     text,
     verdict_badge,
     web_address,
@@ -109,7 +108,7 @@ def _evidence(reason: Reason) -> str:
 
 def _present(scene: Scene, row: Row) -> Iterator[str]:
     item, now = row.item, scene.board.as_of
-    yield f"{standing_badge(standing := scene.standing(row))} {standing.meaning}"
+    yield sourced(row.reason, row.url)
     if item.listed:
         box = "struck out" if item.struck else "ticked" if item.checked else "not ticked"
         group = f" under {text(item.group, 200)}" if item.group else ""

@@ -1,9 +1,10 @@
 """The page in real Chromium, served by the real command."""
 
 import csv
+import os
 import re
 from datetime import timedelta
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from msgspec.structs import replace
@@ -15,28 +16,33 @@ from collector.records.definition import CheckSettings, Contributors, Definition
 from collector.store.save import save_board
 from tests.support import scenarios
 from tests.support.boards import board_of, code_of, write_db
-from tests.support.browser import chromium, running_page, settle, visit
-from tests.support.pages import AS_OF, DECODER, DIFFUSERS, FREE, HOSTILE, PATCH, tracker, write_diffusers
+from tests.support.browser import chromium, running_page, visit
+from tests.support.pages import (
+    AS_OF,
+    DECODER,
+    DIFFUSERS,
+    FREE,
+    HINTED,
+    HOSTILE,
+    PATCH,
+    tracker,
+    write_diffusers,
+)
 from tests.support.standin import serve
+from tests.support.visitor import STILL, Visitor, contrast, expect
 
-expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.browser
 
-
-WIDGETS = "acme/widgets#1"
-OVERVIEW = "12 of 25 scripts still have the old pattern"
-SIDEWAYS = "() => { const e = document.querySelector('.stMain'); return e.scrollWidth - e.clientWidth }"
-CONTRAST = """node => {
-    const paint = document.createElement('canvas').getContext('2d');
-    const light = colors => {
-        for (const color of colors) { paint.fillStyle = color; paint.fillRect(0, 0, 1, 1) }
-        const [r, g, b] = [...paint.getImageData(0, 0, 1, 1).data].map(v => (v / 255) ** 2.2);
-        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-    };
-    const behind = [];
-    for (let one = node; one; one = one.parentElement) behind.unshift(getComputedStyle(one).backgroundColor);
-    const ratio = light(behind) / light([getComputedStyle(node).color]);
-    return Math.max(ratio, 1 / ratio);
-}"""
+OVERVIEW, TRIAGE, HOME = (
+    "12 of 25 scripts still have the old pattern",
+    "What needs a maintainer",
+    "All trackers",
+)
+FREE_NAME, DECODER_NAME = (path.rpartition("/")[2] for path in (FREE, DECODER))
+# These pages live for seconds, so optimising their code only costs time.
+SHORT_LIVED = (
+    "--js-flags=--max-optimized-bytecode-size=0 --no-maglev --single-threaded-gc --min-semi-space-size=64"
+)
 
 
 @pytest.fixture(scope="module")
@@ -47,29 +53,34 @@ def site(tmp_path_factory):
         (folder / name).write_text("raise SystemExit('a file in the working folder was run')")
     (folder / ".streamlit").mkdir()
     (folder / ".streamlit/config.toml").write_text("[server]\nsslCertFile = 'missing.pem'")
-    write_diffusers(folder / "page.db")
-    write_hostile(folder / "page.db")
-    with serve(tracker("- [ ] alpha\n- [ ] beta", comments=[("ann", "I'll take alpha.")])) as github:
+    db = folder / "page.db"
+    write_diffusers(db, history=())  # The journeys pass the overview often, and a chart is slow to load.
+    write_hostile(db)
+    write_db(db, HINTED)
+    with serve(tracker("- [ ] alpha\n- [ ] beta")) as github:
         options = ("--db", "page.db", "--as-of", "2026-08-23", "--no-code", "--api-url", github.url)
         with running_page("serve", *options, cwd=folder) as server:
-            server.db = folder / "page.db"
+            server.github = github
             yield server
+            server.process.terminate()
+            assert server.process.wait(60) == 0 or os.name != "posix"
             assert "Traceback" not in server.messages()
 
 
 @pytest.fixture(scope="module")
-def tab(site):
-    """One for all the tests, since a new one compiles Streamlit's front end again."""
-    with chromium() as browser, visit(browser, f"{site.url}/trackers", touch=True) as page:
-        yield page
-        assert page.outside == [], "no usage statistics, and nothing else from elsewhere"
+def page(site):
+    """One tab for all the tests, since a new one compiles Streamlit's front end again."""
+    with (
+        chromium(SHORT_LIVED) as browser,
+        visit(browser, f"{site.url}/trackers", touch=True, script=STILL) as tab,
+    ):
+        yield tab
+        assert tab.outside == [], "no usage statistics, and nothing else from elsewhere"
 
 
 @pytest.fixture
-def page(tab):
-    tab.set_viewport_size({"width": 1280, "height": 800})
-    tab.emulate_media(color_scheme="light", reduced_motion="reduce")
-    return tab
+def visitor(page):
+    return Visitor(page)
 
 
 def write_hostile(db):
@@ -87,170 +98,102 @@ def write_hostile(db):
     save_board(db, build_board(stored, AS_OF), rules=RULES_VERSION)
 
 
-def query(page):
-    return {name: values[0] for name, values in parse_qs(urlsplit(page.url).query).items()}
+@pytest.mark.parametrize("way", ["mouse", "phone", "keyboard"])
+def test_a_contributor_reaches_a_claim_and_a_patch_and_a_maintainer_the_deadline_and_checklist(page, way):
+    """Back, Forward and reload are half of a journey's cost, so outside CI only the phone tries them."""
+    visitor = Visitor(page, way)
+    step = visitor.step if way == "phone" or os.environ.get("PARTOF_REQUIRE_ALL") else visitor.follow
+    visitor.jump("/", OVERVIEW, tracker=DIFFUSERS)
+    step("Find a script", "Find a script")
+    step(FREE_NAME, FREE_NAME)
+    assert visitor.query == {"tracker": DIFFUSERS, "item": FREE}
+    assert claimed_by(visitor.copy("comment")) == [FREE]
+    assert visitor.download("Download the patch") == PATCH.encode()
 
-
-def jump(page, path, **parameters):
-    """As Back would, which is far quicker than loading the page."""
-    address = f"{path}?{urlencode(parameters)}"
-    page.evaluate("to => { history.pushState(null, '', to); dispatchEvent(new Event('popstate')) }", address)
-
-
-def shows(page, heading):
-    expect(page.locator("h2")).to_have_text([heading])
-    settle(page)
-
-
-class Visitor:
-    """Someone with a mouse, a phone or only a keyboard, who tries Back, Forward and reload at each step."""
-
-    def __init__(self, page, way):
-        self.page, self.way = page, way
-        if way == "phone":
-            page.set_viewport_size({"width": 390, "height": 844})
-            page.emulate_media(color_scheme="dark")
-
-    def press(self, role, name):
-        target = self.page.get_by_role(role, name=name).first
-        if self.way == "keyboard":
-            handle = target.element_handle()
-            for _ in range(80):
-                if handle.evaluate("node => node === document.activeElement"):
-                    return self.page.keyboard.press("Enter")
-                self.page.keyboard.press("Tab")
-            pytest.fail(f"Tab does not reach {name}")
-        return target.tap() if self.way == "phone" else target.click()
-
-    def go(self, link, heading):
-        page, before = self.page, self.place()
-        self.press("link", link)
-        expect(page.get_by_role("heading", name=heading, exact=True)).to_be_in_viewport()
-        after = self.place()
-        assert query(page)["tracker"] == DIFFUSERS
-        assert page.evaluate(SIDEWAYS) == 0
-        for move, (url, shown) in ((page.go_back, before), (page.go_forward, after), (page.reload, after)):
-            move()
-            shows(page, shown)
-            assert page.url == url
-
-    def place(self):
-        settle(self.page)
-        return self.page.url, self.page.locator("h2").inner_text()
-
-    def copy(self, what):
-        self.press("button", f"Copy the {what}")
-        expect(self.page.get_by_role("button", name="Copied")).to_be_in_viewport()
-        return self.page.evaluate("navigator.clipboard.readText()")
-
-
-@pytest.fixture(params=["mouse", "phone", "keyboard"])
-def visitor(request, page):
-    visitor = Visitor(page, request.param)
-    jump(page, "/", tracker=DIFFUSERS)
-    shows(page, OVERVIEW)
-    return visitor
-
-
-def test_a_contributor_gets_from_the_first_screen_to_a_claim_that_reads_back_and_a_patch(visitor):
-    name = FREE.rpartition("/")[2]
-    visitor.go("Find a script", "Find a script")
-    visitor.go(name, name)
-    claim = visitor.copy("comment")
-    with visitor.page.expect_download() as download:
-        visitor.press("button", "Download the patch")
-    assert download.value.path().read_bytes() == PATCH.encode()
-    scenario = scenarios.load("diffusers-8384")
-    scenario["comments"].append(
-        {"id": 1, "author": "newcomer", "body": claim, "created_at": scenario["as_of"]}
-    )
-    rows = board_of(scenario, as_of=AS_OF + timedelta(days=1)).rows
-    assert [row.name for row in rows for held in row.claims if held.claim.login == "newcomer"] == [FREE]
-
-
-def test_a_maintainer_gets_from_the_first_screen_to_the_deadline_and_the_checklist(visitor):
-    visitor.go("Triage", "What needs a maintainer")
-    deadline = visitor.page.locator(".st-key-group-auto_close")
+    step("Triage", TRIAGE)
+    assert visitor.query == {"tracker": DIFFUSERS}
+    deadline = page.locator(".st-key-group-auto_close")
     expect(deadline).to_contain_text("Due 2026-09-01 (in 9 days)")
     expect(deadline.get_by_role("link", name="#14542")).to_have_attribute("href", re.compile("/pull/14542"))
     body = visitor.copy("corrected issue body")
     assert body.startswith("## Context\n")
     assert "\n    - [x] textual_inversion_sdxl.py\n" in body
     for kind in ("inserted", "deleted", "unchanged"):
-        assert visitor.page.locator(f".token.{kind}.line").first.evaluate(CONTRAST) >= 4.5
+        assert contrast(page.locator(f".token.{kind}.line").first) >= 4.5
 
 
-def test_filters_and_settings_live_in_the_address_through_back_and_ticks_of_the_timer(page, site):
-    page.add_init_script(
-        "const plain = setInterval; const hurried = () => location.search.includes('kandinsky2_2');"
-        "window.setInterval = (tick, ms) => plain(tick, ms === 2000 && hurried() ? 150 : ms)"
-    )
-    page.goto(site.url + "/?folder=kandinsky2_2")
-    expect(page).to_have_url(re.compile("tracker="))
-    settle(page)
-    entries = page.evaluate("navigation.currentEntry.index")
-    page.get_by_role("textbox", name="Search").fill("PR 14542")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("1 of 25 scripts.")).to_be_visible()
+def claimed_by(comment):
+    """The items that the comment takes, once it is posted on the tracker."""
+    scenario = scenarios.load("diffusers-8384")
+    posted = {"id": 1, "author": "newcomer", "body": comment, "created_at": scenario["as_of"]}
+    scenario["comments"].append(posted)
+    rows = board_of(scenario, as_of=AS_OF + timedelta(days=1)).rows
+    return [row.name for row in rows for held in row.claims if held.claim.login == "newcomer"]
 
-    name = DECODER.rpartition("/")[2]
-    page.get_by_role("link", name=name, exact=True).click()
-    shows(page, name)
+
+def test_filters_and_settings_live_in_the_address_through_back_and_ticks_of_the_timer(visitor, page):
+    visitor.jump("/", OVERVIEW, folder="kandinsky2_2", status="Gone")  # A link that names no tracker.
+    expect(page).to_have_url(re.compile(r"^(?!.*Gone).*tracker="))
+    visitor.reads("The link asked for status “Gone”")
+    visitor.enter("Search", "PR 14542")
+    visitor.reads("1 of 25 scripts.")
+    visitor.follow(DECODER_NAME, DECODER_NAME)
+    visitor.reads("planned for 16 steps and takes 8")
     page.get_by_role("radio", name="1", exact=True).first.click()
-    expect(page.get_by_text("With 1 process and")).to_be_visible()
-    page.get_by_role("link", name="Triage").click()
-    shows(page, "What needs a maintainer")
-    assert page.evaluate("navigation.currentEntry.index") == entries + 2
-    page.go_back()
-    shows(page, name)
-    expect(page.get_by_text("With 1 process and")).to_be_visible()
-    assert query(page) == {"tracker": DIFFUSERS, "item": DECODER, "processes": "1"}
-    page.go_back()
-    expect(page.get_by_text("1 of 25 scripts.")).to_be_visible()
-    assert query(page) == {"tracker": DIFFUSERS, "folder": "kandinsky2_2", "q": "PR 14542"}
+    visitor.reads("With 1 process and")
 
-    jump(page, "/", tracker="acme/hostile#1")
+    entries = visitor.history
+    page.evaluate("() => { tick(); document.querySelector('a[href^=\"./triage\"]').click(); tick() }")
+    visitor.sees(TRIAGE)
+    assert (visitor.history, visitor.query) == (entries + 1, {"tracker": DIFFUSERS})
+    page.go_back()
+    visitor.reads("With 1 process and")
+    assert visitor.query == {"tracker": DIFFUSERS, "item": DECODER, "processes": "1"}
+    page.go_back()
+    visitor.reads("1 of 25 scripts.")
+    assert visitor.query == {"tracker": DIFFUSERS, "folder": "kandinsky2_2", "q": "PR 14542"}
+
+    visitor.jump("/", "3 of 4 items left", tracker="acme/hinted#1")
     expect(page.get_by_role("textbox", name="Search")).to_have_value("")
-    settle(page)
-    assert query(page) == {"tracker": "acme/hostile#1"}
+    assert visitor.query == {"tracker": "acme/hinted#1"}
 
 
-def test_a_tracker_is_followed_from_the_home_view_and_a_refresh_keeps_the_chosen_item(page, site):
-    jump(page, "/trackers")
-    box = page.get_by_role("textbox", name="Follow another tracker")
-    box.fill("https://github.com/acme/widgets/issues/404")
-    box.press("Enter")
-    expect(page.get_by_text("Reading acme/widgets#404.")).to_be_visible()
-    expect(page.get_by_text("acme/widgets#404 could not be read.")).to_be_visible()
-    settle(page)
-    box.fill("https://github.com/acme/widgets/issues/1")
-    box.press("Enter")
-    page.get_by_role("link", name="Port the widgets").first.click()
-    shows(page, "2 of 2 items left")
-
-    write_db(site.db, tracker("- [ ] alpha\n- [ ] beta"))
-    page.get_by_role("link", name="Find an item").click()
-    shows(page, "Find an item")
-    page.get_by_role("link", name="alpha").click()
-    expect(page.get_by_role("button", name="Copy the comment")).to_be_visible()
-    page.get_by_role("button", name="Refresh").click()
-    expect(page.get_by_text("This one is not on offer")).to_be_visible()
-    shows(page, "alpha")
-    assert query(page) == {"tracker": WIDGETS, "item": "alpha"}
+def test_a_typed_address_opens_its_tracker_where_a_hint_is_settled_by_one_choice(visitor, page, site):
+    page.goto(f"{site.url}/triage?tracker=ACME/Hinted#1")
+    visitor.sees(TRIAGE)
+    visitor.reads("ann may have taken alpha")
+    assert visitor.copy("[[ignore]] lines") == "# If not:\n[[ignore]]\ncomment = 1\n"
 
 
-def test_hostile_text_stays_text_and_every_link_names_its_tracker(page):
+def test_an_unknown_tracker_can_be_followed_and_a_refresh_keeps_the_chosen_item(visitor, page, site):
+    visitor.jump("/find", HOME, tracker="acme/widgets#404")
+    visitor.reads("“acme/widgets#404” is not among the trackers")
+    visitor.press("button", "Follow")
+    visitor.reads("acme/widgets#404 could not be read.")
+    visitor.enter("Follow another tracker", "https://github.com/acme/widgets/issues/1")
+    visitor.reads("You follow Port the widgets")
+
+    visitor.jump("/find", "alpha", tracker="acme/widgets#1", item="alpha")
+    claim = {"id": 1, "author": "ann", "body": visitor.copy("comment"), "created_at": "2026-08-22T00:00:00Z"}
+    site.github.scenario["comments"].append(claim)
+    visitor.press("button", "Refresh")
+    visitor.reads("This one is not on offer")
+    visitor.enter("Your GitHub login", "@ann")
+    visitor.reads("You asked for it on 2026-08-22")
+    visitor.sees("alpha")
+    assert visitor.query == {"tracker": "acme/widgets#1", "item": "alpha", "login": "@ann"}
+
+
+def test_hostile_text_stays_text_and_every_link_names_its_tracker(visitor, page):
     main, hostile = page.get_by_test_id("stMainBlockContainer"), "acme/hostile#1"
     views = {
-        "/": ({}, "What changed"),
-        "/triage": ({}, "Corrected checklist"),
-        "/item": ({"item": "src/a.py"}, "Story"),
-        "/find": ({"login": HOSTILE[:100], "item": "x.py"}, "Claim it in a comment"),
+        "/": (re.compile("old pattern"), {}),
+        "/triage": (TRIAGE, {}),
+        "/item": ("a.py", {"item": "src/a.py"}),
+        "/find": (re.compile(r"x\.py$"), {"login": HOSTILE[:100], "item": "x.py"}),
     }
-    for path, (parameters, landmark) in views.items():
-        jump(page, path, tracker=hostile, **parameters)
-        expect(main.get_by_text(landmark).first).to_be_visible()
-        settle(page)
+    for path, (heading, parameters) in views.items():
+        visitor.jump(path, heading, tracker=hostile, **parameters)
         assert main.inner_text().replace("\u2060", "").count(HOSTILE) >= 2, path
         assert main.locator("img, .katex, [aria-label*=bug_report]").count() == 0, path
         assert "bold" not in main.locator("strong").all_inner_texts(), path
@@ -259,16 +202,20 @@ def test_hostile_text_stays_text_and_every_link_names_its_tracker(page):
             assert (link.hostname, parse_qs(link.query)["tracker"]) == ("localhost", [hostile])
 
 
-def test_a_phone_shows_each_name_whole_as_its_link_and_downloads_what_matches(page):
-    page.set_viewport_size({"width": 390, "height": 844})
-    jump(page, "/", tracker=DIFFUSERS, q="PR 14542")
-    shows(page, OVERVIEW)
+def test_a_phone_is_led_to_a_match_under_another_tab_and_shows_its_name_whole_as_a_link(page):
+    visitor = Visitor(page, "phone")
+    visitor.jump("/", OVERVIEW, tracker=DIFFUSERS, q="@shoutoutuoadi325", show="Done")
+    visitor.press("link", "1 match is under another tab")
+    visitor.reads("1 of 25 scripts.")
     row = page.locator(".st-key-table-rows tbody tr")
     row.scroll_into_view_if_needed()
-    for part in (row.get_by_role("link", name=DECODER.rpartition("/")[2]), row.get_by_text("needs a review")):
-        expect(part).to_be_in_viewport(ratio=0.99)
-    assert page.evaluate(SIDEWAYS) == 0
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").tap()
-    lines = csv.DictReader(download.value.path().read_text(encoding="utf-8").splitlines())
+    for name in (DECODER_NAME, "#14542"):
+        expect(row.get_by_role("link", name=name)).to_be_in_viewport(ratio=0.99)
+    lines = csv.DictReader(visitor.download("Download CSV").decode().splitlines())
     assert [line["path"] for line in lines] == [DECODER]
+
+
+def test_a_name_that_fits_two_items_offers_the_choice(visitor, page):
+    visitor.jump("/item", "Which item do you mean?", tracker="acme/hinted#1", item="parser")
+    page.get_by_role("link", name="parser").last.click()
+    visitor.reads("under New, not ticked")

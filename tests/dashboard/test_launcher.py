@@ -155,7 +155,7 @@ def is_free(port):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and its whole loopback range")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_the_server_is_local_and_ends_with_the_command(name):
     # A test run in the background inherits an ignored SIGINT, and would hand that on.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -52,7 +52,7 @@ def test_the_overview_counts_and_links_the_old_scripts_and_what_moved_them(draw,
     lines = dict(zip(names(app), table(app), strict=True))
     assert {FREE, DECODER, *UNLISTED} <= set(lines)
     assert FIXED_UNTICKED not in lines
-    for words in ("#issuecomment-5350916841)", "/pull/14542) needs a review", f"{DECODER}#L3)", "In review"):
+    for words in ("#issuecomment-5350916841)", "/pull/14542) not ready", f"{DECODER}#L3)", "In review"):
         assert words in lines[DECODER]
     assert [name for name, line in lines.items() if "Crashes today" in line] == [UNLISTED[1]]
     assert f"item={FIXED_UNTICKED}): fixed, in [bbbbbbbb]({GITHUB}/commit/{'b' * 40})" in page
@@ -265,15 +265,6 @@ def test_a_link_to_an_unknown_script_shows_no_other(draw, diffusers_db, view):
     app = draw(diffusers_db, view, item="gone.py")
     assert "“gone.py” is not on this tracker" in said(app)
     assert not app.code
-
-
-def test_a_name_that_fits_several_items_offers_each(draw, tmp_path):
-    write_db(tmp_path / "db", tracker("## Old\n- [x] parser\n## New\n- [ ] parser"))
-    app = draw(tmp_path / "db", "item", item="parser")
-    assert "fits 2 items" in said(app)
-    old, new = (said(draw(tmp_path / "db", "item", item=name)) for name in names(app))
-    assert "under Old, ticked" in old
-    assert "under New, not ticked" in new
 
 
 def test_an_item_that_is_an_issue_shows_its_title(draw, tmp_path):

@@ -95,7 +95,11 @@ def tracker(body, *, comments=(), pulls=(), **fields):
     }
 
 
-HINTED = tracker("- [ ] alpha\n- [ ] beta", repo="acme/hinted", comments=[("ann", "I might take alpha.")])
+HINTED = tracker(
+    "## Old\n- [x] parser\n## New\n- [ ] parser\n- [ ] alpha\n- [ ] beta",
+    repo="acme/hinted",
+    comments=[("ann", "alpha looks interesting to me.")],
+)
 
 
 def said(app):
