@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from collector.board import hint_text, review_of
 from collector.records.board import PullReview, Row
@@ -15,16 +16,18 @@ from dashboard.scene import Scene
 _HINTS_SHOWN = 3
 
 
-def heading(scene: Scene, row: Row) -> None:
-    """The item's name, and who may take it and why."""
+def heading(scene: Scene, row: Row) -> DeltaGenerator:
+    """The item's name, and who may take it and why. Returns the place for links beside it."""
     name, folder = scene.name_and_folder(row)
     offer = scene.offers.get(row.item.key)
     why = sourced(offer.why, offer.url) if offer else sourced(row.reason, row.url)
-    with st.container(gap="xxsmall"):
+    left, right = st.columns([3, 1], vertical_alignment="bottom")
+    with left.container(gap="xxsmall"):
         st.header(text(name, 300), anchor=False)
         if folder:
             st.markdown(small(text(scene.name(row))))
         st.markdown(f"{standing_badge(scene.standing(row))} {CRASHES * row.crashes} {why}")
+    return right.container(horizontal=True, horizontal_alignment="right")
 
 
 def hints(scene: Scene, row: Row) -> None:
@@ -36,16 +39,25 @@ def hints(scene: Scene, row: Row) -> None:
         st.warning(bullets(said), title="Not sure, so read the source first", icon=":material/chat:")
 
 
-def patch(scene: Scene, row: Row) -> None:
-    """Or the reason why there is none. Nothing, where the check has not tried."""
-    file = row.file
-    if file is None:
-        return
-    if scene.tracker.snapshot and row.verdict is Verdict.OLD and not file.no_patch:
-        st.markdown("The snapshot holds no patches. Refresh to get this one, or run `partof fix`.")
+def why_no_patch(scene: Scene, row: Row) -> str | None:
+    """None if there is one, or none is to be expected."""
+    file, code = row.file, scene.tracker.code
+    if file is None or file.patch:
+        return None
     if file.no_patch:
-        st.markdown(f"**No patch was written.** {with_options(file.no_patch)}")
-    if not file.patch:
+        return f"**No patch was written.** {with_options(file.no_patch)}"
+    if row.verdict is Verdict.OLD and scene.tracker.snapshot:
+        return "The snapshot holds no patches. Refresh to get them, or run `partof fix`."
+    if row.verdict is Verdict.OLD and code and code.history_pending:
+        return "Patches are written when the first refresh ends. If this file gets one, it appears here."
+    return None
+
+
+def patch(scene: Scene, row: Row) -> None:
+    """Or the reason why there is none."""
+    if reason := why_no_patch(scene, row):
+        st.markdown(reason)
+    if (file := row.file) is None or not file.patch:
         return
     if file.path != row.item.path or row.item.symbol:
         st.markdown(f"This patch is for the whole of {text(file.path)}, and for no other file.")

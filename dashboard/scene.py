@@ -120,6 +120,8 @@ class Scene:
         if self.board.has_check and row.item.path:
             first, slash, _ = row.item.path.removeprefix(self._shared_folder).partition("/")
             return plain(first if slash else self._shared_folder.rstrip("/") or "(top level)")
+        if self.board.has_check and row.item.problem == "gone":
+            return "(deleted files)"
         return plain(row.item.group) or "Checklist"
 
     @cached_property

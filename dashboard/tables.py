@@ -113,7 +113,9 @@ def state_cells(scene: Scene, row: Row) -> Cells:
     return {
         "Status": standing_badge(scene.standing(row)),
         "Code": f"[{verdict or small('source')}]({address})" if address else verdict,
-        "Matches": small(count(row.matches, "match", "matches")) if row.matches else "",
+        "Matches": small(count(row.matches, "match", "matches").replace(" ", "\N{NO-BREAK SPACE}"))
+        if row.matches
+        else "",
     }
 
 

@@ -34,8 +34,7 @@ def show(scene: Scene) -> None:
 
 def _heading(scene: Scene, row: Row) -> None:
     login = st.query_params.get("login")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        parts.heading(scene, row)
+    with parts.heading(scene, row):
         details = routes.row_address(routes.ITEM, scene, row, login=login)
         st.link_button("Details", details, icon=":material/description:")
         others = routes.address(routes.FIND, scene.ref, login=login)

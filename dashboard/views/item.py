@@ -9,7 +9,7 @@ from collector.board import match_lines, story
 from collector.board.why import Reason, reasons
 from collector.checks import kind_of
 from collector.records.board import Row, Status
-from collector.records.code import CheckedFile, Verdict
+from collector.records.code import CheckedFile
 from collector.text import count, day, plain
 from dashboard import choosing, parts, plot, routes, tables
 from dashboard.markup import (
@@ -42,8 +42,7 @@ def show(scene: Scene) -> None:
     if row is None:
         _choose(scene)
         return
-    with top.container(horizontal=True, vertical_alignment="bottom"):
-        parts.heading(scene, row)
+    with top, parts.heading(scene, row):
         login = st.query_params.get("login")
         if (offered := row.item.key in scene.offers) or (login and row.is_left):
             steps = routes.row_address(routes.FIND, scene, row, login=login)
@@ -65,7 +64,7 @@ def show(scene: Scene) -> None:
     if file and file.excerpt:
         with st.card("Deciding lines", border=True, height="content"):
             st.code(_numbered(file.excerpt[:_LINES_SHOWN]), language=None)
-    if file and (file.patch or file.no_patch or (scene.tracker.snapshot and row.verdict is Verdict.OLD)):
+    if file and (file.patch or parts.why_no_patch(scene, row)):
         with st.card("The patch", border=True, height="content"):
             parts.patch(scene, row)
     left, right = st.columns(2)

@@ -145,12 +145,13 @@ def test_a_closed_or_locked_tracker_says_so_in_every_view_and_invites_no_claim(d
     assert "takes no claims" in said(draw(tmp_path / "db", "find"))
 
 
-def test_the_burn_down_arrives_behind_the_first_page(draw, tmp_path):
+def test_the_burn_down_and_the_patches_arrive_behind_the_first_page(draw, tmp_path):
     scenario = scenarios.load("diffusers-8384")
     write_db(tmp_path / "db", scenario, code=code_of(scenario, {FREE: "old"}, history_pending=True))
     app = draw(tmp_path / "db")
     assert "The history is still being checked" in said(app)
     assert not app.get("vega_lite_chart")
+    assert "Patches are written when" in said(draw(tmp_path / "db", "find", item=FREE))
     write_diffusers(tmp_path / "db")
     assert app.run().get("vega_lite_chart")
 
