@@ -17,6 +17,7 @@ from collector.records.thread import Ref
 from collector.text import plain
 
 _REFERENCE = re.compile(r"[\w./-]*#\d+")
+_PATH = re.compile(r"[\w.@-]+(?:/[\w.@-]+)+")
 
 
 class Folder(NamedTuple):
@@ -117,11 +118,10 @@ class Scene:
 
     def folder(self, row: Row) -> str:
         """Unlisted files have no heading, so a tracker with a check is arranged by path."""
-        if self.board.has_check and row.item.path:
-            first, slash, _ = row.item.path.removeprefix(self._shared_folder).partition("/")
+        deleted = row.name if _PATH.fullmatch(row.name) else None
+        if self.board.has_check and (path := row.item.path or deleted):
+            first, slash, _ = path.removeprefix(self._shared_folder).partition("/")
             return plain(first if slash else self._shared_folder.rstrip("/") or "(top level)")
-        if self.board.has_check and row.item.problem == "gone":
-            return "(deleted files)"
         return plain(row.item.group) or "Checklist"
 
     @cached_property

@@ -39,7 +39,8 @@ def burn_down(scene: Scene, code: Code) -> None:
         if code.counts_matches:
             st.altair_chart(charts.matches(code, scene.board.as_of), alt=sentence)
         moved = [(move.change.date, _move(scene, move)) for move in found]
-        moved += [(one.at, _event(scene, one)) for one in match_changes(scene.board)]
+        told = {at for at, _ in moved}
+        moved += [(one.at, _event(scene, one)) for one in match_changes(scene.board) if one.at not in told]
         if moved:
             with st.expander(f"What moved it ({len(moved):,})"):
                 _listed([line for _, line in sorted(moved, reverse=True)[:_SHOWN]], len(moved))

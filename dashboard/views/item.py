@@ -107,7 +107,6 @@ def _evidence(reason: Reason) -> str:
 
 def _present(scene: Scene, row: Row) -> Iterator[str]:
     item, now = row.item, scene.board.as_of
-    yield sourced(row.reason, row.url)
     if item.listed:
         box = "struck out" if item.struck else "ticked" if item.checked else "not ticked"
         group = f" under {text(item.group, 200)}" if item.group else ""

@@ -284,19 +284,20 @@ def test_a_tracker_without_a_check_hides_what_it_lacks(draw, tmp_path):
 
 
 def test_a_pattern_check_counts_matches_everywhere_and_has_no_plot(draw, tmp_path):
-    scenario = tracker("- [ ] a.js\n- [x] lib/b.js")
+    scenario = tracker("- [ ] a.js\n- [x] lib/b.js\n- [x] ~~lib/deleted.js~~")
     finding = Finding(verdict=Verdict.OLD, reason="It matches.", matches=(Match(3, "var"), Match(9, "var")))
     first = HistoryPoint(date=AS_OF - timedelta(days=20), commit="a" * 40, old=1, fixed=0, match_count=5)
     history = (first, replace(first, date=AS_OF, commit="b" * 40, match_count=2))
     code = code_of(scenario, {"a.js": finding, "lib/b.js": "fixed"}, counts_matches=True, history=history)
     write_db(tmp_path / "db", scenario, definition=PATTERN, code=code)
     app = draw(tmp_path / "db")
-    assert app.header[0].value == "1 of 2 files still has the old pattern (2 matches)"
+    assert app.header[0].value == "1 of 3 items still has the old pattern (2 matches)"
     assert "2\N{NO-BREAK SPACE}matches" in table(app)[0]
     assert "From 5 matches to 2" in said(app)
     assert len(app.get("vega_lite_chart")) == 2
     assert "took the matches from 5 to 2" in app.expander[0].markdown[0].value
     assert app.get("progress")[0].proto.text.endswith("2 matches left")
+    assert app.selectbox(key="folder").options == ["(top level)", "lib"]
     app = draw(tmp_path / "db", "item", item="a.js")
     assert "a.js#L3), [9](" in said(app)
     assert "Learning rate" not in {card.label for card in app.card}
