@@ -62,7 +62,10 @@ def plan_chores(stored: Board, thread: Thread, chores: Collection[Chore], login:
     repeated, and a person's edit since the refresh is not undone on the word of older verdicts.
     """
     # Pull requests stay as stored, in step with the verdicts: a fresh merge beside old code would look free.
-    now = _reread(stored, replace(stored.tracker.thread, issue=thread.issue, comments=thread.comments))
+    # Only their edit times are fresh, since a refresh without a token cannot see those.
+    known, edited = stored.tracker.thread, {pull.ref: pull.edited_at for pull in thread.pulls}
+    dated = tuple(replace(pull, edited_at=edited.get(pull.ref) or pull.edited_at) for pull in known.pulls)
+    now = _reread(stored, replace(known, issue=thread.issue, comments=thread.comments, pulls=dated))
     kinds = {*(BOXES if Chore.BOXES in chores else ()), *(LINES if Chore.LINES in chores else ())}
     was_due = {(one.kind, one.item.key) for one in corrections_due(stored, kinds)}
     due = [one for one in corrections_due(now, kinds) if (one.kind, one.item.key) in was_due]
@@ -78,8 +81,8 @@ def plan_chores(stored: Board, thread: Thread, chores: Collection[Chore], login:
         plan = _with_comment(plan, now, with_texts(now.tracker.thread, corrected.after), login)
     policy = stored.tracker.definition.auto_close
     if Chore.LABELS in chores and policy and policy.bypass_label:
-        known = {pull.ref for pull in pulls_to_label(stored)}
-        pulls = tuple(pull for pull in pulls_to_label(_reread(stored, thread)) if pull.ref in known)
+        seen = {pull.ref for pull in pulls_to_label(stored)}
+        pulls = tuple(pull for pull in pulls_to_label(_reread(stored, thread)) if pull.ref in seen)
         plan = replace(plan, label=policy.bypass_label, pulls=pulls)
     return plan
 

@@ -137,3 +137,15 @@ def test_a_second_status_comment_is_removed_though_the_first_is_up_to_date(tmp_p
         assert partof(*apply, "--yes", db=db, token=TOKEN).exit_code == 0
     assert [write["action"] for write in github.writes] == ["add_comment", "delete_comment"]
     assert github.scenario["comments"] == [first]
+
+
+@pytest.mark.parametrize(("renamed_at", "writes"), [(at(20), 1), (at(900), 0)], ids=["before", "after"])
+def test_apply_sees_a_renaming_after_the_merge_that_a_refresh_without_a_token_could_not(
+    renamed_at, writes, tmp_path
+):
+    merged = pull(10, "merged", title="Port Albert", files=["README.md"])
+    merged["renamings"] = [{"by": "bob", "at": renamed_at}]
+    with serve(tracker(body="- [ ] Albert\n- [ ] Bert", pulls=[merged])) as github:
+        refresh(github, tmp_path / "db", None)
+        partof("apply", "--boxes", "--yes", "--api-url", github.url, db=tmp_path / "db", token=TOKEN)
+    assert len(github.writes) == writes
