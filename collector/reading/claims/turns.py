@@ -92,7 +92,7 @@ class _Turn:
             firm = one.rule.sure and self._is_plainly_meant(one, mention, direct)
             if items and (firm or self._is_borne_out(one, mention, items)):
                 yield from self._take(one, items)
-            elif self._is_worth_a_hint(one, mention):
+            elif self._is_worth_a_hint(one, mention, direct):
                 hint = replace(self._event(one, Act.CLAIM, mention.items[:MOST_MEANT]), sure=False)
                 if firm and (self._said.is_terse or not mention.partial) and len(mention.items) > 1:
                     hint = replace(
@@ -113,13 +113,18 @@ class _Turn:
         short_enough = said.is_terse if one.tags & PRONOUNS else said.length < _FEW_WORDS
         return not mention.partial and (short_enough or not one.tags.isdisjoint(_FIRST_PERSON))
 
-    def _is_worth_a_hint(self, one: Statement, mention: Mention) -> bool:
+    def _is_worth_a_hint(self, one: Statement, mention: Mention, objects: Sequence[Mention]) -> bool:
         """Doubtful wording around a doubtful name is chance, more often than not."""
         brief = self._said.is_brief
         if not (brief or one.rule.sure) and one.clause.strange_words > _MOST_UNKNOWN:
             return False
         if mention.partial:
-            meant = one.rule is not UNREAD or (not mention.weak and Tag.ME in self._said.tags and brief)
+            in_reach = self._said.is_terse or one.rule.sure or any(mention is other for other in objects)
+            meant = (
+                in_reach
+                if one.rule is not UNREAD
+                else not mention.weak and Tag.ME in self._said.tags and brief
+            )
             return meant and (brief or (mention.sure and not mention.weak) or not one.clause.mentions)
         return one.rule.sure or not (mention.weak and (mention.group or one.clause.strange_words > 1))
 

@@ -197,7 +197,7 @@ class Judge:
             named = [
                 item for item in named if item in numbered or not (listings[item].written and pull.files)
             ]
-        # It names a file that it does not change: surely the item, if the name is exact, but not all its work.
+        # It names a file that it does not change: surely the item if the name is exact, but not all of it.
         unchanged = [
             item for item in named if listings[item].written and listings[item].item.path and pull.files
         ]
