@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _MOST_LEFT = 10
+_BY_HAND = {
+    "tick_box": "tick",
+    "untick_box": "untick",
+    "add_item": "list what is left of",
+    "fix_item": "correct the line for",
+}
 
 
 @click.command("apply")
@@ -92,7 +98,7 @@ def _show(plan: "Plan") -> None:
     for line in "\n".join(diffs).split("\n")[:-1]:
         click.secho(loggable(plain(line.expandtabs(4))), fg=_COLOURS.get(line[:1]))
     for kind, item in plan.left[:_MOST_LEFT]:
-        say(f"Left for you to do by hand: {kind} for {shorten(item.path or item.label, 200)}")
+        say(f"Left for you to do by hand: {_BY_HAND[kind]} {shorten(item.path or item.label, 200)}")
     if len(plan.left) > _MOST_LEFT:
         say(f"So are {len(plan.left) - _MOST_LEFT:,} more, which `partof triage` lists.")
     for double in plan.doubles:

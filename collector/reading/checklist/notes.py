@@ -64,7 +64,7 @@ def links_in(words: list[Word], tracker: Ref) -> tuple[Link, ...]:
             # "Parser, in #12" gives the work; "Undo the hack that we needed in #12" does not.
             plain = said <= NAME_WORDS or words[index - 1].kind != "word" or index <= until
             lead, until = lead if index <= until else "own_work" if plain else "see", end
-        elif word.ref:
+        elif word.ref and not word.code:
             lead, until = lead if index <= until else "", index + 1
             struck = word.struck and not words[0].struck
             if not (lead in ("other_work", "cites") or word.deep or struck or word.ref == tracker):

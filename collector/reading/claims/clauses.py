@@ -16,6 +16,7 @@ _DEEDS = WORK | tags("withdraw no_time idle grant assign release refuse suggest 
 _HEADS = SPEAKER | FINITE | _STATES | _DEEDS | tags("others you nobody question help")
 _OBJECTS = tags("name it them")
 _OPENERS = tags("break if aside when instead_of likeness")
+_MAY_CUT = _HEADS | _OPENERS | tags("not name")
 _PUNCTUATION = tags("stop query comma colon open close")
 _EMOJI = frozenset(map(chr, (*range(0x2600, 0x27C0), *range(0x1F300, 0x1FB00))))
 """People end a clause with one, as with a comma."""
@@ -25,20 +26,21 @@ _ASKING = tags("suggest question ask can is approval")
 class Clause(Struct, frozen=True, gc=False):
     pieces: tuple[Piece, ...]
     tags: frozenset[Tag]
-    bracketed: bool = False
-    captions: bool = False
+    mentions: tuple[Mention, ...]
+    strange_words: int
+    bracketed: bool
+    captions: bool
     """It ends in a colon."""
 
-    @property
-    def mentions(self) -> tuple[Mention, ...]:
-        return tuple(piece.mention for piece in self.pieces if piece.mention)
-
-    @property
-    def strange_words(self) -> int:
-        return sum(piece.tag in (Tag.WORD, Tag.ING) for piece in self.pieces)
-
     def with_pieces(self, pieces: Sequence[Piece]) -> "Clause":
-        return Clause(tuple(pieces), frozenset(piece.tag for piece in pieces), self.bracketed, self.captions)
+        return _clause(pieces, bracketed=self.bracketed, captions=self.captions)
+
+
+def _clause(pieces: Sequence[Piece], *, bracketed: bool, captions: bool) -> Clause:
+    row, mentions = [piece.tag for piece in pieces], tuple([p.mention for p in pieces if p.mention])
+    return Clause(
+        tuple(pieces), frozenset(row), mentions, row.count(Tag.WORD) + row.count(Tag.ING), bracketed, captions
+    )
 
 
 def sentences_of(pieces: Sequence[Piece]) -> Iterator[list[Clause]]:
@@ -52,9 +54,7 @@ def sentences_of(pieces: Sequence[Piece]) -> Iterator[list[Clause]]:
             continue
         cut = [*_cut(run), *[[piece]] * (emoji and piece.tag is not Tag.MARK)]
         captions = piece.tag is Tag.COLON
-        sentence += [
-            Clause((), frozenset(), depth > 0, captions and one is cut[-1]).with_pieces(one) for one in cut
-        ]
+        sentence += [_clause(one, bracketed=depth > 0, captions=captions and one is cut[-1]) for one in cut]
         run, depth = [], max(depth + (piece.tag is Tag.OPEN) - (piece.tag is Tag.CLOSE), 0)
         if piece.tag in (Tag.STOP, Tag.QUERY) and sentence:
             yield _marked(sentence, asked=piece.tag is Tag.QUERY)
@@ -74,6 +74,8 @@ def _without_glosses(pieces: Sequence[Piece]) -> list[Piece]:
 def _marked(sentence: list[Clause], *, asked: bool) -> list[Clause]:
     """A question starts at the clause that opens it: `X is taken, how about Y?` asks only of Y."""
     supposed = any(Tag.IF in c.tags and not c.tags.isdisjoint(SPEAKER - {Tag.ASK}) for c in sentence)
+    if not (supposed or asked):
+        return sentence
     marked = []
     for clause in reversed(sentence):
         pieces = (*[Piece(Tag.SUPPOSED)] * supposed, *clause.pieces, *[Piece(Tag.ASKED)] * asked)
@@ -87,7 +89,7 @@ def _cut(pieces: list[Piece]) -> Iterator[list[Piece]]:
     clause: list[Piece] = []
     seen: set[Tag] = set()
     for piece in pieces:
-        if clause and (carried := _boundary(clause, seen, piece.tag)) is not None:
+        if clause and piece.tag in _MAY_CUT and (carried := _boundary(clause, seen, piece.tag)) is not None:
             yield clause[: len(clause) - carried]
             clause = clause[len(clause) - carried :]
             seen = {one.tag for one in clause}

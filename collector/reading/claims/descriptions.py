@@ -8,16 +8,19 @@ from collector.reading.claims.patterns import SILENT
 from collector.reading.claims.tags import UNKNOWN, Piece, Tag, tags
 from collector.reading.names.index import Mention, Names
 
-_TELLING = UNKNOWN | tags("name place")
+_WORDS = UNKNOWN | {Tag.PLACE}
+_TELLING = _WORDS | {Tag.NAME}
 _PARTS = FINITE | tags("and mine")
 """A description does not run on past these."""
 _BEFORE_A_WORD = UNKNOWN | tags("unit by")
+_UNSEEN = SILENT - {Tag.UNIT}
 _LONGEST = 60
 
 
 def with_descriptions(clause: Clause, names: Names, *, in_title: bool = False) -> Clause:
     """The clause with a name in place of each description, and a word in place of each name that is one."""
-    if clause.tags.isdisjoint(_TELLING) or len(clause.pieces) > _LONGEST:
+    plain = clause.tags.isdisjoint(_WORDS) and not any(one.weak for one in clause.mentions)
+    if plain or len(clause.pieces) > _LONGEST:
         return clause
     pieces = clause.pieces if in_title else list(_without_ordinary_words(clause.pieces))
     groups = groupby(pieces, lambda piece: piece.tag in _PARTS)
@@ -31,7 +34,7 @@ def _without_ordinary_words(pieces: Sequence[Piece]) -> Iterator[Piece]:
         ordinary = piece.mention and piece.mention.weak and not piece.text.istitle()
         if ordinary and (last in _BEFORE_A_WORD or last is Tag.NAME):
             piece = Piece(Tag.WORD, piece.text)
-        last = last if piece.tag in SILENT - {Tag.UNIT} else piece.tag
+        last = last if piece.tag in _UNSEEN else piece.tag
         yield piece
 
 

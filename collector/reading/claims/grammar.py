@@ -11,12 +11,13 @@ from collector.records.thread import is_bot
 _ABOUT_HOLDERS = (Act.GIVE, Act.TURN_AWAY, Act.YIELD, Act.RELEASE)
 _BEFORE_HOLDER = tags("by assign taken hand release already")
 _AFTER_HOLDER = tags("assign is was plan can taken done already have")
+_UNSEEN = SILENT - {Tag.TAKEOVER}
 _LONGEST = 200
 
 
 def objects_of(clause: Clause) -> list[Mention]:
     """The names that its verb is about: not the B of "a tool that calls B", "A over B" or "A or B"."""
-    pieces = [piece for piece in clause.pieces[:_LONGEST] if piece.tag not in SILENT - {Tag.TAKEOVER}]
+    pieces = [piece for piece in clause.pieces[:_LONGEST] if piece.tag not in _UNSEEN]
     found: list[Mention] = []
     gap = 0
     for at, piece in enumerate(pieces):

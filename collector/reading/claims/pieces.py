@@ -1,6 +1,6 @@
 """Turns a comment into lines of pieces: names, people, phrases with a tag, and unknown words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -40,11 +40,14 @@ class Line(Struct, dict=True):
 
     @cached_property
     def _text(self) -> str:
-        return text_of(self.spans)[:_SEARCHED]
+        return shorten(text_of(self.spans), _SEARCHED)
 
-    def excerpt(self, words: str) -> str:
-        """Its text. A long line is given from the sentence that has these words."""
-        at = max(self._text.find(words), 0) if len(self._text) > _EXCERPT // 2 else 0
+    def excerpt(self, clause: Sequence[Piece]) -> str:
+        """Its text. A long line is given from the sentence that has this clause."""
+        if len(self._text) <= _EXCERPT // 2:
+            return self._text
+        telling = max(clause, key=lambda piece: (piece.mention is not None, len(piece.text)))
+        at = max(self._text.find(telling.text), 0)
         start = max(self._text.rfind(end, 0, at) for end in (". ", "? ", "! ")) + 1
         return shorten(self._text[start : start + 2 * _EXCERPT], _EXCERPT)
 

@@ -34,8 +34,7 @@ class Statement(Struct, frozen=True, gc=False):
 
     @property
     def text(self) -> str:
-        telling = max(self.clause.pieces, key=lambda piece: (piece.mention is not None, len(piece.text)))
-        return self.line.excerpt(telling.text)
+        return self.line.excerpt(self.clause.pieces[:_BRIEF])
 
     @property
     def tags(self) -> frozenset[Tag]:

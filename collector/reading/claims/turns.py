@@ -50,6 +50,7 @@ class _Turn:
                 self._excepted.update(sure_items(one.clause.mentions))
             else:
                 self._links[one.sentence] += (piece.ref for piece in one.clause.pieces if piece.ref)
+        self._claimed_again = [item for item in self._it.claim_names if item in self._me.claimed]
         self._given: int | None = None
 
     def events(self) -> Iterator[Event]:
@@ -86,13 +87,14 @@ class _Turn:
     # The speaker's own claims
 
     def _claims(self, one: Statement) -> Iterator[Event]:
-        mentions, direct = one.clause.mentions or self._it.claimed(one), objects_of(one.clause)
-        for mention in mentions:
+        mentions, objects = one.clause.mentions or self._it.claimed(one), set(map(id, objects_of(one.clause)))
+        distinct = {(m.items[:MOST_MEANT], m.sure, m.partial, id(m) in objects): m for m in mentions}
+        for (*_, direct), mention in distinct.items():
             items = self._placed(mention)
-            firm = one.rule.sure and self._is_plainly_meant(one, mention, direct)
+            firm = one.rule.sure and self._is_plainly_meant(one, mention, direct=direct)
             if items and (firm or self._is_borne_out(one, mention, items)):
                 yield from self._take(one, items)
-            elif self._is_worth_a_hint(one, mention, direct):
+            elif self._is_worth_a_hint(one, mention, direct=direct):
                 hint = replace(self._event(one, Act.CLAIM, mention.items[:MOST_MEANT]), sure=False)
                 if firm and (self._said.is_terse or not mention.partial) and len(mention.items) > 1:
                     hint = replace(
@@ -105,21 +107,21 @@ class _Turn:
             hint = self._event(one, Act.CLAIM, () if mentions else sure_items(spoken_of))
             yield replace(hint, sure=False, unplaced=reason)
 
-    def _is_plainly_meant(self, one: Statement, mention: Mention, objects: Sequence[Mention]) -> bool:
+    def _is_plainly_meant(self, one: Statement, mention: Mention, *, direct: bool) -> bool:
         """The less a clause says of who takes what, the shorter its comment must be."""
         said = self._said
         if one.clause.mentions:
-            return any(mention is other for other in objects) and (said.is_brief or not mention.partial)
+            return direct and (said.is_brief or not mention.partial)
         short_enough = said.is_terse if one.tags & PRONOUNS else said.length < _FEW_WORDS
         return not mention.partial and (short_enough or not one.tags.isdisjoint(_FIRST_PERSON))
 
-    def _is_worth_a_hint(self, one: Statement, mention: Mention, objects: Sequence[Mention]) -> bool:
+    def _is_worth_a_hint(self, one: Statement, mention: Mention, *, direct: bool) -> bool:
         """Doubtful wording around a doubtful name is chance, more often than not."""
         brief = self._said.is_brief
         if not (brief or one.rule.sure) and one.clause.strange_words > _MOST_UNKNOWN:
             return False
         if mention.partial:
-            in_reach = self._said.is_terse or one.rule.sure or any(mention is other for other in objects)
+            in_reach = self._said.is_terse or one.rule.sure or direct
             meant = (
                 in_reach
                 if one.rule is not UNREAD
@@ -143,8 +145,7 @@ class _Turn:
         return later and own and Tag.ASKED not in one.tags
 
     def _take(self, one: Statement, items: Sequence[int]) -> Iterator[Event]:
-        said, it = self._said.tags, self._it
-        old = [item for item in it.claim_names if item in self._me.claimed]
+        said, it, old = self._said.tags, self._it, self._claimed_again
         switching = one.rule.act is Act.SWITCH or Tag.RETHINK in said
         if switching and len(old) < len(it.claim_names) and set(items) <= set(old):
             yield self._leave(one, items)  # The A of "switching from A to B".
