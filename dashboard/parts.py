@@ -72,7 +72,7 @@ def patch(scene: Scene, row: Row) -> None:
             on_click="ignore",
             icon=":material/download:",
         )
-        st.markdown(small("Apply it with `git apply`, at the top of your clone."), width="content")
+        st.markdown(small("It needs only `git apply`, run at the top of your clone."), width="content")
 
 
 def reviews(scene: Scene, row: Row) -> None:

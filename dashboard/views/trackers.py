@@ -19,9 +19,11 @@ def show(source: Source, missing: str) -> None:
             f"“{text(missing, 200)}” is not among the trackers on this page.", icon=":material/link_off:"
         )
     st.header("All trackers", anchor=False)
+    if source.refresher:
+        with st.container():
+            _follow(source, missing, busy=source.refresher.tracker is not None)
     tables.table([_cells(source, name) for name in source.trackers()], "trackers")
     if source.refresher:
-        _follow(source, missing, busy=source.refresher.tracker is not None)
         st.markdown(
             small(
                 "In a terminal, `partof refresh --all` refreshes them all, and `partof forget` removes one."
@@ -52,7 +54,7 @@ def _cells(source: Source, name: str) -> tables.Cells:
 
 
 def _follow(source: Source, suggested: str, *, busy: bool) -> None:
-    with st.form("follow"), st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.form("follow", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         typed = st.text_input(
             "Follow another tracker", suggested, placeholder="https://github.com/owner/repo/issues/123"
         ).strip()
@@ -78,5 +80,3 @@ def _follow(source: Source, suggested: str, *, busy: bool) -> None:
         st.rerun()
     elif failure := source.failure(name, None):
         st.error(f"**{text(name)} could not be read.** {text(failure.message)}", icon=":material/cloud_off:")
-    elif busy:
-        st.info(f"Reading {text(name)}. It joins the list when that is done.", icon="spinner")
