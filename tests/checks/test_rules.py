@@ -79,6 +79,7 @@ def test_a_rule_that_cannot_decide_spoils_fixed_but_not_old():
         ("go", "sync.Map", "package p\nvar m sync.Map", 1),
         ("c", "old($A)", "int old(int a);\nint f() { old(a); return old(b) + old(c, d); }", 2),
         ("c", "old($A);", "int f() { old(a); return old(b); }", 1),
+        ("cpp", "ns::old($$$A)", "int f() { ns::old(a); return ns::old(); }", 2),
         ("dart", "old($A)", "void f() { old(a); var x = old(b); }", 2),
         ("solidity", "old($A)", "contract A { function f() public { uint x = old(b); } }", 1),
         ("hcl", "old($A)", "x = old(b)\n", 1),
@@ -88,6 +89,18 @@ def test_a_rule_that_cannot_decide_spoils_fixed_but_not_old():
 def test_a_pattern_that_looks_like_a_call_matches_calls(language, pattern, source, matches):
     for rule in (Rule(pattern=pattern), Rule(rule={"any": [{"pattern": pattern}]})):
         assert len(check(rule, language=language).judge(source.encode()).matches) == matches
+
+
+@pytest.mark.parametrize(
+    ("language", "pattern", "source"),
+    [
+        ("python", "Optional[$T]", "def f(a: Optional[int]): ...\nAlias = Optional[str]"),
+        ("typescript", "React.FC<$P>", "let a: React.FC<A>, b: React.FC<B>;"),
+        ("rust", "Box<$T>", "fn f(a: Box<A>) -> Box<B> {}"),
+    ],
+)
+def test_a_pattern_that_looks_like_a_generic_type_matches_types(language, pattern, source):
+    assert len(check(language=language, pattern=pattern).judge(source.encode()).matches) == 2
 
 
 @pytest.mark.parametrize(
@@ -226,8 +239,18 @@ def test_a_bad_rule_gets_its_id_the_cause_and_a_suggestion(keys, words, tmp_path
         (OLD_CALL, "old(\n    a,\n    b,\n)", "new(\n    a,\n    b,\n)"),
         (Rule(regex=r"^old (?P<n>\w+)$", rewrite=r"new \g<n>"), "old a\r\nold b\r\n", "new a\r\nnew b\r\n"),
         (Rule(regex=r"^import old\n", rewrite=""), "import old\r\na\r\n", "a\r\n"),
+        (
+            Rule(language="js", pattern="var $A = $B", rewrite="let $A = $B"),
+            "var a = {};\n[1].map(f)\nvar b = 2\n",
+            "let a = {};\n[1].map(f)\nlet b = 2\n",
+        ),
+        (
+            Rule(language="python", pattern="old($$$A)", rewrite="new(x, $$$A) + new($$$A, y)"),
+            "old()\nold(a,)",
+            "new(x) + new(y)\nnew(x, a,) + new(a, y)",
+        ),
     ],
-    ids=["nested", "mixed line ends", "indented", "wrapped", "groups", "removal"],
+    ids=["nested", "mixed line ends", "indented", "wrapped", "groups", "removal", "semicolon", "commas"],
 )
 def test_a_rewrite_keeps_every_other_byte(rule, source, patched):
     assert check(rule).repair(source.encode()).patched == patched.encode()
@@ -239,6 +262,17 @@ def test_a_rewrite_keeps_every_other_byte(rule, source, patched):
         ("old($A, 1)", [Rule(pattern="old($A, $B)", rewrite="old($A)")], b"old(1)", "still matches"),
         ("f(old($A), old($A))", [], b"old(1)", "still matches"),
         ("new($A", [], b"old(1)", "not be valid python"),
+        ("new($A, 1)", [], b"old(key=2)", "not be valid python"),
+        ("$A.new()", [], b"old(a)\nold(a + b)", "On line 2 the rewritten code would group differently"),
+        ("$A * 2", [], b"old(a) ** 2", "group differently"),
+        ("a($A)\nb($A)", [], b"if x: old(1)", "group differently"),
+        (None, [Rule(pattern="import a", rewrite="import b")], b"import a, c", "drop code"),
+        (
+            None,
+            [Rule(rule={"any": [{"pattern": "assert $A"}]}, rewrite="f($A)")],
+            b"assert a, b",
+            "drop code",
+        ),
         ("new($A)", [], b"old(1  # why\n)", "drop a comment"),
         ("if a:\n    $A", [], b"old([\n])", "indent"),
         ("new($A)", [], b"old(1)  # \xe9", "not UTF-8"),

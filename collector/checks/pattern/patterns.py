@@ -16,12 +16,16 @@ METAVARIABLE = re.compile(r"\$\$\$[A-Z0-9_]*|\$\$?[A-Z_][A-Z0-9_]*")
 # These grammars read a lone `a.b(c)` or `f(x)` as something else, such as a conversion or a declaration.
 _AS_A_VALUE = {
     "c": "int v = {};",
+    "cpp": "int v = {};",
     "css": "a {{ b: {}; }}",
     "dart": "var v = {};",
     "go": "var v = {}\n",
     "hcl": "v = {}\n",
     "solidity": "uint constant v = {};",
 }
+# These read a lone `List[T]` or `Box<T>` as a value, which no type matches.
+_AS_A_TYPE = {"python": "v: {}", "rust": "type V = {};", "tsx": "let v: {};", "typescript": "let v: {};"}
+_FRAMES = _AS_A_VALUE | _AS_A_TYPE
 _JOINERS = (".", "::", "->")
 _COMMENT_START = r"[/#]|--|\{-"
 
@@ -32,8 +36,8 @@ class Pattern:
         # A name that the pattern does not have, so that it is never taken for one of its words.
         unused = "_" * (1 + max(map(len, re.findall("_+", code)), default=0))
         self._blank = METAVARIABLE.sub(unused, self._code)
-        self._value = self._as_a_value()
-        root = self._value or parse(self._blank, language)
+        self._framed = self._in_its_frame()
+        root = self._framed or parse(self._blank, language)
         tokens = list(_tokens(root))
         self._validate(key, root, tokens)
         spelt = set(re.findall(r"\w+", METAVARIABLE.sub(" ", code)))
@@ -58,11 +62,11 @@ class Pattern:
     def readings(self) -> list[dict[str, Any]]:
         """ast-grep rules, of which code must match one."""
         plain = {"pattern": self._code}
-        if self._value is None:
+        if self._framed is None:
             return [plain]
-        context = _AS_A_VALUE[self._language].format(self._code)
-        value = {"pattern": {"context": context, "selector": self._value.kind()}}
-        return [reading for reading in (plain, value) if self._accepted(reading)] or [plain]
+        context = _FRAMES[self._language].format(self._code)
+        framed = {"pattern": {"context": context, "selector": self._framed.kind()}}
+        return [reading for reading in (plain, framed) if self._accepted(reading)] or [plain]
 
     def _accepted(self, reading: Any) -> bool:
         try:
@@ -71,11 +75,13 @@ class Pattern:
             return False
         return True
 
-    def _as_a_value(self) -> "SgNode | None":
-        if self._language not in _AS_A_VALUE:
+    def _in_its_frame(self) -> "SgNode | None":
+        if self._language not in _FRAMES:
             return None
-        root = parse(_AS_A_VALUE[self._language].format(self._blank), self._language)
+        root = parse(_FRAMES[self._language].format(self._blank), self._language)
         whole = [node for node in root.find_all(regex=".") if node.text() == self._blank]
+        if self._language in _AS_A_TYPE:
+            whole = [node for node in whole if node.kind() == "generic_type"]
         return whole[-1] if whole and not whole[-1].is_leaf() and not root.find(kind="ERROR") else None
 
     def _validate(self, key: str, root: "SgNode", tokens: list["SgNode"]) -> None:

@@ -22,12 +22,21 @@ class Unparsable(Undecided):
     """A syntax error may hide a match."""
 
 
+Span = tuple[int, int]
+
+
+class Replacement(NamedTuple):
+    text: str
+    units: tuple[Span, ...] = ()
+    """The stretches of `text` that must each still be read as one piece of code once it is in place."""
+
+
 class Hit(NamedTuple):
     line: int
     start: int
     end: int
-    rewritten: Callable[[str], str]
-    """The text that takes its place, given the rule's `rewrite`."""
+    rewritten: Callable[[str], Replacement]
+    """What takes its place, given the rule's `rewrite`."""
 
 
 class Text:
@@ -61,6 +70,11 @@ def parse(code: str, language: str) -> "SgNode":
     from ast_grep_py import SgRoot
 
     return SgRoot(code, language).root()
+
+
+def span_of(node: "SgNode") -> Span:
+    span = node.range()
+    return span.start.index, span.end.index
 
 
 def text_of(source: bytes) -> str | None:

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from collector.checks.pattern.filling import filled
 from collector.checks.pattern.patterns import METAVARIABLE, Pattern
-from collector.checks.pattern.search import Hit, Text, Undecided, Unparsable, parse
+from collector.checks.pattern.search import Hit, Text, Unparsable, parse, span_of
 from collector.errors import InputError
 from collector.records.definition import Rule
 from collector.text import shorten, suggestion
 
 if TYPE_CHECKING:
-    from ast_grep_py import Config, SgNode
+    from ast_grep_py import Config
 
 _RELATIONS = ("inside", "has", "precedes", "follows")
 _KEYS = ("pattern", "kind", "regex", "nthChild", "range", "all", "any", "not", "matches", *_RELATIONS)
-_OPENING, _CLOSING = set("([{"), set(")]}")
 _REMEDIES = {
     "pattern": "Write one {language} expression or statement, such as old_call($$$ARGS).",
     "kind": "Use a node's name in the {language} grammar, as ast-grep's playground shows it.",
@@ -57,6 +57,7 @@ class SyntaxSearch:
             parse("", self._language).find(self._config)
         except Exception as error:  # ast-grep raises the base class for a value of the wrong type.
             raise InputError(f"{where}: {self._complaint(str(error))}") from error
+        self._patterns = _own_patterns(written)
         bound = {name.lstrip("$") for name in METAVARIABLE.findall(str(self._config))}
         bound = {name for name in bound if not name.startswith("_")} | set(rule.transform or ())
         for name in METAVARIABLE.findall(rule.rewrite or ""):
@@ -108,8 +109,8 @@ class SyntaxSearch:
         root = text.tree(self._language)
         nodes = root.find_all(self._config)
         for node in nodes:
-            span = node.range()
-            yield Hit(span.start.line + 1, *_span(node), partial(_rewritten, text.content, node))
+            rewritten = partial(filled, text.content, node, self._patterns)
+            yield Hit(node.range().start.line + 1, *span_of(node), rewritten)
         if not nodes and (broken := root.find(kind="ERROR", regex=f"(?i){'|'.join(self._signs.words)}")):
             line = broken.range().start.line + 1
             raise Unparsable(
@@ -124,54 +125,10 @@ def _joined(how: Callable[[Iterable[object]], bool], parts: list[_Signs]) -> _Si
     return _Signs(lambda text: how(part.may_match(text) for part in parts), words if telling else frozenset())
 
 
-def _rewritten(content: str, node: "SgNode", rewrite: str) -> str:
-    """`rewrite` with the captured code filled in, and its further lines indented as the match is."""
-    line = node.range().start.line + 1
-    template = rewrite.replace("\n", "\n" + _indentation(content, _span(node)[0]))
-    kept = []
-
-    def captured(variable: re.Match[str]) -> str:
-        name = variable[0].lstrip("$")
-        if (transformed := node.get_transformed(name)) is not None:
-            return transformed
-        nodes = [one] if (one := node.get_match(name)) else node.get_multiple_matches(name)
-        if not nodes:
-            if variable[0].startswith("$$$"):
-                return ""
-            raise Undecided(f"The match on line {line} captures no {variable[0]} for the rewrite.", line)
-        start, end = _span(nodes[0])[0], _span(nodes[-1])[1]
-        kept.append((start, end))
-        _, newline, lead = template[: variable.start()].rpartition("\n")
-        if (
-            newline
-            and not lead.strip()
-            and "\n" in content[start:end]
-            and lead != _indentation(content, start)
-        ):
-            raise Undecided(f"The rewrite would have to indent the code from line {line} anew.", line)
-        # Arguments on lines of their own stay so, if the rewrite puts the same brackets around them.
-        first, last = _span(node)
-        opening, closing = content[first:start], content[end:last]
-        if template[: variable.start()].endswith(bracket := opening.rstrip()[-1:]) and bracket in _OPENING:
-            start = first + len(opening.rstrip())
-        if template[variable.end() :].startswith(bracket := closing.lstrip()[:1]) and bracket in _CLOSING:
-            end = last - len(closing.lstrip())
-        return content[start:end]
-
-    replacement = METAVARIABLE.sub(captured, template)
-    for part in node.find_all(regex="."):
-        first, last = _span(part)
-        carried = part == node or any(start <= first and last <= end for start, end in kept)
-        if "comment" in part.kind() and not carried:
-            raise Undecided(f"The rewrite would drop a comment from the match on line {line}.", line)
-    return replacement
-
-
-def _span(node: "SgNode") -> tuple[int, int]:
-    span = node.range()
-    return span.start.index, span.end.index
-
-
-def _indentation(content: str, position: int) -> str:
-    line = content[content.rfind("\n", 0, position) + 1 : position]
-    return line[: len(line) - len(line.lstrip())]
+def _own_patterns(rule: Any) -> list[str]:
+    """The patterns of which one spells out each match; none if a match need not fit a pattern."""
+    if isinstance(code := rule.get("pattern"), str):
+        return [code]
+    choices = [_own_patterns(part) for part in rule.get("any") or ()]
+    shared = [code for part in rule.get("all") or () for code in _own_patterns(part)]
+    return shared + [code for choice in choices if all(choices) for code in choice]

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import regex  # Unlike `re`, it can be stopped when it backtracks without end.
 
-from collector.checks.pattern.search import Hit, Text, Undecided
+from collector.checks.pattern.search import Hit, Replacement, Text, Undecided
 from collector.errors import InputError
 from collector.records.definition import Rule
 from collector.text import shorten
@@ -59,7 +60,7 @@ class TextSearch:
                 start = match.end() - len(match[0].lstrip() or match[0])
                 line += content.count("\n", position, start)
                 position = start
-                yield Hit(line, match.start(), match.end(), match.expand)
+                yield Hit(line, match.start(), match.end(), partial(_expanded, match))
         except (TimeoutError, MemoryError):
             # An expression that explodes on one file does so on many: wait less each time.
             self._patience = max(self._patience / 2, _LEAST_PATIENCE)
@@ -67,6 +68,10 @@ class TextSearch:
                 f"The regular expression took too long on this file. Simplify {self._key}.regex: "
                 "a repeat inside a repeat is the usual cause."
             ) from None
+
+
+def _expanded(match: "regex.Match[str]", rewrite: str) -> Replacement:
+    return Replacement(match.expand(rewrite))
 
 
 def _repeats(expression: str) -> int:
