@@ -10,6 +10,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!#@:.{}]|(?<![^\W_])_|_(?![^\W_])")
 # A runner obeys `::` after any indentation, and the older `##[` anywhere in a line.
 _WORKFLOW_COMMAND = re.compile(r"^(?:[^\S\n]|\x1b\[\d+m)*+:(?=:)|##(?=\[)", re.MULTILINE)
 _WORD_JOINER = "\u2060"
+_FORMATTING = str.maketrans("", "", " \t\r\"';,")
 
 
 def plain(text: str) -> str:
@@ -26,6 +27,11 @@ def shorten(text: str, limit: int) -> str:
     """One plain line of at most `limit` characters."""
     line = " ".join(plain(text).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def unformatted(code: str) -> list[str]:
+    """Its lines without what a formatter changes: spaces, quotes, commas and semicolons."""
+    return code.translate(_FORMATTING).split("\n")
 
 
 def in_sentence(name: str) -> str:

@@ -33,8 +33,11 @@ class Check(Protocol):
         """A warning for each part of the check that applies to none of these files."""
         return []
 
-    def unmatched(self, findings: Mapping[str, Finding]) -> list[str]:
-        """A warning for each part of the check that looked at some of these files, and found nothing."""
+    def unmatched(self, findings: Mapping[str, Finding], earlier: Collection[str] = ()) -> list[str]:
+        """A warning for each part of the check that looked at some of these files, and found nothing.
+
+        `earlier` names the rules that matched in the past, whose work is done.
+        """
         return []
 
     def for_file(self, path: str) -> "Check | None":

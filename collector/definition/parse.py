@@ -115,6 +115,8 @@ def _check_table(table: dict[str, object], kind: inspect.StructType, key: str) -
 
 
 def _misplaced(name: str) -> str | None:
+    if name == "rules":
+        return "Give each rule the heading [[check.rules]]."
     if name in Definition.__struct_fields__:
         return f"Move `{name}` to the top of the file, above the first [table]."
     if name in CheckSettings.__struct_fields__:

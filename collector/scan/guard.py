@@ -81,10 +81,8 @@ def compare(
         return base.tree.get(former.get(file.repo_path, file.repo_path))
 
     def versions(file: Selected) -> list[str]:
-        """Only a file with a fault needs the versions that may excuse it."""
-        finding = now[file.version]
-        faulty = finding.verdict is Verdict.OLD or finding.notes
-        elsewhere = [tree.get(file.repo_path) for tree in base.others] if faulty else []
+        """Only a file that may be at fault needs the versions that may excuse it."""
+        elsewhere = [tree.get(file.repo_path) for tree in base.others] if now[file.version].relevant else []
         return [blob for blob in (origin(file), *elsewhere) if blob]
 
     before = judge_all(
@@ -111,7 +109,8 @@ def compare(
         blobs = versions(file) if finding.verdict is Verdict.OLD else filter(None, [origin(file)])
         earlier = [before[file.repo_path, blob] for blob in blobs] if file in changed else None
         standing = _standing(finding, earlier)
-        suspect = standing not in (Standing.NEW, Standing.UNCHANGED) and (finding.matches or finding.notes)
+        counts = finding.relevant and finding == now[file.version]  # It is neither exempt nor excluded.
+        suspect = counts and standing not in (Standing.NEW, Standing.UNCHANGED)
         unseen = NOT_HELD in (earlier or ()) or (unread and not moved_from and file in added)
         if finding is NOT_HELD or (standing is Standing.NEW and unseen):
             raise GitError(

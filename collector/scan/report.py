@@ -134,7 +134,9 @@ def _details(script: Script, in_full: bool) -> Iterator[str]:
     if script.moved_from:
         yield f"Moved from {script.moved_from}."
     yield from (f"Line {note.line}: {note.text}" if note.line else note.text for note in script.worse)
-    if not script.worse and (in_full or finding.verdict in (Verdict.OLD, Verdict.UNKNOWN)):
+    if finding.verdict is Verdict.UNKNOWN or (
+        not script.worse and (in_full or finding.verdict is Verdict.OLD)
+    ):
         yield finding.reason
     if not in_full:
         if finding.notes:

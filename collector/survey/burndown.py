@@ -36,6 +36,8 @@ class Past(NamedTuple):
     moves: tuple[tuple[str, str], ...] = ()
     mattered: frozenset[str] = frozenset()
     """The files, by their latest paths, that are relevant because of what they once were."""
+    matched: frozenset[str] = frozenset()
+    """The rules that matched in any version."""
 
 
 @dataclass(eq=False)
@@ -153,7 +155,10 @@ def replay(
         if notable:
             points.append(point(step.commit))
     mattered = frozenset(path for path, file in living.items() if file.shown is Verdict.FIXED)
-    return Past(tuple(points), tuple(changes), _moves(living), mattered)
+    versions = [*blobs.items(), *((path, blob) for step in steps for path, _, blob in step.edits)]
+    findings = (finding_of(path, blob) for path, blob in versions if blob and path in scope)
+    matched = frozenset(match.rule for finding in findings for match in finding.matches)
+    return Past(tuple(points), tuple(changes), _moves(living), mattered, matched)
 
 
 def names_of(moves: Collection[tuple[str, str]]) -> Callable[[str], list[str]]:

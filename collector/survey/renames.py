@@ -9,12 +9,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from collector.repo import Edit, Repository
+from collector.text import unformatted
 
 Reader = Callable[[Collection[str]], Iterable[tuple[str, bytes | None]]]
 
 _ALIKE = 0.5  # Git's own threshold.
 _ALIKE_WITH_SAME_NAME = 0.25
 _MAX_PAIRS = 10_000
+_SCRIPTS = (".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx")
+"""A file often changes from one of these endings to another as it moves."""
 
 
 def pair_renames(removed: Mapping[str, str], added: Mapping[str, str], read: Reader) -> dict[str, str]:
@@ -89,7 +92,7 @@ def _candidates(removed: Collection[str], added: Collection[str]) -> list[tuple[
             (old, new)
             for old in removed
             for new in added
-            if _stem(old) == _stem(new) or posixpath.splitext(old)[1] == posixpath.splitext(new)[1]
+            if _stem(old) == _stem(new) or _kind(old) == _kind(new)
         ]
     for depth in (1, 2, 3):
         by_ending = defaultdict(list)
@@ -101,18 +104,22 @@ def _candidates(removed: Collection[str], added: Collection[str]) -> list[tuple[
     return []
 
 
-def _weighed_lines(content: bytes) -> Counter[bytes]:
-    counted = Counter(line.strip() for line in content.splitlines())
+def _weighed_lines(content: bytes) -> Counter[str]:
+    counted = Counter(unformatted(content.decode("latin-1")))
     return Counter({line: times * len(line) for line, times in counted.items()})
 
 
-def _likeness(one: Counter[bytes], other: Counter[bytes]) -> float:
+def _likeness(one: Counter[str], other: Counter[str]) -> float:
     shared = sum(min(one[line], other[line]) for line in one.keys() & other.keys())
     return shared / max(one.total(), other.total(), 1)
 
 
 def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def _kind(path: str) -> str:
+    return _SCRIPTS[0] if path.endswith(_SCRIPTS) else posixpath.splitext(path)[1]
 
 
 def _ending(path: str, depth: int) -> tuple[str, ...]:

@@ -25,7 +25,7 @@ from collector.survey.named import Named, symbol_names
 from collector.survey.scope import Scope
 from collector.text import count
 
-_VERSION = 1
+_VERSION = 2
 """Raise it when the same commits would give another history."""
 
 
@@ -40,6 +40,8 @@ class _Notes(msgspec.Struct, frozen=True, omit_defaults=True):
     """A digest of everything else that it depends on; empty if it must be read again in any case."""
     symbols: str = ""
     """A digest of the names for which the stored files' symbols were sought."""
+    matched: tuple[str, ...] = ()
+    """The rules that matched in it."""
 
 
 def survey_code(
@@ -94,7 +96,7 @@ class _Survey:
             self._warn_of_gaps(judge, blobs)
         past, notes = self._past(repository, judge, head, tree, named)
         wanted = symbol_names(self.thread, self.definition, tree) if scope.counts_matches else frozenset()
-        notes = replace(notes, symbols=_digest(sorted(wanted)))
+        notes = replace(notes, symbols=_digest(sorted(wanted)), matched=tuple(sorted(past.matched)))
         code = Code(
             commit=head,
             committed_at=repository.commits([head])[head].date,
@@ -119,6 +121,10 @@ class _Survey:
                 f"Warning: the check found nothing in {count(len(files), 'file')} {when}, "
                 "so it proves nothing yet. Is its definition right?"
             )
+        else:
+            today = {path: judge.finding(path, blob) for path, blob in blobs.items()}
+            for warning in judge.check.unmatched(today, past.matched):
+                self.progress(f"Warning: {warning}")
         return code
 
     def _warn_of_gaps(self, judge: Judge, blobs: Mapping[str, str]) -> None:
@@ -142,7 +148,11 @@ class _Survey:
         rules = _digest(_VERSION, check_id, definition.check, definition.root, definition.exempt, opened)
         notes = _Notes(head, rules, _digest(named.paths, credits.evidence() if judge else None))
         stored, stored_notes = self._stored()
-        if replace(stored_notes, symbols="") == notes and self.previous and self.previous.commit == head:
+        if (
+            replace(stored_notes, symbols="", matched=()) == notes
+            and self.previous
+            and self.previous.commit == head
+        ):
             return stored, notes
 
         if not self.history:
@@ -175,7 +185,7 @@ class _Survey:
         except msgspec.DecodeError:
             notes = _Notes()
         relevant = frozenset(file.path for file in code.files if file.finding.relevant)
-        return Past(code.history, code.changes, code.moves, relevant), notes
+        return Past(code.history, code.changes, code.moves, relevant, frozenset(notes.matched)), notes
 
 
 def _digest(*values: object) -> str:

@@ -259,6 +259,30 @@ def test_strict_fails_on_the_new_lines_of_a_file_whose_matches_grow(repo, scan):
     assert scan("--base", "HEAD", "--strict").exit_code == 0
 
 
+def test_strict_sees_through_a_formatter_and_a_new_ending(repo, scan, tmp_path):
+    (tmp_path / "tracker.toml").write_text("[check]\nregex = 'old'\nfiles = ['web']")
+    repo.commit({"web/a.js": "const a=f('a',1)\nconst b=old('b',2)\nconst c=old('c')\n"})
+    pretty = 'const a = f("a", 1);\nconst b = old(\n  "b",\n  2,\n);\nconst c = old("c");\n'
+    repo.write({"web/a.js": None, "web/b/index.ts": pretty})
+    assert guarded(scan, "--strict", base="HEAD") == (0, {"web/b/index.ts": "still_old"})
+    repo.write({"web/b/index.ts": pretty + "old();\n"})
+    (worse,) = listed(scan("--base", "HEAD", "--json"), "worse").values()
+    assert [note["line"] for note in worse] == [7]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("# SPDX\nold(), old()", "old()"), ("old()", "# SPDX\nold(), old()")]
+)
+def test_strict_lets_no_required_text_be_traded_for_a_match(repo, scan, tmp_path, before, after):
+    with (tmp_path / "tracker.toml").open("a") as file:
+        file.write('[[check.rules]]\nregex = "SPDX"\nrequire = true')
+    repo.commit({"src/a.py": before, "src/kept.py": before})
+    repo.write({"src/a.py": after, "src/kept.py": after})
+    result = scan("--base", "HEAD", "--strict", "--json")
+    worse = {path: len(notes) for path, notes in listed(result, "worse").items()}
+    assert (result.exit_code, worse) == (1, {"src/a.py": 1, "src/kept.py": 0})
+
+
 def test_strict_follows_a_move_and_forgives_what_a_merge_brings(repo, scan):
     grown = script("a") + "old()\n"
     repo.write({"src/a.py": None, "lib/a.py": grown})
@@ -305,9 +329,28 @@ def test_every_tracker_that_is_named_is_applied(repo, scan, tmp_path):
         (FIXED, FIXED.replace("args.warmup * scale", "args.warmup"), ["warmup_scale"]),
         (FIXED, FIXED.replace("else args.max_train_steps", "else args.max_train_steps * 2"), ["step_mode"]),
         (FIXED + "print(a)\n", FIXED + "\nprint(a, b)\n", ["undefined_name"]),
+        (FIXED, FIXED + "def (:", ["syntax_error"]),
+        (FIXED, FIXED.replace("args.warmup * scale", "0"), ["warmup_lost"]),
+        (
+            FIXED,
+            training.edit(FIXED, "args.warmup * scale", "w", "scale =", "w = 0; scale ="),
+            ["warmup_lost"],
+        ),
+        (FIXED, FIXED.replace("args.max_train_steps is None", "True"), ["step_mode_lost"]),
+        (FIXED, FIXED.replace("args.warmup * scale", "steps // 10 * scale"), []),
         (OLD, FIXED.replace("args.warmup * scale", "args.warmup"), []),
     ],
-    ids=["warm-up", "step mode", "undefined name", "an old script fixed in part"],
+    ids=[
+        "warm-up",
+        "step mode",
+        "undefined name",
+        "syntax",
+        "a literal 0",
+        "a variable 0",
+        "no step mode",
+        "a share",
+        "an old script fixed in part",
+    ],
 )
 def test_strict_keeps_a_training_script_from_getting_worse(repo, before, after, worse):
     repo.commit({"train.py": before})
@@ -317,4 +360,4 @@ def test_strict_keeps_a_training_script_from_getting_worse(repo, before, after, 
     )
     assert [note["code"] for note in listed(lenient, "worse")["train.py"]] == worse
     assert (strict.exit_code, lenient.exit_code) == (int(bool(worse)), 0)
-    assert strict.stdout.startswith("worse  train.py" if worse else "fixed in part  train.py")
+    assert strict.stdout.startswith("worse  train.py" if worse else "fixed")

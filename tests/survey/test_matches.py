@@ -7,12 +7,6 @@ from collector.records.definition import CheckSettings, Definition, Exempt, Rule
 from tests.support.surveys import script
 
 
-@pytest.fixture
-def survey(survey, repo):
-    """On the repository in place, which needs no clone."""
-    return lambda **options: survey(repo=repo.path, **options)
-
-
 def test_the_history_counts_matches_so_a_half_migrated_file_shows(repo, survey):
     repo.commit({"src/a.py": script("a", "old(), old(), old()"), "src/kept.py": "old()"})
     repo.commit({"src/a.py": script("a", "old(), old(), new()")})
@@ -35,6 +29,17 @@ def test_a_finished_migration_has_matched_and_a_typo_has_not(repo, survey):
     repo.commit({"src/a.py": None, "src/b.py": None})
     assert survey().has_matched
     assert not survey(definition=Definition(check=CheckSettings(regex="odl"))).has_matched
+
+
+def test_a_rule_that_never_matched_is_pointed_out_and_a_finished_one_is_not(repo, survey):
+    repo.commit({"src/c.py": "older()"})
+    repo.commit({"src/c.py": "new()"})
+    rules = Rule(regex=r"old\("), Rule(id="done", regex="older"), Rule(id="typo", regex="odl")
+    for _ in ("read from git", "stored"):
+        survey.messages.clear()
+        survey(definition=Definition(check=CheckSettings(rules=rules)))
+        (warning,) = [message for message in survey.messages if "Warning" in message]
+        assert "The rule typo matches nothing in 4 files" in warning
 
 
 def test_the_symbols_follow_the_checklist(repo, survey):

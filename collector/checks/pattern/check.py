@@ -23,7 +23,7 @@ from collector.records.code import SEARCHED_IN_PART, WHOLE_FILE, Finding, Match,
 from collector.records.definition import CheckSettings, Rule
 from collector.text import count
 
-VERSION = 2
+VERSION = 3
 MAX_MATCHES = 10_000
 
 _MAX_LINES = 50
@@ -101,8 +101,8 @@ class PatternCheck(Check):
             if part in unused
         ]
 
-    def unmatched(self, findings: Mapping[str, Finding]) -> list[str]:
-        matched = {match.rule for finding in findings.values() for match in finding.matches}
+    def unmatched(self, findings: Mapping[str, Finding], earlier: Collection[str] = ()) -> list[str]:
+        matched = {*earlier, *(match.rule for finding in findings.values() for match in finding.matches)}
         quiet = [part for part in self._parts if part.id not in matched and not part.rule.require]
         searched = Counter(
             part

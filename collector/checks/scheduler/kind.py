@@ -3,7 +3,7 @@
 from collector.checks.protocol import Check, Kind, ReadFile, Version
 from collector.checks.scheduler import SchedulerCheck
 from collector.errors import InputError
-from collector.records.code import Note, Verdict
+from collector.records.code import Note
 from collector.records.definition import CheckSettings
 
 
@@ -19,16 +19,9 @@ def _settle(settings: CheckSettings, _read: ReadFile) -> CheckSettings:
 
 
 def _worse(before: Version, after: Version) -> tuple[Note, ...]:
-    """A fixed script has lost its warm-up or its step mode, or any script has gained an undefined name."""
-    from collector.checks.scheduler.verdict.notes import PARTIAL
+    from collector.checks.scheduler.verdict.losses import losses
 
-    codes, texts = {note.code for note in before.finding.notes}, {note.text for note in before.finding.notes}
-    lost = PARTIAL - codes if before.finding.verdict is Verdict.FIXED else frozenset()
-    return tuple(
-        note
-        for note in after.finding.notes
-        if note.code in lost or (note.code == "undefined_name" and note.text not in texts)
-    )
+    return losses(before, after)
 
 
 KIND = Kind(
