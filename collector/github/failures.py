@@ -14,7 +14,7 @@ from collector.records.thread import Ref
 
 _GET_A_TOKEN = "set GITHUB_TOKEN or run `gh auth login`"
 LEFT_OUT = "GitHub left parts out of its answer"
-_TRY_LATER = "Try again in a few minutes; githubstatus.com lists outages."
+TRY_LATER = "Try again in a few minutes; githubstatus.com lists outages."
 _GIVE_ACCESS = (
     "Give the token access to the repository's issues and pull requests, and check the organisation's single "
     "sign-on and IP allow list."
@@ -55,7 +55,7 @@ def status_failure(api: Api, status: int, headers: Mapping[str, str], body: Any,
         return rate_limited(api, headers, now, hourly=words.lower().startswith("api rate limit"))
     if status >= 500 or status == 408:
         # Without a token each try costs one of the hour's 60, and none can ask for less.
-        return Transient(answer, _TRY_LATER, tries=5 if api.token else 3, wait=_retry_after(headers, now))
+        return Transient(answer, TRY_LATER, tries=5 if api.token else 3, wait=_retry_after(headers, now))
     if status < 400:
         return garbled(api)
     if not api.token and status in (401, 403):
@@ -126,7 +126,7 @@ def oversized(api: Api) -> Transient:
 
 def query_failed(api: Api, words: str) -> Transient:
     cause = f"GitHub could not answer the GraphQL query ({api.quote(words)})"
-    return Transient(cause, _TRY_LATER)
+    return Transient(cause, TRY_LATER)
 
 
 def led_away(api: Api, url: str) -> GitHubError:
@@ -170,8 +170,13 @@ def _reasons(body: Any) -> list[str]:
     if not isinstance(body, dict):
         return []
     details = body["errors"] if isinstance(body.get("errors"), list) else []
-    said = (one.get("message") if isinstance(one, dict) else one for one in (body, *details))
+    said = (_reason(one) if isinstance(one, dict) else one for one in (body, *details))
     return list(dict.fromkeys(words for words in said if words and isinstance(words, str)))
+
+
+def _reason(error: dict[str, Any]) -> Any:
+    """Some have only a field and a code, such as "body" and "invalid"."""
+    return error.get("message") or " ".join(str(error[key]) for key in ("field", "code") if key in error)
 
 
 def _retry_after(headers: Mapping[str, str], now: float) -> float | None:

@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from collector.errors import GitHubError
 from collector.github import limits
 from tests.support.fetching import TOKEN, both_readers, fetch, start_over
 from tests.support.standin import serve
@@ -115,6 +116,45 @@ def test_a_null_with_a_reason_keeps_what_was_known_and_says_so(name, error, comp
     assert (short.complete, bool(short.gaps), known(short)) == (complete, True, known(good))
 
 
+@pytest.mark.parametrize("error", [None, "SERVICE_UNAVAILABLE"])
+def test_lists_whose_entries_are_null_as_a_whole_keep_what_was_known(error):
+    def tamper(body):
+        for item in (found["item"] for found in body["data"].values()):
+            pulls = [event["source"] for event in item.get("pulls", {"nodes": []})["nodes"]]
+            for page in (page for one in (item, *pulls) for page in one.values() if isinstance(page, dict)):
+                page.update({"nodes": None} if "pageInfo" in page else {})
+        if error:
+            body["errors"] = [{"type": error, "path": ["at0", "item", "links", "nodes"]}]
+
+    with serve(busy(), live=False) as github:
+        good = fetch(github, TOKEN)
+        github.tamper = tamper
+        short = fetch(github, TOKEN, previous=good)
+    assert (short.complete, known(short)) == (False, known(good))
+
+
+def test_a_tracker_that_is_null_for_no_reason_is_not_called_missing():
+    with serve(busy(), live=False) as github:
+        github.tamper = blank(named("item"))
+        with pytest.raises(GitHubError, match="left parts out"):
+            fetch(github, TOKEN)
+    assert [request.body["variables"]["pulls"] for request in github.requests] == [25, 10, 4, 1]
+
+
+def test_without_a_token_a_pull_request_never_passes_for_an_issue():
+    with serve(busy(), live=False) as github:
+        github.tamper = blank(named("pull_request"))
+        with pytest.raises(GitHubError, match="cut short"):
+            fetch(github, None)
+
+
+def test_a_null_default_branch_does_not_hide_a_closing_keyword():
+    with serve(tracker(pulls=[pull(10, commits=["Fixes #1"])]), live=False) as github:
+        github.tamper = blank(named("defaultBranchRef"))
+        thread = fetch(github, TOKEN)
+    assert thread.pulls[0].closes == (thread.issue.ref,)
+
+
 def test_a_null_that_passes_costs_one_smaller_request():
     with serve(busy(), live=False) as github:
         good = fetch(github, TOKEN)
@@ -124,11 +164,19 @@ def test_a_null_that_passes_costs_one_smaller_request():
     assert [request.body["variables"]["pulls"] for request in github.requests[:2]] == [25, 10]
 
 
-def test_nulls_that_last_do_not_multiply_the_requests():
+@pytest.mark.parametrize(
+    ("wanted", "error", "requests"),
+    [
+        (named("files"), None, 8),
+        (named("files"), "SERVICE_UNAVAILABLE", 8),
+        (having(path="src/part_33.py"), None, 14),  # small pages miss it, and so seem to help
+    ],
+)
+def test_nulls_that_last_do_not_multiply_the_requests(wanted, error, requests):
     with serve(tracker(pulls=[pull(number) for number in range(10, 70)]), live=False) as github:
-        github.tamper = blank(named("files"))
+        github.tamper = blank(wanted, error)
         assert len(fetch(github, TOKEN).pulls) == 60
-    assert len(github.requests) == 4
+    assert len(github.requests) == requests
 
 
 def test_a_long_list_that_breaks_off_keeps_its_known_entries():

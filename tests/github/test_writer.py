@@ -71,6 +71,7 @@ def test_a_second_comment_that_the_other_run_has_just_removed_is_no_failure():
             "too long",
             False,
         ),
+        (422, {"errors": [{"field": "body", "code": "invalid"}]}, "body invalid", False),
         (403, {"message": "Resource not accessible by integration"}, "not accessible by integration", True),
     ],
 )

@@ -17,8 +17,10 @@ T = TypeVar("T")
 Path = tuple[str | int, ...]
 
 _SUCCESSES_PER_STEP_UP = 10
+_TRIES_FOR_A_WHOLE_ANSWER = 4
+"""Down to one pull request a page. Once that has failed, the reading is incomplete whatever else comes."""
 _FORBIDDEN = ("FORBIDDEN", "INSUFFICIENT_SCOPES")
-_NEVER_NULL = {*LISTS, "item", "source"}
+_NEVER_NULL = {*LISTS, "item", "source", "nodes"}
 
 
 class NoSubIssues(GitHubError):
@@ -55,12 +57,12 @@ class Client:
 
     def ask(self, build: Callable[[int], Query], parse: Callable[[dict[str, Any]], T]) -> T:
         """Send the query that `build` makes for a page size, and check its data with `parse`."""
-        step = self._step
         try:
             result = self._retrier.run(lambda: self._ask_once(build, parse), self._ask_for_less)
         except _Partial as partial:
+            if not self.lacking:  # Smaller pages did not help, and would multiply the requests that are left.
+                self._step = 0
             self.lacking, result = partial.cause, partial.result
-            self._step = step  # Smaller pages did not help, and would multiply the requests that are left.
         self._successes += 1
         if self._successes % _SUCCESSES_PER_STEP_UP == 0:
             self._step = max(0, self._step - 1)
@@ -79,17 +81,16 @@ class Client:
             answer = msgspec.convert(reply.body, _Answer)
             errors = answer.errors or []
             faults = [error for error in errors if not self._explains(error, reply, answer)]
+            nulls = list(_nulls(answer.data or {}, ()))
             result = parse(answer.data or {})
         except msgspec.ValidationError:
             raise failures.query_failed(api, errors[0].message) if errors else failures.garbled(api) from None
         self.hidden = next((api.quote(e.message) for e in errors if e.type in _FORBIDDEN), self.hidden)
-        if faults:
-            failure = failures.query_failed(api, faults[0].message)
-            raise _Partial(failure.cause, result, tries=failure.tries)
         explained = {error.path[:end] for error in errors if error.path for end in range(len(error.path) + 1)}
         # No reason makes up for a comment on the tracker: it may be a claim.
-        if any(path not in explained or "comments" in path for path in _nulls(answer.data or {}, ())):
-            raise _Partial(failures.LEFT_OUT, result, tries=1 if self.lacking else 2)
+        if faults or any(path not in explained or "comments" in path for path in nulls):
+            cause = failures.query_failed(api, faults[0].message).cause if faults else failures.LEFT_OUT
+            raise _Partial(cause, result, tries=1 if self.lacking else _TRIES_FOR_A_WHOLE_ANSWER)
         return result
 
     def _explains(self, error: _Error, reply: Reply, answer: _Answer) -> bool:
@@ -112,11 +113,16 @@ class Client:
 
 
 def _nulls(value: Any, path: Path) -> Iterator[Path]:
-    """Where a list, an entry of one, an issue or a pull request should be."""
+    """Where a list, an entry of one, an issue or a pull request should be.
+
+    A null list of entries is made a list with one null entry, so that both are read alike.
+    """
     for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
         if isinstance(inner, dict | list):
             yield from _nulls(inner, (*path, key))
         elif inner is None and (not path or isinstance(key, int) or key in _NEVER_NULL):
+            if key == "nodes":
+                value[key] = [None]
             # A diff too large to make has no files, no error, and is said to change nothing.
             too_large = key == "files" and not 0 < value.get("changedFiles", 1) < limits.FILES
             yield from () if too_large else [(*path, key)]

@@ -241,7 +241,7 @@ class PullNode(Item, tag="PullRequest"):
             closed_by, closer = _login(self.closing.actor), self.closing.closer or Closer()
             pull = replace(pull, closed_by=closed_by, landed=has_landed(pull, closed_by, closer.url))
         # GitHub's list has no commit messages, and may be empty once either side has closed.
-        on_default = self.repository.default_branch_ref == Named(name=self.base_ref_name)
+        on_default = self.repository.default_branch_ref in (None, Named(name=self.base_ref_name))
         closable = own_issues if on_default or state != "open" else frozenset()
         listed = {ref_at(issue.url) for issue in self.closes or ()}
         return with_closings(

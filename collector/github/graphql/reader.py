@@ -75,6 +75,8 @@ def _look_up(client: Client, ref: Ref, *, sub_issues: bool = True) -> TrackerNod
         return _look_up(client, ref, sub_issues=False)
     if tracker is None and client.hidden:
         raise failures.token_refused(client.hidden)
+    if tracker is None and client.lacking:
+        raise failures.Transient(client.lacking, failures.TRY_LATER)
     return tracker
 
 

@@ -102,6 +102,10 @@ class IssueRow(Post, kw_only=True):
     pull_request: Merge | None = None
     sub_issues_summary: SubIssueCount | None = None
 
+    def __post_init__(self) -> None:
+        if self.pull_request is None and self.html_url.split("/")[-2] == "pull":
+            raise ValueError("a pull request that would pass for an issue")
+
     @property
     def ref(self) -> Ref:
         return ref_at(self.html_url)
