@@ -65,7 +65,9 @@ def unlinking(pull: Pull, tracker: Tracker) -> str:
     elif issue.ref in pull.linked_issues:
         remedies.append(f'reword its description to "Part of {name}"')
     if issue.ref in pull.closes_by_commit:
-        remedies.append("take the closing keyword out of its commit message, or out of the squashed one")
+        remedies.append(
+            "take the closing keyword out of its commit message or title, or out of the squashed message"
+        )
     return ", and ".join(remedies)
 
 

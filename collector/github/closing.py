@@ -43,6 +43,11 @@ def closing_refs(body: str, pull_url: str) -> frozenset[Ref]:
     return keyword_refs(_prose(body) if _ANY_KEYWORD.search(body) else (), pull_url)
 
 
+def merged_keyword_refs(pull: Pull, messages: Iterable[str]) -> frozenset[Ref]:
+    """What the commits that a merge adds would name. GitHub copies the title into the one that it makes."""
+    return keyword_refs((pull.title, *messages), pull.url)
+
+
 def keyword_refs(texts: Iterable[str], pull_url: str) -> frozenset[Ref]:
     """The same for plain texts, such as commit messages."""
     host, home = urlsplit(pull_url).netloc.lower(), ref_at(pull_url).repo

@@ -110,7 +110,7 @@ class Pull(Struct, frozen=True, kw_only=True):
     linked_by_hand: tuple[Ref, ...] = ()
     """Those of `closes` that someone linked in the Development sidebar. Unknown without a token."""
     closes_by_commit: tuple[Ref, ...] = ()
-    """Those of `closes` that a keyword in a commit message names. Empty once it has merged."""
+    """Those of `closes` that a keyword in a commit message or the title names. Empty once it has merged."""
     closes_only_by_commit: tuple[Ref, ...] = ()
     """Those of `closes_by_commit` that neither the description nor the sidebar names."""
     mentions: tuple[Ref, ...] = ()

@@ -26,8 +26,8 @@ def pauses():
     """The real GitHub gets its real pauses."""
 
 
-def facts(thread, detailed, by_hand):
-    """What must not depend on the token. Associations do, and so do links made by hand."""
+def facts(thread, detailed, unsaid):
+    """What must not depend on the token. Associations do, and so do links made by hand or by a commit."""
 
     def said(posts):
         return [(post.id, post.author, post.body, post.created_at) for post in posts]
@@ -35,7 +35,7 @@ def facts(thread, detailed, by_hand):
     issue = thread.issue
     found = {"issue": (issue.title, issue.body, issue.state, issue.locked), "comments": said(thread.comments)}
     for pull in thread.pulls:
-        if pull.ref in by_hand:
+        if pull.ref in unsaid:
             continue
         found[pull.ref] = (pull.title, pull.author, pull.state, pull.draft, pull.labels, pull.mentioned_at)
         if pull.ref in detailed:
@@ -56,8 +56,8 @@ def read_both_ways(api_url, token):
     # A runner shares its hour's allowance with others, so some details may be unread.
     detailed = {pull.ref for pull in without.pulls if pull.complete}
     assert detailed, without.gaps
-    by_hand = {pull.ref for pull in with_token.pulls if pull.linked_by_hand}
-    ours, theirs = (facts(thread, detailed, by_hand) for thread in (with_token, without))
+    unsaid = {pull.ref for pull in with_token.pulls if pull.linked_by_hand or pull.closes_only_by_commit}
+    ours, theirs = (facts(thread, detailed, unsaid) for thread in (with_token, without))
     assert ours == theirs, "the readings differ"
 
 

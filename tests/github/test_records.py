@@ -152,6 +152,23 @@ def test_a_keyword_in_a_commit_message_closes_the_tracker_but_makes_no_link(toke
     ]
 
 
+@both_readers
+def test_a_keyword_in_the_title_closes_as_a_commit_message_does(token):
+    (found,) = read(tracker(pulls=[pull(10, title="Fix #1 for one part", commits=["Port it"])]), token).pulls
+    assert (found.closes, found.closes_by_commit, found.linked_issues) == ((ref(1),), (ref(1),), ())
+
+
+def test_a_pull_request_that_closes_the_tracker_only_by_a_commit_is_found_with_a_token():
+    unsaid = {"body": "", "links_to_tracker": False}
+    pulls = [
+        pull(10, commits=["Port it\n\nFixes #1"], **unsaid),
+        pull(11, commits=["See #1"], **unsaid),
+        pull(12, commits=[f"Fixes {REPO}#1"], repo="bob/widgets", **unsaid),
+    ]
+    (found,) = read(tracker(pulls=pulls), TOKEN).pulls
+    assert (found.number, found.mentions, found.closes_only_by_commit) == (10, (ref(1),), (ref(1),))
+
+
 def test_a_pull_request_linked_only_in_the_sidebar_is_found_with_a_token():
     unsaid = {"body": "", "links_to_tracker": False}
     pulls = [pull(10, closes=[1], mentioned_at=at(70), **unsaid), pull(11, "merged", closes=[2], **unsaid)]

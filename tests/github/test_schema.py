@@ -54,6 +54,7 @@ def problems(schema, text, variables):
 def test_every_query_that_can_be_built_is_valid(schema):
     asks = [queries.tracker(REF, sub_issues=True), queries.linked(REF), queries.pull(REF)]
     asks += [queries.next_page(REF, name, "cursor", weight=1) for name in queries.LISTS]
+    asks += [queries.citing_pulls(REF)]
     alone = [queries.build([ask], 2) for ask in (asks[1], *asks[3:])]  # these leave fragments out
     for query in (queries.build(asks, 100), *alone, (queries.VIEWER, {})):
         assert problems(schema, *query) == []

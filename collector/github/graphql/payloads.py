@@ -9,7 +9,7 @@ from msgspec import Struct, defstruct, field
 from msgspec.structs import replace
 
 from collector.github import limits
-from collector.github.closing import closing_refs, keyword_refs, with_closings
+from collector.github.closing import closing_refs, merged_keyword_refs, with_closings
 from collector.github.common import (
     Id,
     ItemUrl,
@@ -134,10 +134,22 @@ class ReviewNode(Payload):
 
 class Commit(Payload):
     message: str
+    associated_pull_requests: Nodes[Address] | None = None
 
 
 class CommitNode(Payload):
     commit: Commit
+
+
+class Citation(Payload):
+    """A commit whose message names an issue. Unlike a description, it makes no cross-reference."""
+
+    created_at: Moment
+    commit: Commit | None
+
+
+class Cited(Payload):
+    citations: Nodes[Citation]
 
 
 class Closer(Payload):
@@ -244,10 +256,11 @@ class PullNode(Item, tag="PullRequest"):
         on_default = self.repository.default_branch_ref in (None, Named(name=self.base_ref_name))
         closable = own_issues if on_default or state != "open" else frozenset()
         listed = {ref_at(issue.url) for issue in self.closes or ()}
+        messages = (node.commit.message for node in self.commits or ())
         return with_closings(
             pull,
             linked={*listed, *pull.linked_by_hand, *(closing_refs(self.body, self.url) & closable)},
-            by_commit=keyword_refs((node.commit.message for node in self.commits or ()), self.url) & closable,
+            by_commit=merged_keyword_refs(pull, messages) & closable,
         )
 
 
@@ -314,6 +327,7 @@ class IssueNode(Item, tag="Issue"):
 class TrackerNode(IssueNode, tag="Issue", kw_only=True):
     comments: Page[CommentNode]
     pulls: Nodes[PullReference]
+    citations: Nodes[Citation]
     sub_issues: Page[Address] | None = field(name="sub_issues", default=None)
 
     def lists(self) -> list[str]:

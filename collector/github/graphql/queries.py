@@ -97,11 +97,21 @@ def tracker(ref: Ref, *, sub_issues: bool) -> Ask:
     pulls = """pulls: timelineItems(first: $pulls, itemTypes: [CROSS_REFERENCED_EVENT]) {
         nodes { ... on CrossReferencedEvent { source { __typename ...pull } } }
     }"""
+    lists = _lists("comments", *["sub_issues"] * sub_issues)
+    return Ask(ref, f"...issue {_LINKS} ... on Issue {{ {lists} {pulls} {_citations()} }}", 0)
+
+
+def citing_pulls(ref: Ref) -> Ask:
+    """The pull requests that hold the commits in an issue's timeline. It is slow, so not asked at first."""
     return Ask(
-        ref,
-        f"...issue {_LINKS} ... on Issue {{ {_lists('comments', *['sub_issues'] * sub_issues)} {pulls} }}",
-        0,
+        ref, f"... on Issue {{ {_citations('associatedPullRequests(first: 5) { nodes { url } }')} }}", 0
     )
+
+
+def _citations(more: str = "") -> str:
+    return f"""citations: timelineItems(last: $pulls, itemTypes: [REFERENCED_EVENT]) {{
+        nodes {{ ... on ReferencedEvent {{ createdAt commit {{ message {more} }} }} }}
+    }}"""
 
 
 def linked(ref: Ref) -> Ask:

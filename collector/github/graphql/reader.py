@@ -8,11 +8,14 @@ import msgspec
 from msgspec.structs import replace
 
 from collector.github import failures, limits
+from collector.github.closing import keyword_refs
 from collector.github.common import ItemUrl, Linked, issue_path, ref_at
 from collector.github.connection import Connection
 from collector.github.graphql import queries
 from collector.github.graphql.client import Client, NoSubIssues
 from collector.github.graphql.payloads import (
+    Cited,
+    Commit,
     IssueNode,
     Lookup,
     Page,
@@ -111,6 +114,7 @@ class _Reader:
             page and page.page_info.has_next_page for page in (tracker.comments, tracker.sub_issues)
         )
         self._add_issue(tracker)
+        self._want_closing_commits()
         # What the first page names is read beside the later pages, which may then name more.
         for _ in range(1 + is_long):
             harvest.comments = [comment.record() for comment in tracker.comments]
@@ -138,6 +142,24 @@ class _Reader:
                 harvest.pushers.update(node.pushers())
         if self._client.hidden:
             harvest.veiled.update(harvest.skipped)
+
+    def _want_closing_commits(self) -> None:
+        """Find the pull requests whose only word of the tracker is a closing keyword in a commit message."""
+        tracker = self._harvest.issue
+
+        def closes(commit: Commit | None) -> bool:
+            return commit is not None and tracker.ref in keyword_refs([commit.message], tracker.url)
+
+        def take(item: Cited | None) -> None:
+            for event in item.citations if item else ():
+                pulls = event.commit.associated_pull_requests if event.commit and closes(event.commit) else ()
+                for ref in (ref_at(pull.url) for pull in pulls or ()):
+                    if ref.repo == tracker.ref.repo:
+                        self._harvest.mention(ref, tracker.ref, event.created_at)
+                        self._want_pulls([ref])
+
+        if any(closes(event.commit) for event in self._tracker.citations):
+            self._jobs.append(_Job(queries.citing_pulls(tracker.ref), Cited, take))
 
     def _want_linked(self, ref: Ref) -> None:
         def take(item: IssueNode | PullLink | None) -> None:

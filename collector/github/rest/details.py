@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from collector.github import limits
-from collector.github.closing import closing_refs, keyword_refs, with_closings
+from collector.github.closing import closing_refs, merged_keyword_refs, with_closings
 from collector.github.common import has_landed, issue_path, oldest_first, submitted
 from collector.github.failures import LEFT_OUT
 from collector.github.harvest import Harvest
@@ -79,7 +79,7 @@ def fetch_details(pull: Pull, book: Notebook, outline: Outline, harvest: Harvest
 
     named = closing_refs(pull.body, pull.url)
     linked = set(named & own)
-    by_commit = keyword_refs((e.message for e in timeline if isinstance(e, Committed)), pull.url) & own
+    by_commit = merged_keyword_refs(pull, (e.message for e in timeline if isinstance(e, Committed))) & own
     for ref in sorted(named - own)[:_MOST_LOOKUPS]:  # "the fix #12" closes nothing if that is a pull request
         if not (found := outline.look_up(ref)).refused:
             linked.update(row.ref for row in rows(found, "talk", "closes") if row.pull_request is None)

@@ -102,6 +102,7 @@ def _timeline(item):
         events = {
             "CROSS_REFERENCED_EVENT": lambda: [(referenced, other) for other in item.sources],
             "CONNECTED_EVENT": lambda: [(connected, other) for other in item.connected],
+            "REFERENCED_EVENT": lambda: [(cited, one) for one in item.world.citations[item.key]],
             "CLOSED_EVENT": lambda: [] if item.state == "open" else [(closed, item)],
             "RENAMED_TITLE_EVENT": lambda: [(renamed, one) for one in item.raw.get("renamings", [])],
         }
@@ -116,6 +117,11 @@ def _timeline(item):
     def connected(other):
         ends = {"source": _item(item), "subject": _item(other)}
         return {"__typename": "ConnectedEvent", "createdAt": other.mentioned_at(item), **ends}
+
+    def cited(one):
+        pull, message = one
+        commit = {"message": message, "associatedPullRequests": _connection(lambda: [pull], _item)}
+        return {"__typename": "ReferencedEvent", "createdAt": pull.created_at, "commit": commit}
 
     def renamed(one):
         return {"__typename": "RenamedTitleEvent", "actor": _actor(one["by"]), "createdAt": one["at"]}

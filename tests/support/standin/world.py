@@ -150,13 +150,16 @@ class World:
         items = [Item(self, raw, False) for raw in (scenario, *scenario.get("issues", []), *inline)]
         items += [Item(self, raw, True) for raw in scenario.get("pulls", [])]
         known, self.items = self.items, {item.key: item for item in items}
-        self.tracker, self.closers = items[0], defaultdict(list)
+        self.tracker, self.closers, self.citations = items[0], defaultdict(list), defaultdict(list)
         for item in items:
             texts = [item.body, *(comment.get("body") or "" for comment in item.raw.get("comments", []))]
             targets = {key for text in texts for key in _named(_MENTION, text, item.repo)}
             if item.is_pull:
                 for issue in [] if item.raw.get("hidden") else item.closes:
                     self.closers[issue.key].append(item)
+                for message in item.raw.get("commits", []):
+                    for key in _named(_MENTION, message, item.repo):
+                        self.citations[key].append((item, message))
                 targets.discard(self.tracker.key)
                 if item.raw.get("links_to_tracker", True):
                     targets.add(self.tracker.key)
