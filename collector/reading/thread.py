@@ -8,7 +8,7 @@ from collector.reading.claims.ledger import Ledger
 from collector.reading.hints import issue_hints, parent_hints, pull_hints
 from collector.reading.names.index import Names
 from collector.reading.overrides import Overrides
-from collector.reading.pulls.coverage import ANNOUNCING, Coverage, Link
+from collector.reading.pulls.coverage import Coverage, Link, announces
 from collector.reading.pulls.grounds import Worth
 from collector.reading.pulls.proof import Proof
 from collector.reading.text.words import MAY_REFER
@@ -69,11 +69,7 @@ def linked(thread: Thread, definition: Definition) -> frozenset[Ref]:
         events = events_of(
             structs.replace(thread, comments=referring), definition, names, Overrides(definition, names), {}
         )
-        found.update(
-            e.links[0]
-            for e in events
-            if e.act in ANNOUNCING and e.items and len(e.links) == 1 and not e.unplaced
-        )
+        found.update(event.links[0] for event in events if announces(event))
     placed = filter(None, (place.pull_ref(thread.issue.ref.repo) for place in definition.place))
     return frozenset((*found, *placed)) - {thread.issue.ref}
 

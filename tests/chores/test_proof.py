@@ -48,8 +48,18 @@ def test_a_merge_into_the_items_repository_ticks_its_box(pull, name):
         {"title": "Port Albert", "state": "closed"},
         {"title": "Port Albert, part 1"},
         {"body": "Part of #5"},
+        {"title": "Skip Albert until it is ported"},
     ],
-    ids=["own repository", "fork", "fork's file", "before the tracker", "never landed", "part 1", "a step"],
+    ids=[
+        "own repository",
+        "fork",
+        "fork's file",
+        "before the tracker",
+        "never landed",
+        "part 1",
+        "a step",
+        "aside",
+    ],
 )
 def test_a_merge_that_proves_nothing_ticks_nothing(pull):
     board = board_with(pull)
@@ -84,6 +94,28 @@ def test_an_items_issue_counts_only_if_someone_with_a_say_completed_it(issue, ti
 def test_a_line_is_not_ticked_while_other_work_on_it_is_open_or_unread():
     assert corrected(board_with({"body": ""}, "- [ ] Albert #10")) == [(ActionKind.TICK_BOX, "Albert")]
     assert corrected(board_with({"body": ""}, "- [ ] Albert #10, example/other#3")) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Backport #10 to 1.x",
+        "Do the same as #10 for the sessions",
+        "#10 broke the nightly build",
+        "Dark mode: backend in #10, frontend still to do",
+        "Use a weak map: #10 (comment)",
+    ],
+)
+def test_a_pull_request_that_a_line_only_speaks_of_ticks_nothing(line):
+    assert corrected(board_with({"body": ""}, f"- [ ] {line}")) == []
+
+
+def test_work_that_was_reverted_or_given_up_ticks_nothing():
+    first = pull_of(10, "", **MERGED, title="Port Albert")
+    revert = pull_of(11, "", **MERGED, title='Revert "Port Albert"')
+    dropped = pull_of(11, "", "", **MERGED | {"state": "closed"})
+    assert corrected(board_of(scenario_of("- [ ] Albert", pulls=[first, revert]))) == []
+    assert corrected(board_of(scenario_of("- [ ] Albert (#10, #11)", pulls=[first, dropped]))) == []
 
 
 def test_a_comment_that_says_done_ticks_nothing():

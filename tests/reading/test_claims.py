@@ -159,6 +159,23 @@ def test_the_definition_places_and_ignores_comments():
     assert "nothing" in reading.unplaced[0].reason
 
 
+@pytest.mark.parametrize(
+    ("comments", "held"),
+    [
+        (["I can pick up the second item."], ["io.load"]),
+        (["Let me handle the first two"], ["io.dump", "io.load"]),
+        (["I'll do the last one on the list"], ["plot.bar"]),
+        (["Working on `io.*`"], ["io.dump", "io.load"]),
+        (["I'll be away for the first two weeks"], []),
+        (["Are plot.bar and io.load free?", "I'll take the first one"], []),
+        (["> io.dump\n\nIs this needed?\n\n> plot.bar\n\nI'll take this."], ["plot.bar"]),
+    ],
+)
+def test_items_given_by_place_wildcard_or_quotation(comments, held):
+    body = "- [ ] io.dump\n- [ ] io.load\n- [ ] plot.bar"
+    assert sorted(holders(read(body, [f"user-a: {text}" for text in comments]))) == held
+
+
 def test_a_name_in_a_discussion_is_no_claim():
     body = "- [ ] Make `Parser` report the column of an error\n- [ ] `Lexer`\n- [ ] #5"
     talk = [

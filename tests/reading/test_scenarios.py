@@ -116,9 +116,9 @@ def test_the_reading_does_not_depend_on_the_hash_seed():
     assert len(outputs) == 1
 
 
-def test_linked_refs_are_those_on_item_lines():
+def test_linked_refs_are_those_on_item_lines_and_beside_an_item_in_a_comment():
     thread = scenarios.thread_of(scenarios.load("issue-references"))
-    numbers = [8801, 8802, 8803, 8804, 8805, 8806, 8807, 8885]
+    numbers = [8790, 8801, 8802, 8803, 8804, 8805, 8806, 8807, 8885]
     expected = {Ref("example/query", number) for number in numbers} | {Ref("example/query-python", 780)}
     assert linked_refs(thread.issue, thread.comments, Definition()) == expected
 

@@ -132,7 +132,8 @@ class Walk:
         text = text_of(self._document.spans(content))
         self.prose.append(text)
         self._close(level)
-        self._group_links, self._introduction = (), ""
+        links = links_in(words_of(self._document.spans(content), self._tracker.repo), self._tracker)
+        self._group_links, self._introduction = tuple(link for link in links if link.own and link.whole), ""
         template = template or "template" in section("headings").roles(text)
         self._headings.append((level, _COUNT.sub("", text).rstrip(":： "), template))
 
@@ -201,9 +202,10 @@ class Walk:
             self._heading(_CAPTION_LEVEL, last, template=within_template)
         else:
             self._close(_CAPTION_LEVEL)
+            self._group_links = ()
             if last.endswith(":") and "template" in section("headings").roles(last):
                 self._headings.append((_CAPTION_LEVEL, "", True))
-        self._group_links, self._introduction = (), last
+        self._introduction = last
 
     def _of_whole_group(self, text: str) -> tuple[Link, ...]:
         """The link of a note such as "All done in #12"."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from collector.reading.claims.numbers import FIGURES, with_numbers
+from collector.reading.claims.positions import with_positions
 from collector.reading.claims.tags import Piece, Tag, tags
 from collector.reading.names.index import Mention, Names
 from collector.reading.text.markup import Span, text_of
@@ -30,7 +31,6 @@ _ONGOING = tuple(ending for table in tables().values() for ending in table.get("
 _ALSO_NOUNS = tags("withdraw switch verb")
 _TAKES_OBJECT = tags("verb doing claim withdraw switch assign")
 _NEVER_NAMES = tags("it them vague filler every then")
-_ENDS = {Tag.FIRST_ITEM: 0, Tag.LAST_ITEM: -1}
 
 
 class Line(Struct, dict=True):
@@ -94,11 +94,10 @@ def pieces_of(spans: list[Span], names: Names, *, bare_rows: bool = True) -> lis
         index = end
     pieces += _phrases(run, language, fallback)
     pieces = with_numbers(pieces, names, language, bare_rows=bare_rows)
+    pieces = with_positions(pieces, names) if bare_rows else pieces
     _join_parted(pieces, language)
     for piece, following in pairwise([*pieces, Piece(Tag.STOP)]):
-        if piece.tag in _ENDS:
-            piece.tag, piece.mention = Tag.NAME, names.at_end(_ENDS[piece.tag])
-        elif (
+        if (
             piece.tag is Tag.IDLE
             and following.mention
             and stem(piece.text.lower().split()[-1]) in names.topic

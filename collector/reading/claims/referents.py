@@ -27,7 +27,6 @@ class Referents:
 
     def __init__(self, talk: Conversation, author: str, said: Said) -> None:
         self._talk, self._author, self._said, self._me = talk, author, said, talk.person(author)
-        self._quoted = first_few([sure_items(said.quoted)])
         self._earlier: list[Statement] = []
         """The last run of clauses that named something."""
         self._addressed: dict[int, list[str]] = defaultdict(list)
@@ -43,6 +42,10 @@ class Referents:
         claims = (one for one in said.statements if one.rule.act in TAKING and one.rule.sure)
         self.claim_names = sure_items(mention for one in claims for mention in one.clause.mentions)
         """All that the comment claims by name."""
+
+    @property
+    def has_named(self) -> bool:
+        return bool(self._earlier)
 
     def begin(self, one: Statement) -> None:
         self.listening = self._addressed[one.sentence][:FEW] or self.listening
@@ -65,16 +68,14 @@ class Referents:
         """The "it" of a claim: named before, quoted, put to the speaker, asked about, or just freed."""
         pointing = not one.tags.isdisjoint(PRONOUNS) and one.clause.strange_words <= _REACH
         plain = pointing or one.tags.isdisjoint(UNKNOWN)
-        if not one.tags.isdisjoint((Tag.VAGUE, Tag.CODE)) and len(self._quoted) != 1:
+        if not one.tags.isdisjoint((Tag.VAGUE, Tag.CODE)) and len(one.quoted) != 1:
             return ()
         if plain and (found := self.named(one)):
             return self._named_before(one, found, pointing=pointing)
         if self.claim_names:
             return ()
-        if self._quoted and (plain or len(self._quoted) == 1):
-            return [
-                Mention(self._quoted, partial=len(self._quoted) > 1 or not (pointing or self._said.is_brief))
-            ]
+        if one.quoted and (plain or len(one.quoted) == 1):
+            return [Mention(one.quoted, partial=len(one.quoted) > 1 or not (pointing or self._said.is_brief))]
         if not (self._said.is_brief and plain):
             return ()
         me, to_a_guest = self._me, self.everyone and Tag.PERSON in self._said.tags
@@ -107,14 +108,14 @@ class Referents:
         me, own = self._me, {**self._me.claimed, **self.taken}
         asked = first_few(self._talk.person(login).subject for login in self.audience(one))
         unstarted = own.keys() - self._talk.worked_on.get(self._author.lower(), {})
-        lists = (self.taken, self._quoted, me.offered, asked, unstarted, me.topic)
+        lists = (self.taken, one.quoted, me.offered, asked, unstarted, me.topic)
         return next(filter(None, (sorted(item for item in found if item in own) for found in lists)), [])
 
     def audience(self, one: Statement) -> list[str]:
         """Whom it addresses; else who claimed what it quotes or names, or wrote the comment above."""
         if named := self.listening or self.everyone:
             return named
-        about = [*self._quoted, *sure_items(one.clause.mentions[:FEW])]
+        about = [*one.quoted, *sure_items(one.clause.mentions[:FEW])]
         if self.above and not set(about).isdisjoint(self._talk.person(self.above).subject):
             return [self.above]
         claimants = (self._talk.last_claimant.get(i, "") for i in about if one.rule.act is not Act.OFFER)
@@ -136,7 +137,7 @@ class Referents:
         if not brief and act is not Act.AGREE and (one.clause.strange_words or not self.listening):
             return ()
         subject = person.subject if person.asked_surely or self._said.is_terse else person.topic
-        return [item for item in self._quoted if item in person.claimed] or subject
+        return [item for item in one.quoted if item in person.claimed] or subject
 
 
 def _all_or_one(one: Statement, items: Sequence[int]) -> Mention:

@@ -154,7 +154,7 @@ RULES = (
     Rule("done-before", STAFF, "^ THING (is|was|have is) already? done",
          Act.TURN_AWAY, SURE, ASKS + "m: Sorry, that was fixed in #5 =>", near="sorry already"),
     Rule("says-no", STAFF, "^ no (me is)? $",
-         Act.TURN_AWAY, SURE, ASKS + "m: No, sorry =>", unless="grant accept"),
+         Act.TURN_AWAY, SURE, ASKS + "m: No, sorry =>", unless="grant accept must not"),
     Rule("is-taken", STAFF, f"{TAKEN} | not free",
          Act.TURN_AWAY, SURE, TWICE + "m: @b that one is taken => a:MPNet", unless="summary"),
 
@@ -224,7 +224,7 @@ RULES = (
          Act.CLAIM, SURE, "take T5 => a:T5"),
     Rule("wants", GUEST,
          "(intent|ask) (have|word)? (THING|vague) (done .* | asked? $ | WORD by)"
-         "| intent have (WORD|pr){1,2} name"
+         "| intent have WORD? pr name"
          "| intent word (it|them|every) .{0,2} $ | ^ intent $",
          Act.CLAIM, SURE, "T5 looks fun. I'd like it => a:T5"),
     Rule("second-choice", GUEST, "^ name asked? $",

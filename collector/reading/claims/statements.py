@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from msgspec import Struct, structs
 
 from collector.reading.claims.clauses import Clause, sentences_of
 from collector.reading.claims.descriptions import with_descriptions
+from collector.reading.claims.events import first_few
 from collector.reading.claims.patterns import spelt
 from collector.reading.claims.pieces import Line, lines_of
 from collector.reading.claims.qualifiers import qualify
 from collector.reading.claims.rules import BARE_NAMES, POINTS_OUT, RULES, TALK, UNREAD, Act, Rule, Speaker
 from collector.reading.claims.tags import PEOPLE, Tag, tags
-from collector.reading.names.index import Mention, Names
+from collector.reading.names.index import Mention, Names, sure_items
 from collector.reading.text.markup import text_of
 from collector.reading.text.phrases import section
 
@@ -29,6 +31,8 @@ class Statement(Struct, frozen=True, gc=False):
     sentence: int
     continued: bool = False
     """The names that it speaks of follow in later clauses."""
+    quoted: tuple[int, ...] = ()
+    """The items of the quotation that it answers."""
     lead: Clause | None = None
     """The clause that it continues."""
 
@@ -45,7 +49,6 @@ class Said(Struct, frozen=True):
     statements: Sequence[Statement]
     tags: frozenset[Tag]
     """Every tag in the comment's own words."""
-    quoted: Sequence[Mention]
     length: int
 
     @property
@@ -78,20 +81,35 @@ def read_comment(body: str, author: str, names: Names, maintainers: Collection[s
     ]
     everything = frozenset().union(*(clause.tags for clause, _, _ in clauses))
     speaker = Speaker.MAINTAINER if author.lower() in maintainers else Speaker.CONTRIBUTOR
+    quoted = _quotations(lines, names) if quotes else {}
     statements = [
         Statement(
-            _rule_for(spelt(piece.tag for piece in clause.pieces), speaker, everything), clause, line, at
+            _rule_for(spelt(p.tag for p in clause.pieces), speaker, everything),
+            clause,
+            line,
+            at,
+            quoted=quoted.get(id(line), ()),
         )
         for clause, line, at in clauses
     ]
     statements = list(_with_leftovers(_joined(statements), everything, speaker))
-    quoted = [mention for line in quotes for mention in _quoted(line, names)]
-    return Said(statements, everything, quoted, sum(len(line.pieces) for line in spoken))
+    return Said(statements, everything, sum(len(line.pieces) for line in spoken))
 
 
 @lru_cache(maxsize=4096)
 def _rule_for(clause: str, speaker: Speaker, comment: frozenset[Tag]) -> Rule:
     return next(r for r in RULES if r.speaker in (speaker, Speaker.ANYONE) and r.fits(clause, comment))
+
+
+def _quotations(lines: list[Line], names: Names) -> dict[int, tuple[int, ...]]:
+    """By each line's id, the items quoted just above it. An e-mail's first lines answer what is below."""
+    runs = [(quotes, list(run)) for quotes, run in groupby(lines, lambda line: line.kind == "quote")]
+    blocks = [first_few(sure_items(_quoted(line, names)) for line in run) for quotes, run in runs if quotes]
+    above, found = -1, {}
+    for quotes, run in runs:
+        above += quotes
+        found.update(dict.fromkeys(map(id, run), blocks[max(above, 0)]))
+    return found
 
 
 def _quoted(line: Line, names: Names) -> list[Mention]:

@@ -96,8 +96,6 @@ class Tag(StrEnum):
     THEM = auto()
     EVERY = auto()  # both
     VAGUE = auto()  # some, this issue
-    FIRST_ITEM = auto()  # the first one on the list
-    LAST_ITEM = auto()
     NUMBER = auto()  # "row", before a figure
     NUMBER_AFTER = auto()  # the same, after it
     RANGE = auto()  # through

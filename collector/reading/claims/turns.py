@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from collector.reading.claims.clauses import SPEAKER
+from collector.reading.claims.clauses import SPEAKER, WORK
 from collector.reading.claims.conversation import Conversation
 from collector.reading.claims.events import FEW, TAKING, Event, Source
 from collector.reading.claims.grammar import addressed_and_holders, objects_of, partners_in
@@ -81,7 +81,10 @@ class _Turn:
             yield replace(self._event(one, act, sure_items(plain)), sure=one.rule.sure)
 
     def _event(self, one: Statement, act: Act, items: Iterable[int], who: str | None = None) -> Event:
-        who, links = self._source.by if who is None else who, tuple(self._links[one.sentence][:FEW])
+        who = self._source.by if who is None else who
+        links = tuple(piece.ref for piece in one.clause.pieces[:FEW] if piece.ref) or tuple(
+            self._links[one.sentence][:FEW]
+        )
         return Event(act, who, tuple(dict.fromkeys(items)), one.rule, self._source, one.text, links=links)
 
     # The speaker's own claims
@@ -110,10 +113,15 @@ class _Turn:
     def _is_plainly_meant(self, one: Statement, mention: Mention, *, direct: bool) -> bool:
         """The less a clause says of who takes what, the shorter its comment must be."""
         said = self._said
+        if mention.counted:  # "The first one" may be the first of those that were just talked about.
+            others = self._me.offered or self._me.subject or self._talk.on_offer or self._it.has_named
+            return direct and said.is_brief and not (others or one.quoted)
         if one.clause.mentions:
-            return direct and (said.is_brief or not mention.partial)
+            wishes = Tag.HAVE in one.tags and one.tags.isdisjoint(WORK)  # "I'd like to have a guide to X."
+            return direct and (not mention.partial or (said.is_brief and not wishes))
         short_enough = said.is_terse if one.tags & PRONOUNS else said.length < _FEW_WORDS
-        return not mention.partial and (short_enough or not one.tags.isdisjoint(_FIRST_PERSON))
+        commits = Tag.LOOKING not in one.tags and not one.tags.isdisjoint(_FIRST_PERSON)
+        return not mention.partial and (short_enough or commits)
 
     def _is_worth_a_hint(self, one: Statement, mention: Mention, *, direct: bool) -> bool:
         """Doubtful wording around a doubtful name is chance, more often than not."""

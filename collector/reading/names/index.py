@@ -8,8 +8,9 @@ from itertools import islice
 from msgspec import Struct, structs
 
 from collector.reading.checklist.items import Listing
-from collector.reading.names.aliases import INNER, RULE_CODE, SHORT, Aliases
+from collector.reading.names.aliases import INNER, RULE_CODE, SHORT, WRITTEN, Aliases
 from collector.reading.names.files import FileMap
+from collector.reading.names.locales import language_of
 from collector.reading.names.nearby import Nearby
 from collector.reading.text.markup import BOX
 from collector.reading.text.phrases import languages
@@ -53,6 +54,8 @@ class Mention(Struct, gc=False):
     """It names a heading or folder, and `items` are what stands under it."""
     whole: bool = False
     """It names the group so exactly that it means all of it."""
+    counted: bool = False
+    """It gives a place in the list, as "the last one" does."""
     linked: bool = False
     """It is the number or the address of the item's issue."""
 
@@ -82,12 +85,17 @@ class Names:
         self._paths = frozenset(code.paths if code else ())
         self._file_names = frozenset(without_extension(path.rpartition("/")[2]) for path in self._paths)
         spelt = Counter(name for listing in listings for name in listing.entry.line.names)
-        self._exact = {
-            name: index
-            for index, listing in enumerate(listings)
-            for name in listing.entry.line.names[1:]
-            if spelt[name] == 1 and listing.entry.line.sentence
-        } | {listing.item.claim_name: index for index, listing in enumerate(listings)}
+        codes = {language_of(listing.entry.line.label): index for index, listing in enumerate(listings)}
+        self._exact = (
+            {code: index for code, index in codes.items() if code}
+            | {
+                name: index
+                for index, listing in enumerate(listings)
+                for name in listing.entry.line.names[1:]
+                if spelt[name] == 1 and listing.entry.line.sentence
+            }
+            | {listing.item.claim_name: index for index, listing in enumerate(listings)}
+        )
         self._by_page: dict[str, list[int]] = {}
         self._sorted = sorted([*self.aliases.keys, *self.aliases.groups])
         self._qualifiers = frozenset().union(*set(self.aliases.qualifiers))
@@ -98,12 +106,16 @@ class Names:
         self.by_ref: dict[Ref, list[int]] = {}
         self.has_pathless = any(not listing.item.path for listing in listings)
         self._by_number: dict[int, list[int]] = {}
-        self._listed = [index for index, listing in enumerate(listings) if listing.item.listed]
-        self._by_opening: dict[str, list[int]] = {}
+        self._listed = [
+            index for index, listing in enumerate(listings) if listing.item.listed and not listing.item.parent
+        ]
+        self._unticked = [index for index in self._listed if not listings[index].item.checked]
+        openings = (
+            (squash(one.entry.line.label), at) for at, one in enumerate(listings) if one.entry.line.sentence
+        )
+        self._openings = sorted(openings)
         for index, listing in enumerate(listings):
             self._by_page.setdefault(listing.entry.line.page, []).append(index)
-            if listing.entry.line.sentence:
-                self._by_opening.setdefault(squash(listing.entry.line.label)[:_OPENING], []).append(index)
             for ref in (
                 listing.issues
                 if listing.entry.line.label
@@ -123,14 +135,16 @@ class Names:
         index = self._exact.get(name)
         return None if index is None else Mention((index,))
 
-    def at_end(self, end: int) -> Mention:
-        """The first (0) or last (-1) item of the list."""
-        return Mention((self._listed[end],) if self._listed else ())
+    def in_order(self, *, unticked: bool) -> Sequence[int]:
+        """The items as one counts them on the list."""
+        return self._unticked if unticked else self._listed
 
     def quoted(self, text: str) -> Mention | None:
         """The item whose line this quotation starts as."""
-        found = self._by_opening.get(squash(BOX.sub("", text, 1))[:_OPENING], ())
-        return Mention(tuple(found)) if len(found) == 1 else None
+        opening = squash(BOX.sub("", text, 1))[:_OPENING]
+        at = bisect_left(self._openings, (opening,))
+        found = [item for label, item in self._openings[at : at + 2] if label.startswith(opening)]
+        return Mention(tuple(found)) if len(found) == 1 and len(opening) >= _OPENING // 3 else None
 
     def called(self, name: str) -> list[int]:
         """The one item that has this name, or none."""
@@ -152,7 +166,7 @@ class Names:
             word, end = words[start], start + 1
             mentions: list[Mention] = []
             if word.kind == "word":
-                end, mentions = self._longest(words, start)
+                end, mentions = self._wildcard(words, start) or self._longest(words, start)
             elif word.ref:
                 mentions = self._referred(word.ref, word.text)
             elif word.kind == "url":
@@ -175,6 +189,20 @@ class Names:
             return [Mention(tuple(items), len(items) == 1)]
         fits = "-" in slug and squash(slug) in self.aliases.keys
         return [self._mention(squash(slug))] if fits else []
+
+    def _wildcard(self, words: Sequence[Word], start: int) -> tuple[int, list[Mention]] | None:
+        """`io.*` is every name that starts so, unless it is how a line spells one."""
+        marks = "".join(word.text for word in words[start + 1 : start + 3]) if words[start].code else ""
+        if not marks.startswith(("*", ".*", "/*")) or self.called(prefix := squash(words[start].text)):
+            return None
+        at = bisect_left(self._sorted, prefix)
+        keys = (key for key in self._sorted[at : at + MOST_MEANT] if key.startswith(prefix))
+        items = {
+            item for key in keys for item, rank in self.aliases.keys.get(key, {}).items() if rank == WRITTEN
+        }
+        return (
+            (start + 2 + marks.index("*"), [Mention(tuple(sorted(items)), partial=True)]) if items else None
+        )
 
     def _longest(self, words: Sequence[Word], start: int) -> tuple[int, list[Mention]]:
         first = words[start]

@@ -112,11 +112,14 @@ class Nearby:
         most = len(said & own)
         return tuple(sorted(index for index in scores if len(said & self._stems[index]) >= most)), False
 
-    def restates(self, item: int, words: Collection[str]) -> bool:
+    def restates(self, item: int, words: Collection[str], *, declared: bool) -> bool:
         """Whether these words say most of what the item's line says, and little else."""
         said, own = {stem(part) for word in words for part in parts(word)} - self._plain, self._stems[item]
         shared = len(said & own)
-        return shared >= max(2, 0.6 * len(own)) and shared >= len(said - own - self._topic)
+        # Words of its own in place of the line's make it another task, unless it says "part of".
+        return shared >= max(2, 0.6 * len(own)) and len(said - own - self._topic) <= (
+            shared if declared or own <= said else 0
+        )
 
     def has(self, item: int, name: str) -> bool:
         return set(map(stem, parts(name))) <= self._stems[item] | self._around(item) | self._plain

@@ -212,7 +212,11 @@ class Judge:
             for item in m.items[:_FEW]
             if len(m.items) <= _FEW
         ]
-        restated = [item for item in likely if self._names.nearby.restates(item, pull.title.split())]
+        restated = [
+            item
+            for item in likely
+            if self._names.nearby.restates(item, pull.title.split(), declared=tie is Tie.DOES)
+        ]
         finding.add(restated if len(restated) == 1 else (), grounds.TITLE_OF_TASK)
         if not finding.sure and tie >= Tie.RELATES:
             said = intent.described

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from collector.reading.claims.events import FEW, Event
+from collector.reading.claims.events import FEW, TAKING, Event
 from collector.reading.claims.rules import Act
 from collector.reading.names.index import Names
 from collector.reading.overrides import Overrides
@@ -15,11 +15,17 @@ from collector.reading.pulls.changes import Finding, Judge
 from collector.reading.pulls.grounds import Ground
 from collector.reading.pulls.proof import Proof, has_merged
 from collector.reading.pulls.references import Intent, Tie
+from collector.reading.text.phrases import section
 from collector.records.code import Code, Verdict
 from collector.records.thread import Pull, Ref, Thread
 
-ANNOUNCING = (Act.CLAIM, Act.REPORT, Act.BEGUN)
-"""What a sentence does when it gives a pull request as the work on an item."""
+_SHORT = 100
+
+
+def announces(event: Event) -> bool:
+    """Whether its sentence may give a pull request as the work on its items: `X is up at #12`."""
+    telling = event.act in (*TAKING, Act.REPORT) or (event.act is Act.TALK and len(event.text) < _SHORT)
+    return telling and 0 < len(event.items) <= FEW and len(event.links) == 1 and not event.unplaced
 
 
 class Link(Struct, frozen=True, order=True):
@@ -88,9 +94,12 @@ class Coverage:
                 yield from (Link(item, ref, grounds.CLOSES_TRACKER, False) for item in left)
 
     def _ends_it_all(self, pull: Pull, finding: Finding) -> bool:
-        """It closed the tracker and names no item, so it may have finished what was left."""
+        """It names no item, and closed the tracker or speaks of "the rest": it may have finished all."""
         at_home = pull.ref.repo == self._tracker.repo
-        return at_home and self._tracker in pull.closes and not finding.sure and pull.ref not in self._settled
+        ends = self._tracker in pull.closes or (
+            finding.undecided and "rest" in section("pulls").roles(pull.title)
+        )
+        return at_home and ends and not finding.sure and pull.ref not in self._settled
 
     def _by_issue(self, pull: Pull, intent: Intent, finding: Finding) -> None:
         found = {ref: self._names.by_ref[ref] for ref in intent.ties if ref in self._names.by_ref}
@@ -131,7 +140,7 @@ class Coverage:
 
     def _by_comment(self, event: Event) -> None:
         """`Finished X: #12`, from its author or a maintainer."""
-        if event.act not in ANNOUNCING or not 0 < len(event.items) <= FEW or len(event.links) != 1:
+        if not announces(event):
             return
         pull = self._pulls.get(event.links[0])
         if pull is None or pull.ref in self._settled or self._found[pull.ref].sure:

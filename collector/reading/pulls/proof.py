@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from collector.reading.checklist.items import Listing
+from collector.reading.checklist.notes import Link
 from collector.reading.pulls import grounds
 from collector.reading.pulls.grounds import Ground, Worth
 from collector.reading.text.phrases import section
@@ -16,6 +17,8 @@ class Proof:
     def __init__(self, thread: Thread, listings: Sequence[Listing], staff: frozenset[str]) -> None:
         self._tracker, self._listings, self._staff = thread.issue, listings, staff
         self._known = {*(pull.ref for pull in thread.pulls), *(issue.ref for issue in thread.issues)}
+        self._pulls = {pull.ref: pull for pull in thread.pulls}
+        self._merged_titles = {pull.title for pull in thread.pulls if has_merged(pull)}
         merges = {pull.ref: pull.closed_at for pull in thread.pulls if has_merged(pull)}
         ticked = (link.ref for listing in listings if listing.item.checked for link in listing.pulls)
         self._last_ticked = max(filter(None, map(merges.get, ticked)), default=None)
@@ -40,13 +43,12 @@ class Proof:
             return False
         if ground is grounds.ON_LINE and merged_at and self._last_ticked and merged_at < self._last_ticked:
             return False  # A maintainer has ticked later work, and left this box as it is.
-        if ground is grounds.ON_LINE and any(
-            one.own and one.ref not in self._known for one in self._listings[item].entry.line.links
-        ):
-            return False  # The line gives other work, which could not be read.
+        links = self._listings[item].entry.line.links if ground is grounds.ON_LINE else ()
+        if self._is_reverted(pull) or any(self._is_in_doubt(pull, link) for link in links):
+            return False
         is_the_item = ground is grounds.ON_LINE and not self._listings[item].entry.line.label
         at_home = self._is_home(pull, item) or (is_the_item and not self._is_fork(pull))
-        return at_home and (ground is grounds.CLOSES_ISSUE or is_the_item or not _is_a_step(pull.title))
+        return at_home and (ground is grounds.CLOSES_ISSUE or is_the_item or not self._is_a_step(pull, item))
 
     def is_completed(self, issue: Issue) -> bool:
         """Whether an item's own issue was closed as done, and not just by the stranger who opened it."""
@@ -55,6 +57,29 @@ class Proof:
             return False
         trusted = issue.author.lower() in self._staff or issue.association in MAINTAINER_ASSOCIATIONS
         return trusted or (issue.closed_by or issue.author).lower() != issue.author.lower()
+
+    def _is_a_step(self, pull: Pull, item: int) -> bool:
+        """`Parser (1/3)`, `Skip Parser`. "Partially fixes #1" speaks of the tracker, not of the item."""
+        fraction = _ONE_OF_SEVERAL.search(pull.title)
+        partly = "partly" in section("lines").roles(pull.title) and "#" not in pull.title
+        task = f"{self._tracker.title} . {self._listings[item].item.label}"
+        aside = "step" in section("pulls").roles(pull.title) - section("pulls").roles(task)
+        return partly or aside or (fraction is not None and fraction[1] != fraction[2])
+
+    def _is_reverted(self, pull: Pull) -> bool:
+        """GitHub's button titles a revert so."""
+        return f'Revert "{pull.title}"' in self._merged_titles
+
+    def _is_in_doubt(self, pull: Pull, link: Link) -> bool:
+        """Other work on the line could not be read, or came later and was given up."""
+        other = self._pulls.get(link.ref)
+        dropped = (
+            other
+            and other.state == "closed"
+            and not has_merged(other)
+            and other.created_at >= pull.created_at
+        )
+        return link.own and (link.ref not in self._known or bool(dropped))
 
     def _is_home(self, pull: Pull, item: int) -> bool:
         """Whether it goes into the repository that the item lives in."""
@@ -80,10 +105,3 @@ class Proof:
 
 def has_merged(pull: Pull) -> bool:
     return pull.state == "merged" or (pull.landed and pull.state == "closed")
-
-
-def _is_a_step(title: str) -> bool:
-    """`Parser, part 1` and `Parser (1/3)`. "Partially fixes #1" speaks of the tracker, not of the item."""
-    fraction = _ONE_OF_SEVERAL.search(title)
-    partly = "partly" in section("lines").roles(title) and "#" not in title
-    return partly or (fraction is not None and fraction[1] != fraction[2])

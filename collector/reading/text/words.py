@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from collector.reading.text.markup import Span
 from collector.records.thread import Ref
@@ -59,6 +59,8 @@ class Word(Struct, gc=False):
     """The reference is a pull request's address."""
     deep: bool = False
     """The address leads to a comment or a commit in it, not to the whole."""
+    linked: bool = False
+    """It is in the text of a link to an issue or a pull request."""
 
 
 def split(text: str, repo: str = "") -> list[Word]:
@@ -78,7 +80,8 @@ def words_of(spans: Iterable[Span], repo: str) -> list[Word]:
                 words.pop()
             words += [] if same_link else [target]
             if target.kind == "ref":
-                words += (w for w in words_of([Span(span.text, span.code, span.struck)], repo) if not w.ref)
+                shown = words_of([Span(span.text, span.code, span.struck)], repo)
+                words += (structs.replace(word, linked=True) for word in shown if not word.ref)
             continue
         code, struck = number if span.code else 0, span.struck
         for match in _TOKEN.finditer(tidy(span.text)):
