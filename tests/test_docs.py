@@ -27,8 +27,17 @@ def test_every_command_and_option_is_in_the_reference(name):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def exists(file, anchor):
+        target = page.parent / (file or page.name)
+        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE) if anchor else ()
+        return (
+            anchor in {re.sub(r"[^\w-]", "", one.lower().replace(" ", "-")) for one in headings}
+            if anchor
+            else target.exists()
+        )
+
+    links = re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not exists(*link)] == []
 
 
 def test_the_readme_lists_every_page_and_ci_runs_its_test_command():

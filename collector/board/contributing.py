@@ -79,7 +79,7 @@ def guide(board: Board, row: Row, login: str | None = None) -> Guide:
 def closing_warning(tracker: Tracker) -> str:
     number = tracker.thread.issue.number
     return (
-        f'Never write "Fixes #{number}", in the description or in a commit message: '
+        f'Never write "Fixes #{number}", in a title, description or commit message: '
         "merging it would close the whole tracker."
     )
 

@@ -100,6 +100,11 @@ def _why_free(row: Row, *, complete: bool) -> tuple[str, str]:
     if row.verdict is Verdict.OLD:
         state = "The box is ticked, but the code is still old" if row.item.checked else "The code is old"
         return f"{state}, and nobody has claimed it.", row.permalink or row.item.url
+    if row.item.symbol and not row.item.path:
+        return (
+            f"Nobody has claimed it. Several files define it: for a verdict, write FILE::{row.item.symbol}",
+            row.item.url,
+        )
     if row.file:
         return f"Nobody has claimed it. {row.file.finding.reason}", row.permalink or row.item.url
     return "Nobody has claimed it, and no pull request for it is open.", row.item.url

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from collector.board.rows import pull_name
+from collector.board.standing import hint_text
 from collector.records.board import Board, Row
 from collector.records.reading import Effect, Evidence
 
@@ -19,7 +20,7 @@ _CAME_OF_IT: dict[Effect, str] = {
     "withdrawn": "{login} gives it up.",
     "refused": "{by} ends the claim of {login}.",
     "handed_over": "It passes from {login} to someone else.",
-    "hint": "It may bear on the item, which is not sure.",
+    "hint": "It was a hint, which time or surer evidence has overtaken.",
     "none": "{by} names it, and that changes nothing.",
     "covers": "It is work on the item, but its merge is no proof that nothing is left.",
     "finishes": "It does the item's work.",
@@ -87,11 +88,11 @@ def _known_to_git(row: Row) -> Iterator[Reason]:
 
 def _read(board: Board, row: Row, evidence: Sequence[Evidence]) -> Iterator[Reason]:
     pulls = {pull.url: pull for pull in board.tracker.thread.pulls}
-    open_hints = {hint.url for hint in row.cautions}
+    open_hints = {hint.url: hint_text(board.tracker, hint) for hint in row.cautions}
     for one in sorted(evidence, key=lambda one: one.at):
         meaning = _CAME_OF_IT[one.how].format(login=one.login, by=one.by)
-        if one.how == "hint" and one.url not in open_hints:
-            meaning = "It was a hint, which time or surer evidence has overtaken."
+        if one.how == "hint":
+            meaning = open_hints.get(one.url, meaning)
         if pull := pulls.get(one.url):
             state = "merged" if pull.landed and pull.state == "closed" else pull.state
             meaning = f"{pull_name(board.tracker, pull.ref)} is {state}. {meaning}"

@@ -53,7 +53,8 @@ class Item(Struct, frozen=True, kw_only=True):
     issue_done: bool = False
     """That issue was closed as completed, by someone who has the say."""
     symbol: str | None = None
-    """The function or class of `path` that the line names, as in `CheckedFile.symbols`."""
+    """The function or class of `path` that the line names, as in `CheckedFile.symbols`. With no
+    `path`, several files define it."""
     claim_name: str = ""
     """A name that means this item and no other in a comment: its full path, if it has one of its own."""
 

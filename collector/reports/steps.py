@@ -31,7 +31,7 @@ def steps(tracker: Tracker, *, patches: bool = False) -> str:
         " ".join(filter(None, opening)),
     ]
     warning = (
-        f"**Never write `Fixes #{number}`**, in the description or in a commit message: "
+        f"**Never write `Fixes #{number}`**, in a title, description or commit message: "
         f"merging it would close the whole tracker. {text(auto_close_warning(definition) or '')}"
     )
     return "\n".join(f"{at}. {line}" for at, line in enumerate(lines, 1)) + f"\n\n{warning.rstrip()}"
