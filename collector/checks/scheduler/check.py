@@ -3,7 +3,7 @@
 from collector.checks.protocol import Check
 from collector.records.code import Finding, Repair, Run
 
-VERSION = 5
+VERSION = 6
 """Raise it with any change that can alter a finding or a patch: stored ones are reused until then."""
 
 

@@ -158,10 +158,18 @@ def test_a_script_that_may_split_batches_asks_accelerate_whether_it_does():
 
 
 @pytest.mark.parametrize(
-    "read", ["args.max_train_steps", "same.max_train_steps", "vars(args)", "args.__dict__"]
+    ("kept", "read"),
+    [
+        ("args", "args.max_train_steps"),
+        ("args", "same.max_train_steps"),
+        ("args", "vars(args)"),
+        ("args", "args.__dict__"),
+        ("vars(args)", "same['max_train_steps']"),
+        ("torch.Saver(args)", "same.save()"),
+    ],
 )
-def test_steps_that_are_read_before_prepare_keep_their_value(read):
-    source = classic(model="same = args\n" + part("model"), prepare=f"print({read})\n" + part("prepare"))
+def test_steps_that_are_read_before_prepare_keep_their_value(kept, read):
+    source = classic(model=f"same = {kept}\n" + part("model"), prepare=f"print({read})\n" + part("prepare"))
     assert "- args.max_train_steps = args.epochs * per_epoch" not in changes(source)
 
 
@@ -176,6 +184,27 @@ def test_a_name_that_is_in_use_is_left_alone():
     name = "num_training_steps_for_scheduler"
     source = classic(model=f"{part('model')}\n{name} = 'mine'", loop=f"{part('loop')}\nprint({name})")
     assert patched(source).count(f" {name} = ") == 1
+
+
+def test_a_field_that_falls_back_on_the_epochs_is_not_read_before_it_is_set():
+    size = """
+        if args.max_train_steps:
+            model.total = args.max_train_steps
+        else:
+            model.total = args.epochs * len(loader)
+    """
+    source = script(size=size, build=part("build", "steps * scale", "model.total * scale"))
+    assert "+ num_training_steps_for_scheduler = args.max_train_steps * accelerator.num_processes" in changes(
+        source
+    )
+
+
+def test_an_epoch_of_warm_up_that_is_counted_on_the_whole_loader_loses_its_factor():
+    source = script(size=UNSHARDED, build=part("build", "args.warmup * scale", "per_epoch * scale"))
+    assert "+ num_warmup_steps_for_scheduler = per_epoch" in changes(source)
+
+
+_OTHER_CURVE = "torch.optim.lr_scheduler.LambdaLR(optimizer, lambda at: 1 - at / args.max_train_steps)"
 
 
 def _total(text):
@@ -257,6 +286,27 @@ def _total(text):
             "shares its line",
             "x = 1",
             id="semicolon",
+        ),
+        pytest.param(
+            with_option(classic(build=f"{BUILD}if args.other:\n    scheduler = {_OTHER_CURVE}")),
+            "a way of its own",
+            "LambdaLR",
+            id="another curve under an option",
+        ),
+        pytest.param(
+            edit(classic(), "default=500", "default=None", "warmup * accelerator.num_processes", "warmup"),
+            "would raise TypeError",
+            "get_scheduler(",
+            id="no warm-up by default",
+        ),
+        pytest.param(
+            classic(
+                resize=part("resize", "if args.max_train_steps is None:", "if False:"),
+                build=edit(BUILD, "max_train_steps * accelerator.num_processes", "max_train_steps"),
+            ),
+            "makes 12 optimizer steps where --epochs asks for 6",
+            "get_scheduler(",
+            id="the loop runs to the old count",
         ),
         pytest.param(classic(model="def broken(:"), "Cannot follow", "broken", id="not Python"),
     ],

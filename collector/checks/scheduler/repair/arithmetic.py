@@ -7,7 +7,12 @@ from typing import NamedTuple
 from collector.checks.scheduler.models.values import LENGTH, NUMBERS
 from collector.checks.scheduler.repair import flow
 from collector.checks.scheduler.repair.refusal import Refusal
-from collector.checks.scheduler.repair.site import find_site, require_same_preparing, require_same_stepping
+from collector.checks.scheduler.repair.site import (
+    find_site,
+    require_no_other_use,
+    require_same_preparing,
+    require_same_stepping,
+)
 from collector.checks.scheduler.repair.terms import Part, Role, Terms, settings_in
 from collector.checks.scheduler.verdict.judgement import Judgement, Trial
 from collector.checks.scheduler.verdict.roles import Script, primary
@@ -48,6 +53,7 @@ class Arithmetic:
         self.terms = terms = Terms(script)
         self.feeding = terms.feeding(site.total.node, site.statement)
         self.warming = terms.feeding(site.warmup.node, site.statement) if site.warmup else []
+        require_no_other_use(script.program.factories, site, terms.unscaled(site.total.node))
         require_same_preparing(self.index, site, self.term(Role.LOADER))
         require_same_stepping(
             self.index, site, {line for each in judgement.completed for line in each.seen.lines}
@@ -186,8 +192,11 @@ class Arithmetic:
             raise Refusal(
                 given.lineno, "The warm-up follows the data and is 0 by default, so it cannot be checked."
             )
-        yield Warmup(self.scaled(self.terms.unscaled(opened)))
+        bare = self.terms.unscaled(opened)
+        yield Warmup(self.scaled(bare))
         yield None
+        if bare is not opened and self.roles.warms_up_by_share:
+            yield Warmup(bare)  # Counted on the whole loader, it already holds the processes.
 
     def _opened(self, node: ast.expr) -> ast.expr:
         """The value of a variable that is assigned once, if it holds the option, factors or the total."""

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from collector.checks.scheduler.repair import flow
 from collector.checks.scheduler.repair.site import Site
+from collector.checks.scheduler.slicing import library
 from collector.checks.scheduler.slicing.index import Index, Scope, Statement
 
 
@@ -71,15 +72,41 @@ def is_read_early(index: Index, deferral: Deferral, steps: ast.expr, gone: set[a
         return shared or (statement.scope.is_method and default.scope.is_method)
 
     for each, _, node in flow.reads(index, flow.name_of(steps) or ""):
-        if node not in gone and type(node) is type(steps) and may_run_between(each):
+        is_alike = isinstance(node, ast.Name) == isinstance(steps, ast.Name)
+        if node not in gone and is_alike and may_run_between(each):
             return True
-    # Options that are handed over whole, as to a tracker, would show the steps unset.
+
+    def is_used_between(keeper: ast.expr) -> bool:
+        """An optimizer or a model that is built from the options is only given to the libraries there."""
+        return any(
+            may_run_between(each) and not _is_field(index, around) and not _sets_up(each)
+            for each, around, _ in flow.reads(index, flow.name_of(keeper) or "")
+        )
+
+    # Options that are handed over whole, as to a tracker, would show the steps unset. So may what keeps them.
     whole = ast.unparse(getattr(steps, "value", steps))
     return any(
-        not _is_field(index, around) and not _is_ignored(index, each.scope, around, node, flow.name_of(steps))
+        may_run_between(each) or any(map(is_used_between, _keepers(each, default)))
         for each, around, node in flow.reads(index, flow.name_of(getattr(steps, "value", steps)) or "")
-        if ast.unparse(node) == whole and node not in gone and may_run_between(each)
+        if ast.unparse(node) == whole and node not in gone
+        if not _is_field(index, around)
+        and not _is_ignored(index, each.scope, around, node, flow.name_of(steps))
     )
+
+
+def _keepers(statement: Statement, default: Statement) -> list[ast.expr]:
+    """`saver` of an earlier `saver = Saver(args)`."""
+    is_above = statement.scope is default.scope and statement.node.lineno < default.node.lineno
+    return [each for each in getattr(statement.node, "targets", ()) if is_above and flow.name_of(each)]
+
+
+def _sets_up(statement: Statement) -> bool:
+    """Whether it builds a scheduler or prepares something."""
+    call = getattr(statement.node, "value", None)
+    if not isinstance(call, ast.Call):
+        return False
+    path = statement.scope.external(call.func) or ""
+    return flow.name_of(call.func) in library.PREPARING or library.builds_scheduler(path)
 
 
 def _is_field(index: Index, node: ast.AST) -> bool:

@@ -1,5 +1,8 @@
 """What a patched script must show before its patch is offered."""
 
+from dataclasses import replace
+
+from collector.checks.scheduler.models.inputs import Origin
 from collector.checks.scheduler.models.values import NUMBERS
 from collector.checks.scheduler.repair.refusal import Refusal
 from collector.checks.scheduler.verdict.examination import Examination
@@ -30,6 +33,9 @@ def prove(before: Examination, after: Examination) -> None:
     if not new or finding.verdict is not wanted or faults:
         said = finding.fix or (faults[0] if faults and finding.verdict is wanted else finding.reason)
         raise refusal(f"A new total would not be enough. With one, the check says: {said}")
+    # The check gives no note on a run by steps that it cannot follow, so the absence of one proves nothing.
+    if old.roles.steps and not (after.judgement and after.judgement.by_steps):
+        raise refusal("With a new total, the check cannot follow a run that is given in steps.")
     if any(note.code == "split_keyword" for note in finding.notes):
         earlier = trials_by_epochs(new, before_accelerate_1=True) if new.roles.by_epochs else []
         earlier += trials_by_steps(new, before_accelerate_1=True) if new.roles.steps else []
@@ -38,6 +44,8 @@ def prove(before: Examination, after: Examination) -> None:
     for steps in [None] * old.roles.by_epochs + [5, 9] * bool(old.roles.steps):
         if why := _changes_the_run(old, new, steps):
             raise refusal(why)
+    if _crashes_without_warmup(new) and not _crashes_without_warmup(old):
+        raise refusal("The warm-up is None unless it is given, so to scale it would raise TypeError.")
     if not _keeps_warmup(old, new):
         raise refusal("The warm-up could not be made to last as long on several processes as on one.")
 
@@ -67,6 +75,15 @@ def _changes_the_run(old: Script, new: Script, steps: int | None) -> str | None:
                 "which may be meant. Decide whether the total or the loop is right."
             )
     return None
+
+
+def _crashes_without_warmup(script: Script) -> bool:
+    """The other runs all set one, but a constant schedule needs none."""
+    roles = script.roles
+    if not roles.warmup or roles.warmup.origin is not Origin.OPTION or roles.warmup.default is not None:
+        return False
+    point = script.point(1, 1, 2, 2)._replace(steps=3 if roles.steps else None, schedule="constant")
+    return bool(replace(script, roles=replace(roles, warmup=None)).run(point).crash)
 
 
 def changes_warmup(old: Script, new: Script) -> bool:

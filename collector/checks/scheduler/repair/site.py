@@ -14,6 +14,7 @@ from collector.checks.scheduler.verdict.roles import Script
 PER_EPOCH = "steps_per_epoch"
 _TOTALS = ("num_training_steps", "T_max", "total_steps", "total_iters", PER_EPOCH)
 _WARMUPS = ("num_warmup_steps",)
+_OWN_WAY = "Another scheduler is sized there in a way of its own."
 
 
 class Argument(NamedTuple):
@@ -72,8 +73,18 @@ def _argument(main: Factory, parameters: tuple[str, ...], calls: list[Factory]) 
             if alike and factory.statement.scope is main.statement.scope:
                 copies[node] = factory
             elif name in parameters and factory.path in library.SCHEDULE_OF:
-                raise Refusal(node.lineno, "Another scheduler is sized there in a way of its own.")
+                raise Refusal(node.lineno, _OWN_WAY)
     return Argument(parameter, given[parameter], copies)
+
+
+def require_no_other_use(factories: list[Factory], site: Site, count: ast.expr) -> None:
+    """A scheduler that another option selects, such as a `LambdaLR`, would keep the old `count`."""
+    for factory in factories:
+        # accelerate itself divides the total of DeepSpeed's stand-in by the processes.
+        if factory not in site.total.copies.values() and "DummyScheduler" not in factory.path:
+            for node in ast.walk(factory.chain[-1]):
+                if isinstance(node, ast.expr) and flow.name_of(node) and ast.dump(node) == ast.dump(count):
+                    raise Refusal(node.lineno, _OWN_WAY)
 
 
 def require_same_preparing(index: Index, site: Site, loader: ast.expr | None) -> None:

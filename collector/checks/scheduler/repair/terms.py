@@ -103,9 +103,8 @@ class Terms:
 
         own = [part.node for part in feeding if part.statement.scope is at.scope and usable(part.node)]
         if role is Role.STEPS:  # The setting itself, and not a variable that falls back on the epochs.
-            own.sort(
-                key=lambda node: bool(flow.definitions(self.index, node, at)) and isinstance(node, ast.Name)
-            )
+            assigned = {node for node in own if flow.definitions(self.index, node, at)}
+            own.sort(key=lambda node: (node in assigned, node in assigned and isinstance(node, ast.Name)))
         others = [node for node in self.roles if isinstance(node, ast.expr) and usable(node)]
         return own[0] if own else min(others, key=distance, default=None)
 

@@ -93,6 +93,13 @@ def _loop(wrong: list[Trial], factor: str, roles: Roles) -> list[str]:
     """The right total is not enough where the loop makes other steps than it was asked for."""
     for trial in wrong:
         made, due = trial.seen.optimizer_steps, _due(trial)
+        asked, loader = trial.point.epochs * trial.due_per_epoch, trial.seen.training
+        ends_by_count = loader and (trial.seen.passes != trial.point.epochs or not loader.at_end)
+        if roles.epochs and not trial.point.steps and ends_by_count and asked not in (0, made):
+            return [
+                f"The loop makes {number(made)} optimizer steps where {name_of(roles.epochs, 'the epochs')} "
+                f"asks for {number(asked)}: count its steps from the loader's length after `prepare`."
+            ]
         if made != due and (trial.point.steps or _plans_well(trial, factor)):
             given = (
                 f"Given {name_of(roles.steps, 'steps')}, the"
