@@ -61,7 +61,7 @@ def guide(board: Board, row: Row, login: str | None = None) -> Guide:
     name = row.name.rpartition("/")[2] if row.item.path else shorten(row.name, 60)
     values = {"name": name, "path": row.name, "tracker": issue.title}
     title = re.sub(r"\{(name|path|tracker)\}", lambda match: values[match[1]], definition.contributors.title)
-    command = _check_command(definition, row)
+    command = _check_command(board.tracker, row)
     mentions = " ".join(f"@{name}" for name in definition.contributors.mention)
     opening, closing = _opening(board, row, claim), mentions and f"cc {mentions}"
     return Guide(
@@ -146,12 +146,12 @@ def _working(board: Board, row: Row, login: str | None) -> Iterator[Step]:
         yield Step("fix", f"Make the edit in {clone}, and read it over.", command, row.permalink)
     else:
         yield Step("fix", _how_to_fix(definition, row), url=row.permalink)
-    if check := _check_command(definition, row):
+    if check := _check_command(tracker, row):
         yield Step("check", "Check your change." if patchable else f"Check your change in {clone}.", check)
     opening = f'Open a pull request that says "Part of #{tracker.thread.issue.number}".'
     text = " ".join(filter(None, (opening, closing_warning(tracker), definition.contributors.text)))
     if row.file and _explains(definition):
-        words = [_argument(row.file.path), str(tracker.thread.issue.ref), "--base", "main"]
+        words = [_argument(row.file.path), str(tracker.thread.issue.ref), *_base(tracker)]
         command = shlex.join(["partof", "describe", *words, *(("--login", login) if login else ())])
         yield Step("open", f"{text} This command writes the description:", command)
     else:
@@ -202,11 +202,16 @@ def _explains(definition: Definition) -> bool:
     return definition.check is not None and kind_of(definition.check).explains
 
 
-def _check_command(definition: Definition, row: Row) -> str | None:
+def _base(tracker: Tracker) -> tuple[str, str]:
+    return "--base", plain(tracker.thread.default_branch)
+
+
+def _check_command(tracker: Tracker, row: Row) -> str | None:
+    definition = tracker.definition
     if definition.check is None or row.file is None:
         return None
     if _explains(definition):
-        return _command(definition, "explain", row.file.path, "--base", "main")
+        return _command(definition, "explain", row.file.path, *_base(tracker))
     return _command(definition, "scan", row.item.path or ".")
 
 

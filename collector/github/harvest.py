@@ -21,6 +21,7 @@ class Harvest:
             previous if previous and previous.issue.ref == issue.ref else Thread(issue=issue, clone_url="")
         )
         self.before = {pull.ref: pull for pull in self.previous.pulls}
+        self.default_branch = self.previous.default_branch
         self.comments: list[Comment] = []
         self.sub_issues: list[Ref] = []
         self.issues: dict[Ref, Issue] = {}
@@ -78,6 +79,7 @@ class Harvest:
         return Thread(
             issue=self.issue,
             clone_url=self.issue.url.rsplit("/", 2)[0] + ".git",
+            default_branch=self.default_branch,
             comments=oldest_first(self.comments),
             pulls=tuple(pulls),
             issues=tuple(self.issues[ref] for ref in sorted(self.issues) if ref != self.issue.ref),

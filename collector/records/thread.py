@@ -136,6 +136,8 @@ class Thread(Struct, frozen=True, kw_only=True):
 
     issue: Issue
     clone_url: str
+    default_branch: str = "main"
+    """A guess until GitHub names it. Without a token, it does so only beside a pull request."""
     comments: tuple[Comment, ...] = ()
     pulls: tuple[Pull, ...] = ()
     issues: tuple[Issue, ...] = ()

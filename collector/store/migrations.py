@@ -79,6 +79,7 @@ def evidence_and_patches(db: Database) -> None:
     added = {
         "trackers": {
             **issue,
+            "default_branch": "text not null default 'main'",
             "pushers": empty_list,
             "gaps": empty_list,
             "had_checklist": zero,

@@ -150,3 +150,12 @@ def test_a_persons_nearest_deadline_comes_first():
     scenario = tracker(CLAIM, pull(2, "user-a", files=[BETA], comments=[NOTICE]))
     work = own_work(board_of(scenario, definition=WITH_BOT), "user-a")
     assert [(one.row.item.path, one.due) for one in work] == [(BETA, on(13)), (ALPHA, on(22))]
+
+
+def test_commands_compare_with_the_default_branch():
+    scenario = tracker()
+    definition = Definition(check=CheckSettings(kind="scheduler"))
+    board = board_of(scenario, code=code_of(scenario, {ALPHA: "old"}), definition=definition)
+    board = altered(board, thread={"default_branch": "trunk"})
+    commands = [step.copy for step in guide(board, board.rows[0]).todo if step.kind in ("check", "open")]
+    assert [command.split("--base ")[1] for command in commands] == ["trunk", "trunk"]

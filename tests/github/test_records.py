@@ -272,6 +272,11 @@ def test_who_merged_or_can_push_in_the_trackers_repository_is_known(token):
     assert read(tracker(pulls=pulls), token).pushers == (("cy", "di") if token else ("di",))
 
 
+@both_readers
+def test_the_default_branch_is_known(token):
+    assert read(tracker(pulls=[pull(10)], default_branch="trunk"), token).default_branch == "trunk"
+
+
 def test_checks_and_conflicts_are_fresh_with_a_token_and_unknown_without():
     states = [("SUCCESS", False), ("ERROR", True), ("PENDING", None), (None, None)]
     pulls = [pull(10 + n, checks=checks, conflicts=conflicts) for n, (checks, conflicts) in enumerate(states)]

@@ -328,6 +328,7 @@ class TrackerNode(IssueNode, tag="Issue", kw_only=True):
     comments: Page[CommentNode]
     pulls: Nodes[PullReference]
     citations: Nodes[Citation]
+    repository: Repository
     sub_issues: Page[Address] | None = field(name="sub_issues", default=None)
 
     def lists(self) -> list[str]:

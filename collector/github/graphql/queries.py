@@ -98,7 +98,8 @@ def tracker(ref: Ref, *, sub_issues: bool) -> Ask:
         nodes { ... on CrossReferencedEvent { source { __typename ...pull } } }
     }"""
     lists = _lists("comments", *["sub_issues"] * sub_issues)
-    return Ask(ref, f"...issue {_LINKS} ... on Issue {{ {lists} {pulls} {_citations()} }}", 0)
+    branch = "repository { defaultBranchRef { name } }"
+    return Ask(ref, f"...issue {_LINKS} ... on Issue {{ {lists} {pulls} {_citations()} {branch} }}", 0)
 
 
 def citing_pulls(ref: Ref) -> Ask:

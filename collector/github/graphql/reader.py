@@ -54,6 +54,8 @@ def fetch(
     limits.check_size(ref, tracker.comments.total_count, limits.COMMENTS, "comments")
     limits.check_size(ref, tracker.links.filtered_count, limits.REFERENCES, "references")
     harvest = Harvest(tracker.record(), previous)
+    if branch := tracker.repository.default_branch_ref:
+        harvest.default_branch = branch.name
     with meter("Reading its comments and pull requests", progress) as advance:
         _Reader(client, tracker, harvest, advance).read(linked)
     if client.hidden:

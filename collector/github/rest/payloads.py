@@ -85,6 +85,10 @@ class SubIssueCount(Payload):
     total: int = 0
 
 
+class Repository(Payload):
+    default_branch: str | None = None
+
+
 class IssueRow(Post, kw_only=True):
     """An issue, or a pull request as the issue routes and timelines show it."""
 
@@ -101,6 +105,7 @@ class IssueRow(Post, kw_only=True):
     assignees: list[User | None] | None = None
     pull_request: Merge | None = None
     sub_issues_summary: SubIssueCount | None = None
+    repository: Repository | None = None
 
     def __post_init__(self) -> None:
         if self.pull_request is None and self.html_url.split("/")[-2] == "pull":
@@ -135,13 +140,9 @@ class IssueRow(Post, kw_only=True):
         )
 
 
-class BaseRepository(Payload):
-    default_branch: str
-
-
 class Base(Payload):
     ref: str
-    repo: BaseRepository
+    repo: Repository
 
 
 class PullRow(Payload):

@@ -51,6 +51,8 @@ def _read(
     changed = []
     for ref, row in outline.pulls.items():
         pull = row.pull()
+        if ref.repo == tracker.ref.repo and row.repository and row.repository.default_branch:
+            harvest.default_branch = row.repository.default_branch
         if pull.state == "merged" and row.closed_by and ref.repo == tracker.ref.repo:
             harvest.pushers.add(login(row.closed_by))
         if same := carry_over(pull, harvest.before.get(ref)):

@@ -8,8 +8,8 @@ CREATE TABLE "_sqlite_migrations" (
    "name" TEXT,
    "applied_at" TEXT
 );
-INSERT INTO "_sqlite_migrations" VALUES(1,'partof','001_first_schema','2026-12-30 04:38:09.866400+00:00');
-INSERT INTO "_sqlite_migrations" VALUES(2,'partof','002_evidence_and_patches','2026-12-30 04:38:09.904682+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(1,'partof','001_first_schema','2026-12-30 05:35:59.324945+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(2,'partof','002_evidence_and_patches','2026-12-30 05:35:59.362133+00:00');
 CREATE TABLE "aliases" (
    "name" TEXT PRIMARY KEY,
    "tracker" TEXT
@@ -103,6 +103,8 @@ CREATE TABLE "evidence" (
    "rule" TEXT,
    PRIMARY KEY ("tracker", "position")
 );
+INSERT INTO "evidence" VALUES('example/project#7',0,'src/alpha.py','claimed','user-a','user-a','2026-01-02T00:00:00Z','https://github.com/example/project/issues/7#issuecomment-1001','I''ll take src/alpha.py.','commits');
+INSERT INTO "evidence" VALUES('example/project#7',1,'src/alpha.py','finishes','user-a','user-a','2026-01-03T00:00:00Z','https://github.com/example/project/pull/20','Do the work','changes-its-file');
 CREATE TABLE "findings" (
    "check_id" TEXT,
    "blob" TEXT,
@@ -238,10 +240,10 @@ CREATE TABLE "trackers" (
    "definition_file" TEXT,
    "complete" INTEGER,
    "rules" INTEGER
-, "locked" integer not null default 0, "closed_at" text, "closed_by" text, "state_reason" text, "pushers" text not null default '[]', "gaps" text not null default '[]', "had_checklist" integer not null default 0, "saved_ns" integer not null default 0);
+, "locked" integer not null default 0, "closed_at" text, "closed_by" text, "state_reason" text, "default_branch" text not null default 'main', "pushers" text not null default '[]', "gaps" text not null default '[]', "had_checklist" integer not null default 0, "saved_ns" integer not null default 0);
 INSERT INTO "trackers" VALUES('example/project#7','example/project','Move to the new call','- [ ] src/alpha.py
 - [ ] src/beta.py
-','open','maint-a','MEMBER','https://github.com/example/project/issues/7','2026-01-01T00:00:00Z','2026-01-03T00:00:00Z','[]',7,'https://github.com/example/project.git','[]','','2026-01-11T00:00:00Z','{"issue":null,"root":"","claim_days":21,"claims_need_approval":true,"maintainers":[],"check":null,"auto_close":null,"contributors":{"text":"","reference_pull":null,"title":"{name}: part of {tracker}","requests":[],"mention":[]},"place":[],"ignore":[],"exempt":[]}',NULL,1,0,0,NULL,NULL,NULL,'[]','[]',0,1798605489826363083);
+','open','maint-a','MEMBER','https://github.com/example/project/issues/7','2026-01-01T00:00:00Z','2026-01-03T00:00:00Z','[]',7,'https://github.com/example/project.git','[]','','2026-01-11T00:00:00Z','{"issue":null,"root":"","claim_days":21,"claims_need_approval":true,"maintainers":[],"check":null,"auto_close":null,"contributors":{"text":"","reference_pull":null,"title":"{name}: part of {tracker}","requests":[],"mention":[]},"place":[],"ignore":[],"exempt":[]}',NULL,1,0,0,NULL,NULL,NULL,'main','[]','[]',0,1798608959294101374);
 CREATE TABLE "unplaced" (
    "tracker" TEXT REFERENCES "trackers"("tracker"),
    "position" INTEGER,

@@ -150,6 +150,7 @@ def _item(item):
         "labels": _connection(lambda: raw.get("labels", []), lambda name: {"name": name}),
         "assignees": _connection(lambda: raw.get("assignees", []), _actor),
         "timelineItems": _timeline(item),
+        "repository": {"defaultBranchRef": {"name": item.world.default_branch}},
     }
     if not item.is_pull:
         return {
@@ -178,7 +179,6 @@ def _item(item):
         "commits": _connection(lambda: item.commits, lambda message: {"commit": {"message": message}}),
         "headRefOid": lambda: item.head_sha,
         "baseRefName": item.base,
-        "repository": {"defaultBranchRef": {"name": item.world.default_branch}},
         "files": no_diff
         if raw.get("no_diff")
         else _connection(lambda: item.files[:3000], lambda path: {"path": path}),

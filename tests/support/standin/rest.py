@@ -132,7 +132,8 @@ class Rest:
 
         def referenced(other):
             event = {"event": "cross-referenced", "created_at": (at := other.mentioned_at(item))}
-            return at, lambda: {**event, "source": {"type": "issue", "issue": self._issue(other)}}
+            home = {"repository": self._repository(other.repo)}
+            return at, lambda: {**event, "source": {"type": "issue", "issue": self._issue(other) | home}}
 
         def plain(at, event, **values):
             return at, lambda: {"event": event, **values}
