@@ -133,6 +133,14 @@ def test_lists_whose_entries_are_null_as_a_whole_keep_what_was_known(error):
     assert (short.complete, known(short)) == (False, known(good))
 
 
+def test_a_sub_issue_that_the_token_may_no_longer_see_stays_with_its_pull_request():
+    with serve({**busy(), "body": "", "sub_issues": [2]}, live=False) as github:
+        good = fetch(github, TOKEN)
+        github.tamper = blank(having(url=good.issues[0].url), "FORBIDDEN")
+        short = fetch(github, TOKEN, previous=good)
+    assert (bool(short.gaps), known(short)) == (True, known(good))
+
+
 def test_a_tracker_that_is_null_for_no_reason_is_not_called_missing():
     with serve(busy(), live=False) as github:
         github.tamper = blank(named("item"))

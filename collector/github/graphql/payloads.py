@@ -58,7 +58,7 @@ class Page(Nodes[T], Generic[T]):
     filtered_count: int = 0
 
 
-def _has_holes(*pages: Page[Any] | None) -> bool:
+def has_holes(*pages: Page[Any] | None) -> bool:
     return any(page is None or None in page.nodes for page in pages)
 
 
@@ -218,10 +218,10 @@ class PullNode(Item, tag="PullRequest"):
     def unread(self) -> set[str]:
         """As `Harvest.add_pull` names them."""
         short = {
-            "files": _has_holes(self.files) or sum(1 for _ in self.files or ()) < self.changed_files,
-            "labels": _has_holes(self.labels),
-            "closes": _has_holes(self.closes, self.by_hand, self.commits),
-            "talk": self.state != "MERGED" and _has_holes(self.talk, self.reviews),
+            "files": has_holes(self.files) or sum(1 for _ in self.files or ()) < self.changed_files,
+            "labels": has_holes(self.labels),
+            "closes": has_holes(self.closes, self.by_hand, self.commits),
+            "talk": self.state != "MERGED" and has_holes(self.talk, self.reviews),
         }
         return {name for name in short if short[name]}
 
@@ -301,7 +301,7 @@ class IssueNode(Item, tag="Issue"):
         return ["links", "closers"]
 
     def lacks_references(self) -> bool:
-        return _has_holes(self.links, self.closers) or any(link.source is None for link in self.links)
+        return has_holes(self.links, self.closers) or any(link.source is None for link in self.links)
 
     def mentions(self) -> Iterator[tuple[Ref, datetime | None]]:
         """The pull requests in its timeline or its sidebar, each with the time of any event for it."""

@@ -22,6 +22,7 @@ from collector.github.graphql.payloads import (
     PullLink,
     PullNode,
     TrackerNode,
+    has_holes,
     next_page_shape,
 )
 from collector.github.harvest import Harvest
@@ -120,7 +121,8 @@ class _Reader:
         # What the first page names is read beside the later pages, which may then name more.
         for _ in range(1 + is_long):
             harvest.comments = [comment.record() for comment in tracker.comments]
-            harvest.sub_issues = [ref_at(sub_issue.url) for sub_issue in tracker.sub_issues or ()]
+            known = harvest.previous.sub_issues if has_holes(tracker.sub_issues) else ()
+            harvest.sub_issues = [*known, *(ref_at(sub_issue.url) for sub_issue in tracker.sub_issues or ())]
             for ref in harvest.refs_to_follow(linked):
                 self._want_linked(ref)
             self._work()
