@@ -45,8 +45,8 @@ _Origin = int | str | None
 
 def corrections_due(board: Board, kinds: Collection[ActionKind] = BOXES | LINES) -> list[Correction]:
     """The board's checklist actions. A line that is struck out has been settled by a person."""
-    if board.tracker.had_checklist and not any(row.item.listed for row in board.rows):
-        return []  # A maintainer has removed the list.
+    if board.tracker.had_checklist and not any(row.item.listed and row.item.path for row in board.rows):
+        kinds = set(kinds) - {ActionKind.ADD_ITEM}  # A maintainer may have removed the list of files.
     return [
         Correction(action.kind, action.item)
         for action in board.actions

@@ -187,7 +187,7 @@ def test_a_list_continued_in_a_comment_is_edited_there(start):
 
 @pytest.mark.parametrize(("spare", "status", "writes"), [(0, 0, 3), (-1, 2, 0)], ids=["fits", "one-over"])
 def test_past_the_size_limit_nothing_at_all_is_written(start, spare, status, writes):
-    tracker = start("字" * (65_536 - len(CORRECTED) - spare) + BODY)
+    tracker = start("é" * (65_536 - len(CORRECTED) - spare) + BODY)
     result = tracker.apply(*ALL)
     assert (result.exit_code, len(tracker.actions)) == (status, writes)
     assert ("65,537 characters" in result.stderr) == bool(status)

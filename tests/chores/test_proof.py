@@ -118,6 +118,26 @@ def test_work_that_was_reverted_or_given_up_ticks_nothing():
     assert corrected(board_of(scenario_of("- [ ] Albert (#10, #11)", pulls=[first, dropped]))) == []
 
 
+def test_a_follow_up_is_not_finished_by_the_pull_request_that_it_came_from():
+    line = "- [ ] `Albert`: https://github.com/example/kit/pull/10#discussion_r1"
+    assert board_with({"title": "Port Albert"}, line).rows[0].pulls == ()
+
+
+@pytest.mark.parametrize(("title", "ticks"), [("Rename Albert everywhere", 1), ("Accept Albert in lists", 0)])
+def test_a_title_must_give_a_lines_verb_too(title, ticks):
+    assert len(corrected(board_with({"title": title}, "- [ ] Rename `Albert`"))) == ticks
+
+
+def test_a_reopened_issue_is_not_done():
+    assert corrected(board_with({"body": "Closes #5"}, issue={"state_reason": "reopened"})) == []
+
+
+@pytest.mark.parametrize(("edited", "ticks"), [("2026-02-20T01:00:00Z", 1), ("2026-02-25T00:00:00Z", 0)])
+def test_a_comment_that_gives_a_pull_request_counts_only_as_it_stood_at_the_merge(edited, ticks):
+    comment = comment_of(1, "user-10", "Finished Albert: #10") | {"updated_at": edited}
+    assert len(corrected(board_with({"body": "", "links_to_tracker": False}, comments=[comment]))) == ticks
+
+
 def test_a_comment_that_says_done_ticks_nothing():
     assert corrected(board_with(comments=[comment_of(1, "user-a", "Albert is done")])) == []
 
@@ -142,6 +162,7 @@ def test_a_removed_checklist_is_not_put_back_but_an_empty_issue_is_filled():
 
     assert [name for _, name in corrected(board("Help us."))] == ["src/a.py", "src/b.py"]
     assert corrected(altered(board("Help us."), had_checklist=True)) == []
+    assert corrected(altered(board("- [ ] Announce it"), had_checklist=True)) == []
     listed = board("- [ ] src/a.py")
     assert corrected(listed) == [(ActionKind.ADD_ITEM, "src/b.py")]
     assert corrected(listed, with_texts(listed.tracker.thread, {None: "Help us."})) == []

@@ -34,6 +34,11 @@ def test_these_hold_no_items(body):
     assert labels(body) == []
 
 
+def test_plain_boxes_after_for_example_are_items():
+    body = "Some still need porting, for example:\n- [ ] Button\n\n## Others\n- [ ] `>=`"
+    assert labels(body) == ["Button", ">="]
+
+
 @pytest.mark.parametrize(
     ("line", "label"),
     [

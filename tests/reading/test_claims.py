@@ -176,6 +176,20 @@ def test_items_given_by_place_wildcard_or_quotation(comments, held):
     assert sorted(holders(read(body, [f"user-a: {text}" for text in comments]))) == held
 
 
+@pytest.mark.parametrize(
+    ("text", "held"),
+    [
+        ("I'll do pt-BR", ["Portuguese Brazilian"]),
+        ("I'll do Brazilian Portuguese (most of it?) tonight", ["Portuguese Brazilian"]),
+        ("I'll translate `uk`", ["Ukrainian"]),
+    ],
+)
+def test_a_language_goes_by_its_code_and_by_its_words_in_any_order(text, held):
+    names = ("Portuguese", "Portuguese Brazilian", "Ukrainian")
+    body = "\n".join(f"- [ ] **{name}** - [task](https://example.org/{n})" for n, name in enumerate(names))
+    assert sorted(holders(read(body, [f"user-a: {text}"]))) == held
+
+
 def test_a_name_in_a_discussion_is_no_claim():
     body = "- [ ] Make `Parser` report the column of an error\n- [ ] `Lexer`\n- [ ] #5"
     talk = [

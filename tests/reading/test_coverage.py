@@ -20,6 +20,12 @@ def test_a_title_that_names_a_file_which_it_leaves_alone_does_not_finish_it():
     assert (loose.covers, [hint.kind for hint in loose.cautions]) == ((), ["pull"])
 
 
+def test_among_a_few_tasks_a_pull_request_that_names_none_is_a_hint_on_each():
+    tasks = "- [ ] Make each header compile on its own\n- [ ] Then enforce that in the nightly job"
+    reading = read(tasks, pulls=[{"title": "Tidy includes", "body": "As suggested in #1"}])
+    assert (reading.covers, len(reading.cautions)) == ((), 2)
+
+
 def covers(checklist=LIST, comments=(), **pull):
     return sorted(covered(read(checklist, comments, [pull], FILES, TITLE)))
 

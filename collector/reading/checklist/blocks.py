@@ -1,6 +1,7 @@
 """One pass over a body's blocks, collecting the lines that are items."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -85,7 +86,12 @@ class Walk:
 
     def entries(self) -> list[Entry]:
         self._walk(self._document.tokens(), 0, nested=False)
-        shown = set(map(id, self._examples)) if len(self._examples) < len(self._entries) else set()
+        # An example shows how to annotate a line, or repeats one.
+        labels = Counter(entry.line.label for entry in self._entries)
+        examples = [
+            one for one in self._examples if one.line.owners or one.line.links or labels[one.line.label] > 1
+        ]
+        shown = set(map(id, examples)) if len(examples) < len(self._entries) else set()
         self._entries = [entry for entry in self._entries if id(entry) not in shown]
         # Plain bullets are a checklist only where there is no other, and someone keeps track on them.
         if self._entries or len(self._plain) < 3 or not self._kept_up:

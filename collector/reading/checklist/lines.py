@@ -67,6 +67,8 @@ class Line(Struct, kw_only=True):
     owners: tuple[str, ...] = ()
     former_owners: tuple[str, ...] = ()
     links: tuple[Link, ...] = ()
+    cited: frozenset[Ref] = frozenset()
+    """What it refers to as the task's origin or model, and so not as its work."""
 
 
 def read_line(spans: list[Span], tracker: Ref) -> Line:
@@ -74,6 +76,7 @@ def read_line(spans: list[Span], tracker: Ref) -> Line:
     words = words_of(spans, tracker.repo)
     line.owners, line.former_owners = owners_in(words)
     line.links = links_in(words, tracker)
+    line.cited = frozenset(word.ref for word in words if word.ref) - {link.ref for link in line.links}
     if line.links and section("lines").role_of(line.label.lower()) == "joins":
         line.label, line.names = "", ()  # "PR #12: Parse dates"
     return line if line.label or line.links else _unnamed(line, spans)
@@ -113,7 +116,7 @@ def read_name(spans: list[Span]) -> Line:
 
     head = _head(spans)
     marked = [span.text.strip() for span in head if span.code or span.href]
-    label = text_of(head).rstrip(_TRAILING)
+    label = text_of(head).rstrip(_TRAILING) if squash(text_of(head)) or not marked else marked[0]
     between = [span.text for span in head if not (span.code or span.href) and span.text.strip(_TRAILING)]
     if marked and (head[0].code or head[0].href) and not all(map(_JOINERS.fullmatch, between)):
         # "`name` needs a rewrite" is called `name`, and "`name` and `other`" keeps both.
@@ -128,6 +131,7 @@ def read_name(spans: list[Span]) -> Line:
     described = [word.text for word in words_of(spans, "") if word.kind == "word" and not word.struck]
     wording = sum(len(span.text.split()) for span in head[bool(leading) :] if not span.code)
     sentence = wording > NAME_WORDS - bool(leading) or (wording > 1 and len(described) > 4 * NAME_WORDS)
+    sentence |= bool(marked) and not leading and wording > 2  # "Change `Loader`'s defaults"
     leading = leading or ([] if sentence else marked)
     names = [label, *leading, *(name for name in alternatives if " " not in name), *_aliases(spans, head)]
     names += [found[1] for found in map(_SIGNATURE.fullmatch, leading or [label]) if found]
@@ -202,7 +206,8 @@ def _head(spans: list[Span]) -> list[Span]:
         at += len(span.text)
     if aside := _ASIDE.search(flat, 0, end):
         name = flat[: aside.start()].strip()
-        if " " not in name and (_CODE in name or is_identifier(name) or spans[0].href):
+        only_links = spans[0].stress == "strong" and all(s.href or not squash(s.text) for s in spans[1:])
+        if only_links or (" " not in name and (_CODE in name or is_identifier(name) or spans[0].href)):
             end = aside.start()
     end = _before_status(flat[:end], annotated=end < len(flat))
     head, at = [], 0

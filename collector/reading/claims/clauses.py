@@ -16,6 +16,7 @@ _DEEDS = WORK | tags("withdraw no_time idle grant assign release refuse suggest 
 _HEADS = SPEAKER | FINITE | _STATES | _DEEDS | tags("others you nobody question help")
 _OBJECTS = tags("name it them")
 _OPENERS = tags("break if aside when instead_of likeness")
+_IDLE_WORDS = UNKNOWN | tags("filler unit noun nouns the query mark")
 _MAY_CUT = _HEADS | _OPENERS | tags("not name")
 _PUNCTUATION = tags("stop query comma colon open close")
 _EMOJI = frozenset(map(chr, (*range(0x2600, 0x27C0), *range(0x1F300, 0x1FB00))))
@@ -62,12 +63,15 @@ def sentences_of(pieces: Sequence[Piece]) -> Iterator[list[Clause]]:
 
 
 def _without_glosses(pieces: Sequence[Piece]) -> list[Piece]:
-    """Brackets around one name do not end the clause: "the last one (X) is mine"."""
+    """Brackets around one name or a few idle words do not end the clause: "the last one (X) is mine"."""
     kept: list[Piece] = []
     for piece in pieces:
         kept.append(piece)
-        if piece.tag is Tag.CLOSE and [one.tag for one in kept[-3:-1]] == [Tag.OPEN, Tag.NAME]:
-            kept[-3:] = [kept[-2]]
+        row = [one.tag for one in kept[-5:-1]] if piece.tag is Tag.CLOSE else []
+        if Tag.OPEN in row:
+            inside = row[row.index(Tag.OPEN) + 1 :]
+            if inside == [Tag.NAME] or _IDLE_WORDS.issuperset(inside):
+                kept[-len(inside) - 2 :] = [one for one in kept[-len(inside) - 2 :] if one.mention]
     return kept
 
 

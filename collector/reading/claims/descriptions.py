@@ -66,5 +66,5 @@ def _meant(segment: list[Piece], telling: list[Piece], names: Names) -> Mention 
     if Tag.EVERY in said and words[-1].endswith("s") and not names.nearby.is_in_a_name(words[-1].lower()):
         words.pop()  # The noun of "all the AWS connectors".
     common = [piece.text for piece in segment if piece.tag not in _TELLING]
-    plural = not said.isdisjoint((Tag.EVERY, Tag.THEM, Tag.NOUNS))
+    plural = not said.isdisjoint((Tag.EVERY, Tag.NOUNS))
     return names.described(words, common, definite=Tag.THE in said, plural=plural)

@@ -22,6 +22,7 @@ class Source(Struct, frozen=True, gc=False):
     at: datetime
     url: str
     comment_id: int | None = None
+    edited_at: datetime | None = None
 
 
 class Event(Struct, frozen=True, gc=False):

@@ -32,7 +32,12 @@ def events_of(
     readable = {comment.id for comment in heard(thread.comments, definition)} - lists
     for comment in thread.comments:
         source = Source(
-            comment.author, comment.author.lower() in staff, comment.created_at, comment.url, comment.id
+            comment.author,
+            comment.author.lower() in staff,
+            comment.created_at,
+            comment.url,
+            comment.id,
+            comment.updated_at,
         )
         if comment.id in overrides.comments:
             events += (placed := list(_placed(comment, source, overrides)))

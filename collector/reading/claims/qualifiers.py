@@ -110,10 +110,10 @@ def _in_sentence(pieces: list[Piece]) -> list[Piece]:
 
 
 def _take_whole_groups(pieces: list[Piece]) -> None:
-    """`All of chapter 1` and `the vision models` mean every item of the group."""
+    """`All of chapter 1`, `the rest of it` and `the vision models` mean every item of the group."""
     for index, piece in enumerate(pieces):
         if piece.mention and piece.mention.group:
             before = {other.tag for other in pieces[max(index - 5, 0) : index]}
             plural = [other.tag for other in pieces[index + 1 : index + 2]] in ([Tag.NOUNS], [Tag.NUMBER])
-            if Tag.VAGUE not in before and (Tag.EVERY in before or plural or piece.mention.whole):
+            if Tag.VAGUE not in before and (before & {Tag.EVERY, Tag.THEM} or plural or piece.mention.whole):
                 piece.mention.sure, piece.mention.weak = True, False

@@ -55,7 +55,9 @@ class Aliases:
             last = name.rpartition(" ")[2]
             if name != listing.written and (last == name or (not line.sentence and _QUALIFIED.search(last))):
                 yield from ((SHORT, tail) for tail in _tails(last))
-            yield from ((SHORT, squash(code)) for code in codes_of(name, line.detail))
+            yield from (
+                (SHORT if named else LOOSE, squash(code)) for code, named in codes_of(name, line.detail)
+            )
             if code := RULE_CODE.fullmatch(key):
                 yield LOOSE, code[1][-1] + code[2]
         for path in dict.fromkeys((item.path, listing.written)):
@@ -99,15 +101,14 @@ def is_prose(listing: Listing) -> bool:
 
 
 def _proper_names(label: str) -> Iterator[str]:
-    """What may stand for several words: `Kafka` for `Apache Kafka`, `GCS`, or the `a` of `a: some words`."""
+    """What may stand for several words: one of them, their initials, or two in the other order."""
     first, *others = words = label.split()[:_DEEPEST] or [""]
     if first.endswith(":"):
         yield first
     capitalised = [word for word in words if word[0:1].isupper()]
     if len(words) <= 3 and len(capitalised) == len(words):
         yield from (word for word in words if len(word) > 1 and not _is_plain(word))
-        if len(words) > 2:
-            yield "".join(word[0] for word in words)
+        yield "".join(word[0] for word in words) if len(words) > 2 else "".join(reversed(words))
     elif len(others) == 1 and _CODE_OF.fullmatch(others[0]) and not _is_plain(first):
         yield first  # "French fr"
     else:

@@ -71,9 +71,8 @@ class FileMap:
         path, label = listing.item.path, listing.item.label
         if listing.item.parent:
             return
-        if language := language_of(label):
-            for code in (language, *codes_of(label, listing.entry.line.detail)):
-                self._languages.setdefault(squash(code), set()).add(index)
+        for code in filter(None, (language_of(label), *dict(codes_of(label, listing.entry.line.detail)))):
+            self._languages.setdefault(squash(code), set()).add(index)
         for other in listing.entry.line.names[1:] if listing.written else ():
             if without_extension(other) != other and not listing.written.endswith(other):
                 self._unplaced.setdefault(other, set()).add(index)

@@ -156,7 +156,10 @@ class Names:
         if number in self._by_number:
             return self._mention(f"#{number}")
         found = self.by_ref.get(Ref(self.repo, number))
-        return Mention(tuple(found)) if found else None
+        if found or self.has_numbers:
+            return Mention(tuple(found)) if found else None
+        # Someone has counted the lines, which may have changed since.
+        return Mention((self._listed[number - 1],), sure=False) if 0 < number <= len(self._listed) else None
 
     def find(self, words: Sequence[Word]) -> dict[int, tuple[int, list[Mention]]]:
         """Each name's end and meanings, by its start. The longest name wins, and only whole words count."""

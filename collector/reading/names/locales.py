@@ -24,17 +24,20 @@ def language_of(label: str) -> str:
     return _by_name()[0].get(label.lower(), "") if label.istitle() and label.isalpha() else ""
 
 
-def codes_of(label: str, detail: str) -> Iterator[str]:
-    """Codes with a region. A bare `it` or `no` is too often a word."""
-    if not (language := language_of(label)):
+def codes_of(label: str, detail: str) -> Iterator[tuple[str, bool]]:
+    """Codes with a region, and whether the line names it. A bare `it` or `no` is too often a word."""
+    words = label.split()
+    name = next((word for word in words if language_of(word)), "") if len(words) <= 2 else ""
+    if not name:
         return
-    said = detail.lower() or get_global("likely_subtags").get(language, "").rpartition("_")[2].lower()
+    language, named = language_of(name), label.replace(name, "").strip().lower() or detail.lower()
+    said = named or get_global("likely_subtags").get(language, "").rpartition("_")[2].lower()
     # "Mexico", "Brazilian", "br" and "Simplified" each tell which.
     regions = (code for name, code in _by_name()[1].items() if said == code or said.startswith(name))
     for region in regions:
-        yield f"{language}-{region}"
+        yield f"{language}-{region}", bool(named)
         if likely := get_global("likely_subtags").get(f"{language}_{region.title()}"):
-            yield f"{language}-{likely.rpartition('_')[2]}"
+            yield f"{language}-{likely.rpartition('_')[2]}", bool(named)
 
 
 def codes_in(path: str) -> list[str]:

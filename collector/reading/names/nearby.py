@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
+from rapidfuzz.distance import OSA
+
 from collector.reading.checklist.items import Listing
 from collector.reading.names.aliases import LOOSE, WRITTEN, Aliases, is_prose
 from collector.reading.text.phrases import languages
@@ -159,9 +161,6 @@ def _halves(key: str, length: int) -> tuple[tuple[int, bool, str], ...]:
 
 
 def _one_slip(typed: str, meant: str) -> bool:
-    at = next((i for i, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b), None)
-    if at is None or (at == 0 and len(typed) > len(meant)):
-        # A letter more at either end makes another name: `gpt_neox` and `mbart` are no slips.
-        return False
-    a, b = typed[at:], meant[at:]
-    return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
+    # A letter more at either end makes another name: `gpt_neox` and `mbart` are no slips.
+    longer = meant in (typed[1:], typed[:-1]) or typed == meant[:-1]
+    return OSA.distance(typed, meant) == 1 and not longer

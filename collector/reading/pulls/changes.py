@@ -25,6 +25,8 @@ class Finding(Struct):
     grounds: dict[int, Ground] = field(default_factory=dict)
     if_claimed: list[frozenset[int]] = field(default_factory=list)
     """Items whose files it touches without saying why. It covers those that its author has claimed."""
+    bears_on_it: bool = False
+    """It refers to the tracker, and neither disowns it nor only keeps house."""
     undecided: bool = False
     """It says that it is part of the work, and nothing in it shows which part."""
 
@@ -70,6 +72,7 @@ class Judge:
         tie = intent.ties.get(self._tracker, Tie.MENTIONS)
         if tie is Tie.DISOWNS or (tie is not Tie.DOES and self._is_housekeeping(pull)):
             return
+        finding.bears_on_it = True
         if pull.ref.repo != self._tracker.repo:
             self._abroad(pull, intent, tie, finding)
             return
@@ -217,6 +220,8 @@ class Judge:
             for item in likely
             if self._names.nearby.restates(item, pull.title.split(), declared=tie is Tie.DOES)
         ]
+        inner = sure_items(m for m in intent.titled if m.partial and m.key and not m.weak and tie is Tie.DOES)
+        restated = restated or [item for item in inner if len(listings[item].entry.line.inner) == 1]
         finding.add(restated if len(restated) == 1 else (), grounds.TITLE_OF_TASK)
         if not finding.sure and tie >= Tie.RELATES:
             said = intent.described

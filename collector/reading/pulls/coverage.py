@@ -19,7 +19,7 @@ from collector.reading.text.phrases import section
 from collector.records.code import Code, Verdict
 from collector.records.thread import Pull, Ref, Thread
 
-_SHORT = 100
+_SHORT, _HANDFUL = 100, 5
 
 
 def announces(event: Event) -> bool:
@@ -41,6 +41,7 @@ class Coverage:
     ) -> None:
         self._names, self._tracker, self._proof = names, thread.issue.ref, proof
         self._pulls = {pull.ref: pull for pull in thread.pulls}
+        self._left = [item for item, one in enumerate(names.listings) if one.item.checked is False]
         self._found: dict[Ref, Finding] = defaultdict(Finding)
         intents = {pull.ref: Intent(pull, names) for pull in thread.pulls}
         judge = Judge(thread, names, intents)
@@ -79,27 +80,34 @@ class Coverage:
         for ref, finding in self._found.items():
             pull = self._pulls.get(ref)
             for item, ground in finding.grounds.items():
-                # Once it is known what a pull request is for, words shared with other items are chance.
-                if ground is not grounds.SHARED_WORDS or not finding.sure:
+                if not self._is_chance(ref, item, finding):
                     ground = self._proof.checked(pull, item, ground) if pull else ground
                     whole = self._proof.finishes(pull, item, ground) if pull else ground.how != "line"
                     yield Link(item, ref, ground, whole)
-            if pull and has_merged(pull) and self._ends_it_all(pull, finding):
-                listings = enumerate(self._names.listings)
-                left = (
-                    item
-                    for item, one in listings
-                    if one.item.checked is False and item not in finding.grounds
+            if pull and (loose := self._for_what_is_left(pull, finding)):
+                yield from (
+                    Link(item, ref, loose, False) for item in self._left if item not in finding.grounds
                 )
-                yield from (Link(item, ref, grounds.CLOSES_TRACKER, False) for item in left)
 
-    def _ends_it_all(self, pull: Pull, finding: Finding) -> bool:
-        """It names no item, and closed the tracker or speaks of "the rest": it may have finished all."""
-        at_home = pull.ref.repo == self._tracker.repo
-        ends = self._tracker in pull.closes or (
-            finding.undecided and "rest" in section("pulls").roles(pull.title)
-        )
-        return at_home and ends and not finding.sure and pull.ref not in self._settled
+    def _is_chance(self, ref: Ref, item: int, finding: Finding) -> bool:
+        """Whether better evidence explains the words that a pull request shares with an item."""
+        listing, ground = self._names.listings[item], finding.grounds[item]
+        if ground is grounds.SHARED_WORDS and finding.sure:
+            return True
+        is_origin = ground.how == "name" and ground is not grounds.PLACED and ref in listing.entry.line.cited
+        return is_origin or (ground is grounds.DESCRIPTION and any(link.own for link in listing.pulls))
+
+    def _for_what_is_left(self, pull: Pull, finding: Finding) -> Ground | None:
+        """The hint that a pull request which names no item gives to every unticked one."""
+        if finding.sure or pull.ref in self._settled or pull.ref.repo != self._tracker.repo:
+            return None
+        the_rest = finding.undecided and "rest" in section("pulls").roles(pull.title)
+        if has_merged(pull) and (the_rest or self._tracker in pull.closes):
+            return grounds.CLOSES_TRACKER
+        # Tasks are seldom named in so many words, so among a handful a mention is reason enough to ask.
+        left = [self._names.listings[item] for item in self._left[: _HANDFUL + 1]]
+        tasks = len(left) <= _HANDFUL and all(one.entry.line.sentence and not one.issues for one in left)
+        return grounds.UNPLACED if pull.state == "open" and finding.bears_on_it and tasks else None
 
     def _by_issue(self, pull: Pull, intent: Intent, finding: Finding) -> None:
         found = {ref: self._names.by_ref[ref] for ref in intent.ties if ref in self._names.by_ref}
@@ -146,7 +154,9 @@ class Coverage:
         if pull is None or pull.ref in self._settled or self._found[pull.ref].sure:
             return
         source = event.source
-        in_time = not (has_merged(pull) and pull.closed_at and pull.closed_at < source.at)
+        in_time = not (
+            has_merged(pull) and pull.closed_at and pull.closed_at < (source.edited_at or source.at)
+        )
         own = pull.author.lower() == source.by.lower() and in_time
         said = event.act is Act.REPORT and (own or source.maintainer)
         if said or own:

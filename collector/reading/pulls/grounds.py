@@ -51,4 +51,6 @@ PLACED = Ground("placed", "name", WHOLE)
 ELSEWHERE = Ground("in-another-repository", "name", HINT)
 AFTERWARDS = Ground("said-after-its-merge", "name", HINT)
 
+# A pull request that names no item may be for any that is left.
 CLOSES_TRACKER = Ground("closed-the-tracker", "name", HINT)
+UNPLACED = Ground("one-of-the-few-left", "name", HINT)

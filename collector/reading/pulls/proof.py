@@ -8,6 +8,7 @@ from collector.reading.checklist.notes import Link
 from collector.reading.pulls import grounds
 from collector.reading.pulls.grounds import Ground, Worth
 from collector.reading.text.phrases import section
+from collector.reading.text.words import parts, stem
 from collector.records.thread import MAINTAINER_ASSOCIATIONS, Issue, Pull, Thread
 
 _ONE_OF_SEVERAL = re.compile(r"(?<![\w/])(\d)/(\d|n)(?![\w/])", re.IGNORECASE)
@@ -19,6 +20,7 @@ class Proof:
         self._known = {*(pull.ref for pull in thread.pulls), *(issue.ref for issue in thread.issues)}
         self._pulls = {pull.ref: pull for pull in thread.pulls}
         self._merged_titles = {pull.title for pull in thread.pulls if has_merged(pull)}
+        self._reopened = {issue.ref for issue in thread.issues if issue.state_reason == "reopened"}
         merges = {pull.ref: pull.closed_at for pull in thread.pulls if has_merged(pull)}
         ticked = (link.ref for listing in listings if listing.item.checked for link in listing.pulls)
         self._last_ticked = max(filter(None, map(merges.get, ticked)), default=None)
@@ -46,9 +48,13 @@ class Proof:
         links = self._listings[item].entry.line.links if ground is grounds.ON_LINE else ()
         if self._is_reverted(pull) or any(self._is_in_doubt(pull, link) for link in links):
             return False
+        if not self._reopened.isdisjoint(self._listings[item].issues):
+            return False
         is_the_item = ground is grounds.ON_LINE and not self._listings[item].entry.line.label
         at_home = self._is_home(pull, item) or (is_the_item and not self._is_fork(pull))
-        return at_home and (ground is grounds.CLOSES_ISSUE or is_the_item or not self._is_a_step(pull, item))
+        return at_home and (
+            ground is grounds.CLOSES_ISSUE or is_the_item or not self._is_a_step(pull, item, ground)
+        )
 
     def is_completed(self, issue: Issue) -> bool:
         """Whether an item's own issue was closed as done, and not just by the stranger who opened it."""
@@ -58,13 +64,19 @@ class Proof:
         trusted = issue.author.lower() in self._staff or issue.association in MAINTAINER_ASSOCIATIONS
         return trusted or (issue.closed_by or issue.author).lower() != issue.author.lower()
 
-    def _is_a_step(self, pull: Pull, item: int) -> bool:
+    def _is_a_step(self, pull: Pull, item: int, ground: Ground) -> bool:
         """`Parser (1/3)`, `Skip Parser`. "Partially fixes #1" speaks of the tracker, not of the item."""
         fraction = _ONE_OF_SEVERAL.search(pull.title)
         partly = "partly" in section("lines").roles(pull.title) and "#" not in pull.title
         task = f"{self._tracker.title} . {self._listings[item].item.label}"
-        aside = "step" in section("pulls").roles(pull.title) - section("pulls").roles(task)
-        return partly or aside or (fraction is not None and fraction[1] != fraction[2])
+        aside = not {"step", "sweep"}.isdisjoint(
+            section("pulls").roles(pull.title) - section("pulls").roles(task)
+        )
+        # "Accept `Ord`" names the item "Rename `Ord`", and is not its task.
+        label = self._listings[item].item.label
+        unsaid = _stems(label) - _stems(f"{pull.title} {self._tracker.title}") if " " in label else set()
+        other_task = ground is grounds.TITLE and bool(unsaid)
+        return partly or aside or other_task or (fraction is not None and fraction[1] != fraction[2])
 
     def _is_reverted(self, pull: Pull) -> bool:
         """GitHub's button titles a revert so."""
@@ -101,6 +113,10 @@ class Proof:
     def _is_vouched_for(self, pull: Pull) -> bool:
         """Only people with write access can link by hand."""
         return pull.author.lower() in self._staff or bool(pull.linked_by_hand)
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, parts(text)))
 
 
 def has_merged(pull: Pull) -> bool:
