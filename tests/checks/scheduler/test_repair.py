@@ -207,6 +207,13 @@ def test_an_epoch_of_warm_up_that_is_counted_on_the_whole_loader_loses_its_facto
 _OTHER_CURVE = "torch.optim.lr_scheduler.LambdaLR(optimizer, lambda at: 1 - at / args.max_train_steps)"
 
 
+def test_a_description_says_when_the_fault_shows_and_asks_for_the_size_of_a_stream():
+    source = edit(MENDABLE["stream_bare_split_keyword"], "default=100", "default=None")
+    sections = CHECK.describe("train.py", source.encode(), patched(source).encode(), "main")
+    assert "1.0 and later ignores" in sections["What was wrong"]
+    assert "--samples '<samples>'" in sections["A training command"]
+
+
 def _total(text):
     return classic(build=edit(BUILD, "args.max_train_steps", text))
 

@@ -16,6 +16,8 @@ from collector.checks.scheduler.verdict.wording import name_of
 from collector.records.code import Verdict
 from collector.text import code_span
 
+_CAVEATS = ("split_keyword", "epochs_option_ignored")
+"""Harmless notes that say when the fault shows."""
 _NOT_RUN = (
     "**Not run yet.** It is built from the script's options. Fill in the values in angle brackets, run it "
     "before and after the change, and compare the learning rates that it logs."
@@ -47,7 +49,10 @@ def _faults(old: Examination) -> Iterator[str]:
         if not old.judgement.deciding.seen.crash:
             yield from _cause(old)
         yield prose(f"{example} {finding.severity or ''}")
-    yield from (prose(note.text) for note in finding.notes if not note.harmless)
+    for note in finding.notes:
+        is_told = note.code == "epoch_mode_error"  # By the reason and the severity.
+        if not (note.harmless or is_told) or (note.code in _CAVEATS and finding.verdict is Verdict.OLD):
+            yield prose(note.text)
 
 
 def _cause(old: Examination) -> Iterator[str]:

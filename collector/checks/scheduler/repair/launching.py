@@ -46,6 +46,8 @@ def training_command(path: str, script: Script, settings: Wishes) -> str:
     for names in _demands(script.program.index):
         if all(name in options and options[name].is_unset for name in names) and needed.isdisjoint(names):
             needed.add(names[0])
+    if roles.samples and roles.samples.default is None:  # The loader's length is computed from it.
+        needed |= {name for name, option in options.items() if option.flag == roles.samples.name}
     values = {
         option.flag: f"<{'|'.join(option.choices) or name}>"
         for name, option in options.items()
