@@ -10,7 +10,7 @@ from collector.records.code import Finding, HeadCheck, Note, Verdict
 from collector.records.thread import Pull
 from collector.text import count, listing
 
-_BROKEN = frozenset({"syntax_error", "undefined_name"})
+_BROKEN = frozenset({"syntax_error", "undefined_name", "warmup_lost", "step_mode_lost"})
 _CLEAN = (Verdict.FIXED, Verdict.NOT_APPLICABLE)
 
 
@@ -77,7 +77,11 @@ class CodeReviewer:
         else:
             if after.verdict is Verdict.NOT_APPLICABLE and before and before.verdict is not after.verdict:
                 yield point(PointKind.NOTE, f"The check no longer applies to {path}. {after.reason}")
-            yield from (point(PointKind.NOTE, f"{path}: {note.text}", note.line) for note in faults)
+            had = {note.code for note in before.notes} if before else set()
+            for note in faults:
+                is_unchecked = note.code == "step_mode_unknown" and note.code not in had
+                kind = PointKind.COULD_NOT_CHECK if is_unchecked else PointKind.NOTE
+                yield point(kind, f"{path}: {note.text}", note.line)
 
     def _gaps(self, pull: Pull, rows: Sequence[Row]) -> Iterator[Point]:
         """Files that it changes and that have no verdict, and old files of its items that it leaves alone."""

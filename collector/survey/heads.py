@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from collector.checks.protocol import Version
 from collector.records.code import Finding, HeadCheck, Verdict
 from collector.records.thread import Pull, Thread
 from collector.repo import Edit, Repository, TreeNotHeld
@@ -57,7 +58,7 @@ def check_heads(
             pull=number,
             commit=commits[number],
             path=path,
-            finding=scope.ruling(judge.finding(path, edit.after), names(path))
+            finding=scope.ruling(_with_losses(judge, scope, path, edit), names(path))
             if edit.after
             else replace(_REMOVED, relevant=before.relevant),
             verdict_before=scope.ruling(before, names(path)).verdict if known else None,
@@ -69,6 +70,22 @@ def check_heads(
         for (number, path), edit in sorted(edits.items())
         if not edit.after or judge.knows(path, edit.after)
     )
+
+
+def _with_losses(judge: Judge, scope: Scope, path: str, edit: Edit) -> Finding:
+    """A file that stays fixed may still lose something, which only a comparison of the two versions shows."""
+    assert edit.after
+    now = judge.finding(path, edit.after)
+    if not (edit.before and edit.before != edit.after and now.verdict is Verdict.FIXED and now.relevant):
+        return now
+    was = judge.finding(path, edit.before)
+    sources = dict(judge.repository.read([edit.before, edit.after])) if was.verdict is Verdict.FIXED else {}
+    before, after = sources.get(edit.before), sources.get(edit.after)
+    if before is None or after is None:
+        return now
+    assert scope.kind
+    losses = scope.kind.worse(Version(before, was), Version(after, now))
+    return replace(now, notes=tuple(dict.fromkeys((*now.notes, *losses))))
 
 
 def _changed(repository: Repository, pull: Pull, fork: str | None, commit: str) -> list[Edit]:

@@ -19,7 +19,8 @@ class Scope:
 
     def __init__(self, definition: Definition) -> None:
         self._settings = settings = definition.check
-        self.counts_matches = settings is not None and kind_of(settings).counts_matches
+        self.kind = kind_of(settings) if settings else None
+        self.counts_matches = self.kind is not None and self.kind.counts_matches
         self._folder = f"{definition.root}/" if definition.root else ""
         self._files = Globs(settings.files) if settings and settings.files else None
         self._excluded = Globs(settings.exclude if settings else ())

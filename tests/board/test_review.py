@@ -48,6 +48,8 @@ def kinds(board):
         ({ALPHA: noted("fixed", "stale_warning_check")}, ["note"], True),
         ({ALPHA: noted("fixed", "spare_steps", harmless=True)}, [], True),
         ({ALPHA: noted("fixed", "undefined_name")}, ["breaks_code"], False),
+        ({ALPHA: "fixed", BETA: noted("fixed", "warmup_lost")}, ["breaks_code"], True),
+        ({ALPHA: noted("fixed", "step_mode_unknown")}, ["could_not_check"], True),
         ({ALPHA: noted("unknown", "syntax_error")}, ["breaks_code"], False),
         ({ALPHA: replace(finding_of("fixed"), crashes=True)}, ["breaks_code"], False),
         ({ALPHA: "unknown"}, ["could_not_check"], False),

@@ -2,6 +2,8 @@
 
 import pytest
 
+from collector.records.definition import CheckSettings, Definition
+from tests.support import training
 from tests.support.surveys import pull_of, script
 
 
@@ -83,3 +85,11 @@ def test_a_head_is_compared_with_where_its_branch_began(repo, survey):
         ("old", 1),
         ("not_applicable", 0),
     ]
+
+
+def test_a_file_that_stays_fixed_is_told_what_it_has_lost(repo, survey):
+    repo.commit({"train.py": training.script()})
+    repo.pull(7, {"train.py": training.edit(training.script(), "args.warmup * scale", "0")})
+    definition = Definition(check=CheckSettings(kind="scheduler"))
+    (head,) = survey(definition=definition, pulls=[pull_of(7, ["train.py"])], history=False).heads
+    assert (head.finding.verdict, [note.code for note in head.finding.notes]) == ("fixed", ["warmup_lost"])

@@ -49,6 +49,22 @@ NOTED = {
         {"step_mode"},
         True,
     ),
+    "no total given steps": (
+        script(
+            size=part(
+                "size",
+                "steps = args.epochs * per_epoch if args.max_train_steps is None else args.max_train_steps",
+                "if args.max_train_steps is None:\n    steps = args.epochs * per_epoch",
+            )
+        ),
+        {"step_mode"},
+        True,
+    ),
+    "steps that cannot be followed": (
+        script(size=part("size", "else args.max_train_steps", "else args.misspelt")),
+        {"step_mode_unknown"},
+        False,
+    ),
     "epochs from the unsharded length": (
         script(
             size=part("size") + "\nunsharded = len(loader)",
@@ -98,6 +114,12 @@ def test_notes_name_other_faults(case):
     assert ({note.code for note in finding.notes}, finding.partial) == (codes, partial)
     assert all(note.line in finding.lines for note in finding.notes)
     assert bool(finding.fix) == (partial or finding.verdict == "old")
+
+
+def test_a_crash_for_want_of_a_warm_up_is_not_blamed_on_the_steps():
+    finding = judge(script(build=part("build", "num_warmup_steps=args.warmup * scale, ", "")))
+    assert finding.fix == "Give the scheduler a warm-up, which may be 0."
+    assert "--max_train_steps" not in f"{finding.severity} {finding.notes}"
 
 
 def test_a_default_for_the_steps_does_not_hide_old_arithmetic():

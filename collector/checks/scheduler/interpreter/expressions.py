@@ -12,6 +12,7 @@ from collector.checks.scheduler.models.values import (
     GAP_KEY,
     MAX_ITEMS,
     SCALARS,
+    UNSET,
     External,
     Frame,
     Function,
@@ -35,7 +36,12 @@ def _name(evaluator: Evaluator, node: ast.Name, frame: Frame) -> Value:
         if name in scope.imports:
             return _import(evaluator, scope.imports[name], node.lineno)
         if name in scope.assignments and not scope.is_class:
-            return Unknown(node.lineno)
+            is_local = current is frame and name in scope.needed and name not in scope.parameters
+            stores = scope.assignments[name]
+            is_plain = stores and all(
+                type(each.node) is ast.Assign and each.scope is scope for each in stores
+            )
+            return Unknown(node.lineno, UNSET) if is_local and is_plain else Unknown(node.lineno)
         current = current.parent
     return "__main__" if name == "__name__" else _import(evaluator, unbound(name), node.lineno)
 

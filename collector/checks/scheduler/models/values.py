@@ -15,6 +15,7 @@ Sources = frozenset[Hashable]
 
 LENGTH = "length"
 NO_SOURCES: Sources = frozenset()
+UNSET = "a variable is read there before it has a value"
 MAX_ITEMS = 1_000
 LARGEST = 2**64
 

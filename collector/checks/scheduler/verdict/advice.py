@@ -12,6 +12,9 @@ def fix(judgement: Judgement, roles: Roles, codes: Set[str]) -> str:
     """`codes` are those of the finding's notes."""
     if roles.by_epochs and judgement.deciding.by_epoch:
         return _once_an_epoch(judgement.deciding, roles)
+    built = judgement.deciding.scheduler
+    if judgement.deciding.seen.crash and built.warmup is None and type(built.total) in NUMBERS:
+        return "Give the scheduler a warm-up, which may be 0."
     trial = (judgement.by_steps or judgement.completed or [judgement.deciding])[0]
     why, factor = _stepping(trial, judgement)
     scale = f" × {factor}" if factor else ""
@@ -95,7 +98,8 @@ def _loop(wrong: list[Trial], factor: str, roles: Roles) -> list[str]:
         made, due = trial.seen.optimizer_steps, _due(trial)
         asked, loader = trial.point.epochs * trial.due_per_epoch, trial.seen.training
         ends_by_count = loader and (trial.seen.passes != trial.point.epochs or not loader.at_end)
-        if roles.epochs and not trial.point.steps and ends_by_count and asked not in (0, made):
+        miscounts = ends_by_count and asked not in (0, made) and not _plans_well(trial, factor)
+        if roles.epochs and not trial.point.steps and miscounts:
             return [
                 f"The loop makes {number(made)} optimizer steps where {name_of(roles.epochs, 'the epochs')} "
                 f"asks for {number(asked)}: count its steps from the loader's length after `prepare`."

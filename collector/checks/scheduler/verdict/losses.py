@@ -14,7 +14,7 @@ from collector.records.code import Note, Verdict
 def losses(before: Version, after: Version) -> tuple[Note, ...]:
     """A fixed script has lost its warm-up or its step mode, or any script has been broken."""
     was, now = before.finding, after.finding
-    faults = set(PARTIAL if was.verdict is Verdict.FIXED else ())
+    faults = set((*PARTIAL, "step_mode_unknown") if was.verdict is Verdict.FIXED else ())
     if was.relevant:
         faults.add("syntax_error")
     faults -= {note.code for note in was.notes}

@@ -4,14 +4,14 @@ from contextlib import suppress
 
 from collector.checks.scheduler.errors import CannotFollow
 from collector.checks.scheduler.models.observations import Scheduler
-from collector.checks.scheduler.models.values import Resumed, sources_of
+from collector.checks.scheduler.models.values import UNSET, Resumed, sources_of
 from collector.checks.scheduler.slicing.accumulation import is_dropped
 from collector.checks.scheduler.verdict.judgement import Judgement, Trial, trials_by_epochs, trials_by_steps
 from collector.checks.scheduler.verdict.roles import NoScheduler, Script
 from collector.checks.scheduler.verdict.warmup import first_miss
 from collector.checks.scheduler.verdict.wording import comparison, is_hidden_crash, name_of, number
 from collector.records.code import Note, Verdict
-from collector.text import count
+from collector.text import count, plain
 
 PARTIAL = frozenset({"step_mode", "step_mode_since_accelerate_1", "run_ends_early", "warmup_scale"})
 """Notes that name a part of the same fix."""
@@ -55,6 +55,8 @@ def _steps(script: Script, judgement: Judgement) -> list[Note]:
     if not roles.steps or (judgement.deciding.scheduler.ignores_total and not roles.schedule):
         return []
     given = f"Given {name_of(roles.steps, 'a number of steps')}"
+    if not judgement.by_steps:
+        return _unfollowed_steps(script, judgement, given)
     wrong, code, when = _first_wrong(judgement.by_steps), "step_mode", ""
     if _split_keyword_line(judgement):
         earlier = _first_wrong(trials_by_steps(script, before_accelerate_1=True))
@@ -73,6 +75,20 @@ def _steps(script: Script, judgement: Judgement) -> list[Note]:
             if not scheduler.moves and scheduler.total is not None:
                 text = f"{given}, a second schedule is planned for every step, and does not take them all."
                 return [Note(code, text, scheduler.line)]
+    return []
+
+
+def _unfollowed_steps(script: Script, judgement: Judgement, given: str) -> list[Note]:
+    """Silence would pass for a run that is right."""
+    try:
+        trials_by_steps(script)
+    except CannotFollow as stop:
+        line, crash = stop.line or judgement.deciding.scheduler.line, script.program.latest.crash
+        if crash and crash == judgement.deciding.seen.crash:
+            return []  # It crashes however its length is given.
+        if stop.why == UNSET:
+            return [Note("step_mode", f"{given}, it crashes: {stop.why}.", line)]
+        return [Note("step_mode_unknown", plain(f"{given}, it cannot be followed: {stop.why}."), line)]
     return []
 
 
@@ -168,8 +184,9 @@ def _epoch_error(script: Script, judgement: Judgement) -> list[Note]:
     if not crash:
         return []
     steps = name_of(script.roles.steps, "a number of steps")
-    when = " and with a decaying schedule" * is_hidden_crash(judgement, script.roles)
-    return [Note("epoch_mode_error", f"Without {steps}{when} it raises {crash.error}.", crash.line)]
+    when = f"Without {steps}" if judgement.by_steps else "Given epochs"
+    when += " and with a decaying schedule" * is_hidden_crash(judgement, script.roles)
+    return [Note("epoch_mode_error", f"{when} it raises {crash.error}.", crash.line)]
 
 
 def _not_entered(script: Script, judgement: Judgement) -> list[Note]:

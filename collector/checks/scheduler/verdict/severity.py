@@ -17,7 +17,8 @@ _SHORT_EPOCH, _LONG_EPOCH = 1, 12
 def severity(script: Script, judgement: Judgement) -> str:
     roles, trial = script.roles, judgement.deciding
     if crash := trial.seen.crash:
-        harm = f"it crashes with {crash.error} unless {name_of(roles.steps, 'a total')} is given"
+        harm = f"it crashes with {crash.error}"
+        harm += f" unless {name_of(roles.steps, 'a total')} is given" * bool(judgement.by_steps)
         hidden = is_hidden_crash(judgement, roles)
     else:
         harm, hidden = _harm(script, trial), has_constant_default(judgement, roles)
