@@ -51,7 +51,9 @@ def _idle_overrides(tracker: Tracker) -> Iterator[str]:
             idle = f"The definition's `{name}[{index}]` does nothing"
             if override.comment and override.comment not in comments:
                 yield f"{idle}: the tracker has no comment {override.comment}. Correct it, or remove it."
-            elif name == "place" and override.pull and override.pull in (one.pull for one in definition.ignore):
+            elif (
+                name == "place" and override.pull and override.pull in (one.pull for one in definition.ignore)
+            ):
                 yield f"{idle}: an `ignore` names the same pull request. Keep one of the two."
             elif name == "place" and (pull := override.pull_ref(home)) and pull not in covering:
                 shown = f"#{pull.number}" if pull.repo == home else pull

@@ -122,6 +122,12 @@ def test_a_crash_for_want_of_a_warm_up_is_not_blamed_on_the_steps():
     assert "--max_train_steps" not in f"{finding.severity} {finding.notes}"
 
 
+def test_a_variable_is_not_called_unset_where_a_branch_was_guessed():
+    size = "if torch.rand(1) > 0:\n    steps = 4\nif torch.rand(1) < 1:\n    steps = 5"
+    finding = judge(script(size=size))
+    assert (finding.verdict, "before it has a value" in finding.reason) == ("unknown", False)
+
+
 def test_a_default_for_the_steps_does_not_hide_old_arithmetic():
     assert judge(edit(script(size=UNSHARDED), *DEFAULT_STEPS)).verdict == "old"
 

@@ -23,7 +23,7 @@ from collector.checks.scheduler.models.values import (
     gap_in,
 )
 from collector.checks.scheduler.slicing import library
-from collector.checks.scheduler.slicing.index import unbound
+from collector.checks.scheduler.slicing.index import Scope, unbound
 
 
 def _name(evaluator: Evaluator, node: ast.Name, frame: Frame) -> Value:
@@ -36,14 +36,20 @@ def _name(evaluator: Evaluator, node: ast.Name, frame: Frame) -> Value:
         if name in scope.imports:
             return _import(evaluator, scope.imports[name], node.lineno)
         if name in scope.assignments and not scope.is_class:
-            is_local = current is frame and name in scope.needed and name not in scope.parameters
-            stores = scope.assignments[name]
-            is_plain = stores and all(
-                type(each.node) is ast.Assign and each.scope is scope for each in stores
-            )
-            return Unknown(node.lineno, UNSET) if is_local and is_plain else Unknown(node.lineno)
+            is_unset = current is frame and _is_surely_unset(evaluator, name, scope)
+            return Unknown(node.lineno, UNSET) if is_unset else Unknown(node.lineno)
         current = current.parent
     return "__main__" if name == "__name__" else _import(evaluator, unbound(name), node.lineno)
+
+
+def _is_surely_unset(evaluator: Evaluator, name: str, scope: Scope) -> bool:
+    """For a local variable with no value: a branch that was only guessed may have skipped its assignment."""
+    world, stores = evaluator.world, scope.assignments[name]
+    has_guessed = world.inputs.choices.taken or world.state.doubt
+    if has_guessed or name not in scope.needed or name in scope.parameters:
+        return False
+    plain = (type(each.node) is ast.Assign and each.scope is scope and not each.loop for each in stores)
+    return bool(stores) and all(plain)
 
 
 def _import(evaluator: Evaluator, path: str, line: int) -> Value:

@@ -102,7 +102,7 @@ def _loop(wrong: list[Trial], factor: str, roles: Roles) -> list[str]:
         if roles.epochs and not trial.point.steps and miscounts:
             return [
                 f"The loop makes {number(made)} optimizer steps where {name_of(roles.epochs, 'the epochs')} "
-                f"asks for {number(asked)}: count its steps from the loader's length after `prepare`."
+                f"asks for {number(asked)}: correct the count at which it ends."
             ]
         if made != due and (trial.point.steps or _plans_well(trial, factor)):
             given = (
