@@ -1,5 +1,6 @@
 """Fixtures for every test: no real token, no real home folder, and seeded property tests."""
 
+import gc
 import os
 
 import pytest
@@ -9,6 +10,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# One process holds every library and case, and frequent collections would walk them all again and again.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True, scope="session")
