@@ -9,12 +9,17 @@ from collector.text import count
 
 
 def credible_files(code: Code | None) -> tuple[CheckedFile, ...]:
-    """A pattern with a typo finds every file clean, so a check that has never matched proves nothing."""
-    if code is None or code.has_matched:
+    """A rule with a typo finds every file clean. So while one has never matched, only a change is proof."""
+    if code is None or (code.has_matched and not code.has_silent_rule):
         return code.files if code else ()
-    doubt = _unknown("The check has never matched anything in this repository, so it may be mistyped.")
+    what = "One of the check's rules" if code.has_matched else "The check"
+    doubt = _unknown(f"{what} has never matched anything in this repository, so it may be mistyped.")
+    once_old = {change.path for change in code.changes if change.before is Verdict.OLD}
     return tuple(
-        replace(one, finding=doubt) if one.finding.verdict is Verdict.FIXED else one for one in code.files
+        replace(one, finding=doubt)
+        if one.finding.verdict is Verdict.FIXED and one.path not in once_old
+        else one
+        for one in code.files
     )
 
 

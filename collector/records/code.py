@@ -160,6 +160,8 @@ class Code(Struct, frozen=True, kw_only=True):
     """The `Check.id` behind the findings; None for a tracker without a check."""
     counts_matches: bool = False
     """The check is of a kind that counts and places its matches."""
+    has_silent_rule: bool = False
+    """One of the check's rules has matched nothing, today or earlier, so it may be mistyped."""
     files: tuple[CheckedFile, ...] = ()
     """Every file that the check's globs match, relevant or not, sorted by path."""
     heads: tuple[HeadCheck, ...] = ()

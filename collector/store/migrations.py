@@ -91,7 +91,7 @@ def evidence_and_patches(db: Database) -> None:
             **dict.fromkeys(("linked_by_hand", "closes_by_commit", "closes_only_by_commit"), empty_list),
             "conflicts": number,
         },
-        "code": {"counts_matches": zero, "history_pending": zero},
+        "code": {"counts_matches": zero, "has_silent_rule": zero, "history_pending": zero},
         "verdicts": {**finding, "symbols": empty_list, "patch": text, "no_patch": text},
         "head_verdicts": {**finding, "verdict_before": text, "matches_before": zero},
         "history": {"match_count": number},

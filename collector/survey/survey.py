@@ -125,6 +125,7 @@ class _Survey:
             today = {path: judge.finding(path, blob) for path, blob in blobs.items()}
             for warning in judge.check.unmatched(today, past.matched):
                 self.progress(f"Warning: {warning}")
+                code = replace(code, has_silent_rule=True)
         return code
 
     def _warn_of_gaps(self, judge: Judge, blobs: Mapping[str, str]) -> None:

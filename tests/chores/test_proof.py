@@ -1,11 +1,12 @@
 """`apply` writes nothing that rests on a stranger's word, a doubtful check or a hint."""
 
 import pytest
+from msgspec.structs import replace
 
 from collector.board import offers
 from collector.chores import Chore, plan_chores, with_texts
 from collector.records.board import ActionKind, Status
-from collector.records.code import Finding, Verdict
+from collector.records.code import Change, Finding, Verdict
 from tests.support.boards import altered, board_of
 from tests.support.chores import checked, comment_of, pull_of, scenario_of
 
@@ -148,6 +149,15 @@ def test_a_check_that_has_never_matched_ticks_nothing():
     for other, due in (("old", [(ActionKind.TICK_BOX, "src/a.py")]), (clean, [])):
         board = board_of(scenario, **checked(scenario, {"src/a.py": clean, "src/b.py": other}))
         assert corrected(board) == due
+
+
+def test_while_one_rule_has_never_matched_only_a_file_that_was_old_is_ticked():
+    scenario = scenario_of("- [ ] src/a.py\n- [ ] src/b.py\n")
+    options = checked(scenario, {"src/a.py": "fixed", "src/b.py": "fixed"})
+    when, before, after = options["code"].committed_at, Verdict.OLD, Verdict.FIXED
+    fix = Change(date=when, commit="c", path="src/a.py", before=before, after=after, pull=None, author=None)
+    options["code"] = replace(options["code"], has_silent_rule=True, changes=(fix,))
+    assert corrected(board_of(scenario, **options)) == [(ActionKind.TICK_BOX, "src/a.py")]
 
 
 def test_a_merge_that_leaves_the_verdict_unknown_ticks_nothing():

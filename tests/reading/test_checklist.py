@@ -34,6 +34,13 @@ def test_these_hold_no_items(body):
     assert labels(body) == []
 
 
+def test_a_reference_that_a_task_speaks_of_is_part_of_its_name():
+    assert labels("- [ ] Revert #7 once it is safe\n- [ ] BERT (blocked by #8)") == [
+        "Revert #7 once it is safe",
+        "BERT",
+    ]
+
+
 def test_plain_boxes_after_for_example_are_items():
     body = "Some still need porting, for example:\n- [ ] Button\n\n## Others\n- [ ] `>=`"
     assert labels(body) == ["Button", ">="]

@@ -37,7 +37,7 @@ def test_a_rule_that_never_matched_is_pointed_out_and_a_finished_one_is_not(repo
     rules = Rule(regex=r"old\("), Rule(id="done", regex="older"), Rule(id="typo", regex="odl")
     for _ in ("read from git", "stored"):
         survey.messages.clear()
-        survey(definition=Definition(check=CheckSettings(rules=rules)))
+        assert survey(definition=Definition(check=CheckSettings(rules=rules))).has_silent_rule
         (warning,) = [message for message in survey.messages if "Warning" in message]
         assert "The rule typo matches nothing in 4 files" in warning
 

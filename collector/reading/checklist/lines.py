@@ -77,6 +77,15 @@ def read_line(spans: list[Span], tracker: Ref) -> Line:
     line.owners, line.former_owners = owners_in(words)
     line.links = links_in(words, tracker)
     line.cited = frozenset(word.ref for word in words if word.ref) - {link.ref for link in line.links}
+    first = next((at for at, word in enumerate(words) if word.kind != "word"), 0)
+    if (
+        first
+        and words[first].ref in line.cited
+        and section("lines").role_of(words[first - 1].folded) == "cites"
+    ):
+        # In "Revert #12 once it is safe" the reference is part of the task, and does not end its name.
+        line.label = text_of(spans)[:LONGEST_NAME].rstrip(_TRAILING)
+        line.names, line.sentence = (line.label,), True
     if line.links and section("lines").role_of(line.label.lower()) == "joins":
         line.label, line.names = "", ()  # "PR #12: Parse dates"
     return line if line.label or line.links else _unnamed(line, spans)

@@ -8,8 +8,8 @@ CREATE TABLE "_sqlite_migrations" (
    "name" TEXT,
    "applied_at" TEXT
 );
-INSERT INTO "_sqlite_migrations" VALUES(1,'partof','001_first_schema','2026-12-30 05:35:59.324945+00:00');
-INSERT INTO "_sqlite_migrations" VALUES(2,'partof','002_evidence_and_patches','2026-12-30 05:35:59.362133+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(1,'partof','001_first_schema','2026-12-30 05:54:58.634146+00:00');
+INSERT INTO "_sqlite_migrations" VALUES(2,'partof','002_evidence_and_patches','2026-12-30 05:54:58.657759+00:00');
 CREATE TABLE "aliases" (
    "name" TEXT PRIMARY KEY,
    "tracker" TEXT
@@ -59,10 +59,10 @@ CREATE TABLE "code" (
    "check" TEXT,
    "paths" TEXT,
    "moves" TEXT,
-   "resume" TEXT, "counts_matches" integer not null default 0, "history_pending" integer not null default 0,
+   "resume" TEXT, "counts_matches" integer not null default 0, "has_silent_rule" integer not null default 0, "history_pending" integer not null default 0,
    PRIMARY KEY ("tracker", "position")
 );
-INSERT INTO "code" VALUES('example/project#7',0,'cccccccccccccccccccccccccccccccccccccccc','2026-01-11T00:00:00Z','test-1','["src/alpha.py","src/beta.py"]','[["old/alpha.py","src/alpha.py"]]','',0,0);
+INSERT INTO "code" VALUES('example/project#7',0,'cccccccccccccccccccccccccccccccccccccccc','2026-01-11T00:00:00Z','test-1','["src/alpha.py","src/beta.py"]','[["old/alpha.py","src/alpha.py"]]','',0,0,0);
 CREATE TABLE "comments" (
    "tracker" TEXT REFERENCES "trackers"("tracker"),
    "position" INTEGER,
@@ -243,7 +243,7 @@ CREATE TABLE "trackers" (
 , "locked" integer not null default 0, "closed_at" text, "closed_by" text, "state_reason" text, "default_branch" text not null default 'main', "pushers" text not null default '[]', "gaps" text not null default '[]', "had_checklist" integer not null default 0, "saved_ns" integer not null default 0);
 INSERT INTO "trackers" VALUES('example/project#7','example/project','Move to the new call','- [ ] src/alpha.py
 - [ ] src/beta.py
-','open','maint-a','MEMBER','https://github.com/example/project/issues/7','2026-01-01T00:00:00Z','2026-01-03T00:00:00Z','[]',7,'https://github.com/example/project.git','[]','','2026-01-11T00:00:00Z','{"issue":null,"root":"","claim_days":21,"claims_need_approval":true,"maintainers":[],"check":null,"auto_close":null,"contributors":{"text":"","reference_pull":null,"title":"{name}: part of {tracker}","requests":[],"mention":[]},"place":[],"ignore":[],"exempt":[]}',NULL,1,0,0,NULL,NULL,NULL,'main','[]','[]',0,1798608959294101374);
+','open','maint-a','MEMBER','https://github.com/example/project/issues/7','2026-01-01T00:00:00Z','2026-01-03T00:00:00Z','[]',7,'https://github.com/example/project.git','[]','','2026-01-11T00:00:00Z','{"issue":null,"root":"","claim_days":21,"claims_need_approval":true,"maintainers":[],"check":null,"auto_close":null,"contributors":{"text":"","reference_pull":null,"title":"{name}: part of {tracker}","requests":[],"mention":[]},"place":[],"ignore":[],"exempt":[]}',NULL,1,0,0,NULL,NULL,NULL,'main','[]','[]',0,1798610098612992336);
 CREATE TABLE "unplaced" (
    "tracker" TEXT REFERENCES "trackers"("tracker"),
    "position" INTEGER,
