@@ -228,7 +228,7 @@ RULES = (
          "| intent word (it|them|every) .{0,2} $ | ^ intent $",
          Act.CLAIM, SURE, "T5 looks fun. I'd like it => a:T5"),
     Rule("second-choice", GUEST, "^ name asked? $",
-         Act.CLAIM, SURE, "T5 then? => a:T5", near="then", unless="is question you"),
+         Act.CLAIM, SURE, "T5 then? => a:T5", near="then", unless="is have question you word ing code link"),
     Rule("any-verb", GUEST,
          "(intent|ask|me is plan|^ plan) (is|by)? (WORD|adding|pr|by){1,3} name"
          "| me (is ing|have|word) WORD? pr name",

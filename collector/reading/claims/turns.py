@@ -207,10 +207,10 @@ class _Turn:
         act, found = one.rule.act, self._it.given_up(one)
         if found is not None:
             items = [item for item in found if act is not Act.MOOT or item not in self._worked_on]
-            ends = one.rule.sure and act is not Act.YIELD
-            yield (
-                self._leave(one, items) if ends else replace(self._event(one, act, items), sure=one.rule.sure)
-            )
+            loose = not self._said.is_brief and any(mention.partial for mention in self._it.named(one))
+            sure = one.rule.sure and not loose
+            ends = sure and act is not Act.YIELD
+            yield (self._leave(one, items) if ends else replace(self._event(one, act, items), sure=sure))
 
     def _leave(self, one: Statement, items: Sequence[int]) -> Event:
         self._it.left.update(dict.fromkeys(i for i in items if i in self._me.claimed or i in self._it.taken))
