@@ -190,6 +190,12 @@ def test_a_language_goes_by_its_code_and_by_its_words_in_any_order(text, held):
     assert sorted(holders(read(body, [f"user-a: {text}"]))) == held
 
 
+def test_a_commitment_that_shares_one_word_with_a_task_is_a_hint():
+    body = "- [ ] Modal dialogs should trap the focus\n- [ ] Charts need a text alternative"
+    reading = read(body, ["user-a: Started on stopping Tab from escaping open modals."])
+    assert (reading.claims, [hint.item for hint in reading.cautions]) == ((), [reading.items[0].key])
+
+
 def test_a_name_in_a_discussion_is_no_claim():
     body = "- [ ] Make `Parser` report the column of an error\n- [ ] `Lexer`\n- [ ] #5"
     talk = [

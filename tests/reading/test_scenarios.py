@@ -20,7 +20,6 @@ KNOWN_MISSES = {
     ],
     "pull-paraphrased": ["- [ ] Ensure size-related methods follow conventions: pulls [], not [7]"],
     "details-continued-in-comment": ["led: withheld"],
-    "docs-translation-pt": ["Updating Arrays in State: pulls [], not [61]"],
     "error-codes-numbered-tasks": ["TC210: pulls [4434], not []", "TC302: withheld"],
     "french-translation-pages": ["css/flexbox: claims ['user-e', 'user-h'], not ['user-h']"],
     "kernels-task-ids": ["gather: withheld", "cumsum: withheld"],

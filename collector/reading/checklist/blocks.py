@@ -215,7 +215,7 @@ class Walk:
 
     def _of_whole_group(self, text: str) -> tuple[Link, ...]:
         """The link of a note such as "All done in #12"."""
-        words = words_of(self._document.spans(text), self._tracker.repo) if text.count(" ") < 7 else []
+        words = words_of(self._document.spans(text), self._tracker.repo) if text.count(" ") < 10 else []
         roles = {role for role, _, _ in section("lines").find(words)}
         return links_in(words, self._tracker) if {"whole", "own_work"} <= roles else ()
 

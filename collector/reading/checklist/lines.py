@@ -27,6 +27,7 @@ _ANNOTATION = re.compile(
     r"|https?://|\s:[a-z_]+:|\s[-=]>"
 )
 _LEADING_NOTE = re.compile(r"(?:[(\[][^()\[\]]{1,50}[)\]]|@[A-Za-z0-9-]{1,39}(?![\w/]))[\s:,–—-]*")
+_TAGS = re.compile(rf"(?:[\s{_SYMBOLS}]|:[a-z_]+:|\[[^\]]{{1,20}}\])*")
 _ASIDE = re.compile(r":\s|：|\s[-–—]+\s|—")
 _JOINERS = re.compile(r"\s*(?:[,/&+、]|,? ?and|or)\s*")
 _SIGNATURE = re.compile(r"([\w.:]+)\(.+")
@@ -107,8 +108,9 @@ def _unnamed(line: Line, spans: list[Span]) -> Line:
 def read_name(spans: list[Span]) -> Line:
     """The part of a line or cell that names the item."""
     spans = [structs.replace(s, text=s.text[:LONGEST_NAME]) for s in spans[:40] if not s.image]
-    if [span.stress for span in spans[:3]] == ["em", "", "strong"]:
-        del spans[:2]  # "*In review* **Name**"
+    bold = next((at for at, span in enumerate(spans) if span.stress == "strong"), 0)
+    if all(span.stress == "em" or _TAGS.fullmatch(span.text) for span in spans[:bold]):
+        del spans[:bold]  # "*In review* **Name**", "[P1] **Name**"
     number = None
     if spans and not spans[0].code:
         spans[0].text = _DECORATION.sub("", spans[0].text)

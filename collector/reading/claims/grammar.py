@@ -1,11 +1,14 @@
 """The parts that names and people play in a clause."""
 
+from collections.abc import Container
+
 from collector.reading.claims.clauses import FINITE, WORK, Clause
 from collector.reading.claims.patterns import SILENT
 from collector.reading.claims.rules import Act
 from collector.reading.claims.statements import Statement
 from collector.reading.claims.tags import PEOPLE, UNKNOWN, Tag, tags
 from collector.reading.names.index import Mention
+from collector.reading.text.words import stem
 from collector.records.thread import is_bot
 
 _ABOUT_HOLDERS = (Act.GIVE, Act.TURN_AWAY, Act.YIELD, Act.RELEASE)
@@ -15,8 +18,16 @@ _UNSEEN = SILENT - {Tag.TAKEOVER}
 _LONGEST = 200
 
 
-def objects_of(clause: Clause) -> list[Mention]:
-    """The names that its verb is about: not the B of "a tool that calls B", "A over B" or "A or B"."""
+def objects_of(clause: Clause, topic: Container[str]) -> list[Mention]:
+    """The names that its verb is about: not the B of "a B app", "a tool that calls B" or "A or B"."""
+    modifiers = {
+        id(name.mention)
+        for article, name, noun in zip(clause.pieces, clause.pieces[1:], clause.pieces[2:], strict=False)
+        if name.mention
+        and noun.tag is Tag.WORD
+        and article.text.lower() in ("a", "an")
+        and stem(noun.text.lower()) not in topic
+    }
     pieces = [piece for piece in clause.pieces[:_LONGEST] if piece.tag not in _UNSEEN]
     found: list[Mention] = []
     gap = 0
@@ -25,7 +36,11 @@ def objects_of(clause: Clause) -> list[Mention]:
         if piece.mention and found and before.text.lower() == "or":
             return []
         embedded = gap and [other.tag for other in pieces[at + 1 : at + 2] if other.tag in FINITE]
-        if piece.mention and not embedded and gap <= (0 if found and before.tag is not Tag.AND else 3):
+        if (
+            piece.mention
+            and not (embedded or id(piece.mention) in modifiers)
+            and gap <= (0 if found and before.tag is not Tag.AND else 3)
+        ):
             found.append(piece.mention)
         # "That" after a noun opens a clause about something else.
         gap += (

@@ -108,7 +108,8 @@ RULES = (
     Rule("question", ANY, "^ if? (question|help) | ^ if [^ ask myself]* $ | ^ plan .* behaves asked",
          Act.ASK, SURE, "Who has T5? =>"),
     Rule("call-for-help", ANY, "cannot | unable | no_time | not WORK",
-         Act.TALK, SURE, HAS + "I can't solve it. Any hints? => a:MPNet", near="help"),
+         Act.TALK, SURE, HAS + "I can't solve it. Any hints? => a:MPNet",
+         near="help asked", unless="others suggest free release away withdraw anymore"),
     Rule("supposing", ANY, r"\A supposed .* (withdraw|release|away|hand|free|me can)",
          Act.TALK, SURE, HAS + "If I can't finish by Friday I'll give it up => a:MPNet"),
 
@@ -128,7 +129,7 @@ RULES = (
     Rule("releases", STAFF, "^ (I (is|have)?)? (THING is?)? release ((THING|WHO) [^ asked]*)? $",
          Act.RELEASE, SURE, HAS + "m: Unassigning @a =>"),
     Rule("leaves-to-others", ANY,
-         "THING (is|can (is WORD)?)? away | (hand|assign) .* (others|away) | suggest by assign",
+         "(THING|verb mine) (is|can (is WORD)?)? away | (hand|assign) .* (others|away) | suggest by assign",
          Act.WITHDRAW, SURE, HAS + "MPNet can go to someone else =>"),
     Rule("assigns", ANY, "(?<!not) (assign|hand) [^ asked]* $",
          Act.GIVE, SURE, HAS + "m: Reassigning MPNet to @b => b:MPNet"),
@@ -225,7 +226,7 @@ RULES = (
     Rule("wants", GUEST,
          "(intent|ask) (have|word)? (THING|vague) (done .* | asked? $ | WORD by)"
          "| intent have WORD? pr name"
-         "| intent word (it|them|every) .{0,2} $ | ^ intent $",
+         "| intent word (it|them|every) .{0,2} $ | ^ intent $ | ^ ask asked $",
          Act.CLAIM, SURE, "T5 looks fun. I'd like it => a:T5"),
     Rule("second-choice", GUEST, "^ name asked? $",
          Act.CLAIM, SURE, "T5 then? => a:T5", near="then", unless="is have question you word ing code link"),
@@ -241,7 +242,7 @@ RULES = (
     Rule("may-intend", ANY,
          "(intent|maybe|ask|^ plan|me is plan) [^ asked]* name [^ asked]* $"
          "| me (is|have|already)+ (ing|adding|pr) .* name"
-         "| (me have|and have verb) .* name | ^ looking .* name | pr name .* myself",
+         "| (me have|and have WORK) .* name | ^ looking .* name | pr name .* myself",
          Act.CLAIM, HINT, "I'm simplifying T5 => a?T5"),
 
     # Replies and reports

@@ -90,7 +90,10 @@ class _Turn:
     # The speaker's own claims
 
     def _claims(self, one: Statement) -> Iterator[Event]:
-        mentions, objects = one.clause.mentions or self._it.claimed(one), set(map(id, objects_of(one.clause)))
+        mentions, objects = (
+            one.clause.mentions or self._it.claimed(one),
+            set(map(id, objects_of(one.clause, self._talk.names.topic))),
+        )
         distinct = {(m.items[:MOST_MEANT], m.sure, m.partial, id(m) in objects): m for m in mentions}
         for (*_, direct), mention in distinct.items():
             items = self._placed(mention)
@@ -105,6 +108,12 @@ class _Turn:
                     )
                     self._me.unclear = mention
                 yield hint
+        paraphrases = one.rule.sure and self._said.is_terse and not self._source.maintainer
+        if paraphrases and not (mentions or self._it.claim_names):
+            words = [piece.text for piece in one.clause.pieces if piece.tag in UNKNOWN]
+            if shared := self._talk.names.nearby.sharing(words):
+                yield replace(self._event(one, Act.CLAIM, shared), sure=False)
+                return
         if one.rule.sure and (reason := self._why_unplaced(one, placed=bool(mentions))):
             spoken_of = (m for s in self._said.statements if s.rule.act is Act.ASK for m in s.clause.mentions)
             hint = self._event(one, Act.CLAIM, () if mentions else sure_items(spoken_of))
@@ -207,7 +216,11 @@ class _Turn:
         act, found = one.rule.act, self._it.given_up(one)
         if found is not None:
             items = [item for item in found if act is not Act.MOOT or item not in self._worked_on]
-            loose = not self._said.is_brief and any(mention.partial for mention in self._it.named(one))
+            # In "dropping the fallback, since it isn't needed" the "it" is the fallback.
+            unnamed = act is Act.MOOT and Tag.BREAK in one.tags and not self._it.named(one)
+            loose = unnamed or (
+                not self._said.is_brief and any(mention.partial for mention in self._it.named(one))
+            )
             sure = one.rule.sure and not loose
             ends = sure and act is not Act.YIELD
             yield (self._leave(one, items) if ends else replace(self._event(one, act, items), sure=sure))

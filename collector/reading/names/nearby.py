@@ -114,6 +114,12 @@ class Nearby:
         most = len(said & own)
         return tuple(sorted(index for index in scores if len(said & self._stems[index]) >= most)), False
 
+    def sharing(self, words: Collection[str]) -> list[int]:
+        """The one or two tasks that have a word of these which no other item has. It is only ever a hint."""
+        said = {stem(part) for word in words for part in parts(word) if part not in languages()[0].vocabulary}
+        found = {items[0] for word in said - self._topic if len(items := self._by_stem.get(word, [])) == 1}
+        return sorted(item for item in found if is_prose(self._listings[item])) if len(found) <= 2 else []
+
     def restates(self, item: int, words: Collection[str], *, declared: bool) -> bool:
         """Whether these words say most of what the item's line says, and little else."""
         said, own = {stem(part) for word in words for part in parts(word)} - self._plain, self._stems[item]

@@ -239,6 +239,7 @@ class Judge:
                 finding.add(() if finding.sure else self._leaves(found), grounds.DESCRIPTION)
                 likely += [item for item in exact if not listings[item].item.path]
             likely += [item for m in intent.paraphrased if len(m.items) == 1 for item in m.items]
+            likely = likely or self._names.nearby.sharing(intent.summary)
         finding.add(self._leaves(likely), grounds.SHARED_WORDS)
 
     def _by_title(self, items: list[int], tie: Tie, finding: Finding) -> None:

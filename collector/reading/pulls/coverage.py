@@ -161,7 +161,7 @@ class Coverage:
         said = event.act is Act.REPORT and (own or source.maintainer)
         if said or own:
             self._found[pull.ref].add(event.items, grounds.ANNOUNCED if said else grounds.CLAIMED)
-        elif event.act is Act.REPORT:
+        elif event.act is Act.REPORT or pull.author.lower() == source.by.lower():
             self._found[pull.ref].add(event.items, grounds.CITED)
 
     def _by_claim(self, pull: Pull, finding: Finding, holds: Collection[int], claims: list[Event]) -> None:

@@ -12,7 +12,7 @@ from collector.reading.claims.pieces import Line, pieces_of
 from collector.reading.claims.qualifiers import qualify
 from collector.reading.claims.tags import Tag, tags
 from collector.reading.names.index import Mention, Names
-from collector.reading.text.markup import Span
+from collector.reading.text.markup import Span, text_of
 from collector.reading.text.phrases import section
 from collector.reading.text.prose import text_lines
 from collector.reading.text.words import MAY_REFER, Word, stem, words_of
@@ -21,6 +21,7 @@ from collector.records.thread import Pull, Ref
 _REACH = 4
 """How many words may stand between "part of" and the reference."""
 _LONGEST_DESCRIPTION = 20_000
+_SUMMARY = 20
 _ASIDES = tags("aside when not instead_of")
 
 
@@ -97,6 +98,15 @@ class Intent:
         for spans in self._referring[:_REACH]:
             self._sort(self._sentences(spans, describing=True), named)
         return [mention for mention in named.done + named.passing if not mention.weak]
+
+    @property
+    def summary(self) -> list[str]:
+        """The words of its title without an `[area]`, and of its first line that refers to an issue."""
+        return [
+            word
+            for spans in (self._title, *self._referring[:1])
+            for word in text_of(spans).rpartition("]")[2].split()[:_SUMMARY]
+        ]
 
     def _sentences(self, spans: list[Span], *, describing: bool) -> list[list[Clause]]:
         line = Line("text", pieces_of(spans, self._names, bare_rows=False), spans)

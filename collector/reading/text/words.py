@@ -36,7 +36,9 @@ _EXTENSION = re.compile(
     r"|scala|swift|rb|php|cs|[ch](?:pp|xx)?|cc|cuh?|mm?|sh|ps1|sql|ya?ml|toml|json|xml|ini|cfg|proto|cmake|gradle"
     r"|tf|lua|dart|exs?|erl|hs|ml|jl|R|zig|nix|tex|po|lean|sol|pl|el|bzl|td|f90)$"
 )
-_ENDING = re.compile(r"(?<=...)(?:ations?|ements?|ments?|ions?|ive|ing|ed|es|e|s|al)$")
+_ENDING = re.compile(
+    r"(?<=...)(?:ations?|ements?|ments?|ions?|ive|(?<=([bgmnpt]))\1(?:ing|ed)|ing|ed|es|e|s|als?)$"
+)
 
 MAY_REFER = re.compile(r"#\d|/\d|GH-\d", re.IGNORECASE)
 SEPARATOR = re.compile(r"/|::|\.")
