@@ -10,6 +10,8 @@ from dashboard import routes, tables
 from dashboard.markup import text
 from dashboard.scene import Scene
 
+_KEPT = ("login", "processes", "accumulation", "schedule", "warmup")
+
 
 def named_row(view: routes.View, scene: Scene) -> Row | None:
     """The row that `?item=` names. If it fits several, they are offered, and the view ends there."""
@@ -18,8 +20,8 @@ def named_row(view: routes.View, scene: Scene) -> Row | None:
     if len(rows) > 1:
         st.header(f"Which {scene.noun} do you mean?", anchor=False)
         st.markdown(f"“{text(name, 200)}” fits {count(len(rows), scene.noun)}.")
-        login = st.query_params.get("login")
-        tables.show_rows(scene, rows, lambda row: tables.item_cells(view, scene, row, login=login))
+        rest = {key: st.query_params.get(key) for key in _KEPT}
+        tables.show_rows(scene, rows, lambda row: tables.item_cells(view, scene, row, **rest))
         st.stop()
     if name and not rows:
         st.warning(f"“{text(name, 200)}” is not on this tracker.", icon=":material/link_off:")

@@ -29,6 +29,7 @@ _PR_SET_PDEATHSIG = 1
 # Flags outrank every configuration file and variable of the user's. The theme is in .streamlit/ beside
 # app.py, where a hosted page finds it too.
 _OPTIONS = {
+    "runner.postScriptGC": "false",  # A full collection after each tick of the timer keeps an idle page busy.
     "server.address": HOST,
     "server.allowedHosts": ("localhost", HOST),  # A site that points its own name at loopback is refused.
     "server.baseUrlPath": "",

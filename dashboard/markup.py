@@ -17,7 +17,8 @@ _JOINER = "\u2060"
 _NEEDLESS_GUARD = re.compile(rf"(?:(?<=#)|(?<=[\s(]@)|(?<=^@)){_JOINER}")
 # Streamlit turns these into dashes, arrows and signs, even when escaped.
 _TYPOGRAPHY = re.compile(r"(?<!\S)(?=(?:\\<-\\>|\\<-|\\?-\\>|\\?--|\\[<>~]=)(?!\S))")
-_OPTION = re.compile(r"(?<!\S)(--[a-z]+(?:[_-][a-z]+)*)(?=[\s,.;)]|$)")
+_OPTION = re.compile(r"(?<![^\s(])(--[a-z]+(?:[_-][a-z]+)*)(?=[\s,.;)]|$)")
+_QUOTED_NAME = re.compile(r"(?<!\S)\\`(\w+)\\`(?=[\s,.;]|$)")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/\\]", re.IGNORECASE)
 
 CRASHES = ":red-badge[:material/bolt: Crashes today]"
@@ -46,6 +47,11 @@ def text(value: str, limit: int = 2000) -> str:
 def with_options(sentence: str) -> str:
     """As `text`, with each `--option` set as code."""
     return _OPTION.sub(r"`\1`", text(sentence))
+
+
+def advice(sentence: str) -> str:
+    """The check's own words: as `with_options`, and a single name in backticks is code too."""
+    return _QUOTED_NAME.sub(r"`\1`", with_options(sentence))
 
 
 def web_address(url: str | None) -> str | None:

@@ -16,11 +16,15 @@ from dashboard.scene import Scene
 _HINTS_SHOWN = 3
 
 
-def heading(scene: Scene, row: Row) -> DeltaGenerator:
-    """The item's name, and who may take it and why. Returns the place for links beside it."""
+def heading(scene: Scene, row: Row, told: str = "") -> DeltaGenerator:
+    """The item's name, and who may take it and why. Returns the place for links beside it.
+
+    `told` is a sentence that the view gives below, and that need not stand here too.
+    """
     name, folder = scene.name_and_folder(row)
     offer = scene.offers.get(row.item.key)
-    why = sourced(offer.why, offer.url) if offer else sourced(row.reason, row.url)
+    sentence, url = (offer.why, offer.url) if offer else (row.reason, row.url)
+    why = sourced(sentence.removesuffix(told) or sentence, url)
     left, right = st.columns([3, 1], vertical_alignment="bottom")
     with left.container(gap="xxsmall"):
         st.header(text(name, 300), anchor=False)

@@ -73,9 +73,17 @@ def navigation(current: View, scene: Scene | None) -> None:
 
 
 def follow_links(view: View, tracker: str | None) -> None:
-    """Mounts the script that follows links. `tracker` is added to an address that lacks one."""
+    """Mounts the script that follows links, and that completes the address if it is not in its full form."""
     script = (ASSETS / "links.js").read_text(encoding="utf-8")
     mount = st.components.v2.component("links", js=script, isolate_styles=False)
-    asked = {name: st.query_params.get_all(name) for name in st.query_params}
-    lacking = tracker and not st.query_params.get("tracker")
-    mount(key="links", data=_address(view, {**asked, "tracker": tracker}) if lacking else None)
+    given = {name: st.query_params.get_all(name) for name in st.query_params}
+    unfinished = tracker and (not st.query_params.get("tracker") or "status" in given)
+    mount(key="links", data=_address(view, completed(given, tracker)) if unfinished else None)
+
+
+def completed(given: Mapping[str, list[str]], tracker: str | None) -> dict[str, str | list[str] | None]:
+    """With the tracker, and with `status` as the standings that it spans. As in JSON, its "free" is wider."""
+    standings = [*given.get("standing", ()), *given.get("status", ())]
+    if "Free" in given.get("status", ()):
+        standings += ["Ask first"]
+    return {**given, "tracker": tracker, "status": None, "standing": list(dict.fromkeys(standings))}

@@ -27,10 +27,11 @@ class Folder(NamedTuple):
 
 
 def _noun(check: CheckSettings | None, rows: list[Row]) -> str:
-    """Items are called files only if each of them is one."""
+    """Items are called files only if each of them is one, or was until it was deleted."""
     if check is None or any(row.file and row.file.path != row.item.path for row in rows):
         return "item"
-    return kind_of(check).noun if all(row.item.path and not row.item.symbol for row in rows) else "item"
+    items = (row.item for row in rows if row.item.problem != "gone")
+    return kind_of(check).noun if all(item.path and not item.symbol for item in items) else "item"
 
 
 class Scene:
@@ -58,6 +59,10 @@ class Scene:
 
     def standing(self, row: Row) -> Standing:
         return standing(self.board, row)
+
+    def lacks_code(self, row: Row) -> bool:
+        """It is left, and the check has no verdict on it: its file is gone, or it names none."""
+        return self.board.has_check and row.is_left and row.verdict is None
 
     @cached_property
     def corrected(self) -> Corrected:

@@ -41,7 +41,7 @@ def item_frame(scene: Scene) -> pd.DataFrame:
             "status": STANDING_NAMES[scene.standing(row)],
             "stale": row.status is Status.STALE,
             "old": row.verdict is Verdict.OLD,
-            "unknown": row.verdict is Verdict.UNKNOWN,
+            "unknown": row.verdict is Verdict.UNKNOWN or scene.lacks_code(row),
             "crashes": row.crashes and row.is_left,
             "done": row.status is Status.DONE,
             "words": search.words(scene.full_name(row), row),

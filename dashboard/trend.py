@@ -91,7 +91,7 @@ def changes(scene: Scene) -> None:
         events = changes_since(scene.board, datetime.combine(since, time(), UTC))
         known_until = day(min(scene.board.as_of, scene.tracker.refreshed_at))
         amount = count(len(events), "change") if events else "No change"
-        st.markdown(f"{amount} since {since}, in the data of {known_until}.")
+        st.markdown(f"{amount} since {since}. The data ends on {known_until}.")
         lines = [_event(scene, one) for one in events[:_SHOWN]]
         if lines:
             _listed(lines[:_IN_VIEW])

@@ -6,19 +6,21 @@ function show(address, record) {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-export default function ({ data: withTracker, parentElement: viewStart }) {
+export default function ({ data: completed, parentElement: viewStart }) {
   // In an address typed by hand, a browser takes the tracker's "#123" for an anchor.
   const escaped = location.href.replace(/([?&]tracker=[^&#]+)#(?=\d)/, "$1%23");
+  const asked = new URLSearchParams(location.search);
   if (escaped !== location.href) show(escaped, history.replaceState);
-  else if (withTracker && !new URLSearchParams(location.search).get("tracker")) {
-    show(withTracker, history.replaceState);
-  }
+  else if (completed && (!asked.get("tracker") || asked.has("status"))) show(completed, history.replaceState);
 
-  function follow(event) {
+  async function follow(event) {
     const link = event.target.closest('a[href^="./"]');
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    show(link.href, link.href === location.href ? history.replaceState : history.pushState);
+    const address = link.href;
+    // A text box that has just lost the focus writes its value first, into the address that is being left.
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    show(address, address === location.href ? history.replaceState : history.pushState);
     viewStart.scrollIntoView({ block: "end" });
     viewStart.focus({ preventScroll: true });
   }

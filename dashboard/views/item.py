@@ -13,12 +13,12 @@ from collector.records.code import CheckedFile
 from collector.text import count, day, plain
 from dashboard import choosing, parts, plot, routes, tables
 from dashboard.markup import (
+    advice,
     badge,
     bullets,
     deadline,
     link,
     small,
-    sourced,
     text,
     verdict_badge,
     web_address,
@@ -42,7 +42,7 @@ def show(scene: Scene) -> None:
     if row is None:
         _choose(scene)
         return
-    with top, parts.heading(scene, row):
+    with top, parts.heading(scene, row, told=row.file.finding.reason if row.file else ""):
         login = st.query_params.get("login")
         if (offered := row.item.key in scene.offers) or (login and row.is_left):
             steps = routes.row_address(routes.FIND, scene, row, login=login)
@@ -136,13 +136,13 @@ def _finding(row: Row, file: CheckedFile) -> None:
         if finding.severity:
             st.markdown(f"**How bad:** {with_options(finding.severity)}")
         if finding.fix:
-            st.markdown(f"**The fix:** {with_options(finding.fix)}")
+            st.markdown(f"**The fix:** {advice(finding.fix)}")
         numbers = match_lines(row) or finding.lines or ((finding.line,) if finding.line else ())
         lines = ", ".join(_line_links(page, numbers[:_LINES_SHOWN]))
         more = f" and {len(numbers) - _LINES_SHOWN:,} more" * (len(numbers) > _LINES_SHOWN)
         st.markdown(link("Permalink", row.permalink) + (f" · Lines {lines}{more}" if lines else ""))
         notes = [
-            sourced(note.text, f"{page}#L{note.line}" if note.line else None, f"Line {note.line}")
+            advice(note.text) + (f" {link(f'Line {note.line}', f'{page}#L{note.line}')}" if note.line else "")
             for note in finding.notes
         ]
         if notes:

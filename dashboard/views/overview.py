@@ -83,6 +83,8 @@ def _checklist_sentence(scene: Scene) -> str:
         )
     if unknown := totals.verdicts[Verdict.UNKNOWN]:
         said.append(f" The check could not judge {_tab_link(scene, 'Unknown', unknown)}.")
+    if fileless := sum(map(scene.lacks_code, scene.rows)):
+        said.append(f" There is no code to check for {_tab_link(scene, 'Unknown', fileless)}.")
     return "".join(said).strip()
 
 
@@ -95,7 +97,7 @@ def _items(scene: Scene) -> None:
     """A fragment: changing a filter redraws nothing else."""
     tabs = _tabs(scene)
     folders = sorted(one.name for one in scene.folders)
-    choosing.report_unknown({"show": tabs, "status": _STATUSES, "folder": folders})
+    choosing.report_unknown({"show": tabs, "standing": _STATUSES, "folder": folders})
     first, second = st.columns([8, 5])
     # Two pairs, so that a phone stacks three lines of filters above the table, not four.
     left, right = first.columns(2)
@@ -116,7 +118,7 @@ def _items(scene: Scene) -> None:
     statuses = left.multiselect(
         "Status",
         _STATUSES,
-        key="status",
+        key="standing",
         bind="query-params",
         placeholder="Any status",
         label_visibility="collapsed",
@@ -144,7 +146,7 @@ def _items(scene: Scene) -> None:
     )
     if (query or statuses or folder) and (others := len(found) - len(rows)):
         everywhere = routes.address(
-            routes.OVERVIEW, scene.ref, show="All", q=query, status=statuses, folder=folder
+            routes.OVERVIEW, scene.ref, show="All", q=query, standing=statuses, folder=folder
         )
         said += f" **[{count(others, 'match is', 'matches are')} under another tab]({everywhere}).**"
     with st.container(horizontal=True, vertical_alignment="center"):

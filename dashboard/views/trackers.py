@@ -44,9 +44,8 @@ def _cells(source: Source, name: str) -> tables.Cells:
     title = f"**[{text(issue.title or name, 120)}]({home})** {small(text(name))}"
     if not tracker.takes_claims:
         title += " " + badge("Closed" if issue.state == "closed" else "Locked", "red", "lock")
-    progress = (
-        f"**{totals.left:,}** of {count(totals.total, scene.noun)} left" if totals.total else "No checklist"
-    )
+    done = totals.total - totals.left
+    progress = f"**{done:,}** of {count(totals.total, scene.noun)} done" if totals.total else "No checklist"
     urgent = f"**[{count(totals.urgent, 'urgent action')}]({routes.address(routes.TRIAGE, name)})**"
     failed = f" {badge('Refresh failed', 'orange', 'cloud_off')}" * bool(source.failure(name, scene))
     cells = (title, progress, urgent if totals.urgent else "Nothing urgent", small(age(tracker)) + failed)

@@ -20,6 +20,8 @@ def draw(monkeypatch):
     """`draw(db, view, **query)` as the launcher would set it up; with no `db`, as a host would."""
     # Each new AppTest reads every installed package's metadata, in search of components. The page needs none.
     monkeypatch.setattr("importlib.metadata.distributions", list)
+    # Nor does a test need Streamlit's full garbage collection after each run.
+    monkeypatch.setattr("gc.collect", lambda *_: 0)
 
     def draw(db=None, view=None, *, settings=None, secrets=None, **query):
         if db is not None:

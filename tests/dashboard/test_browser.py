@@ -39,6 +39,8 @@ OVERVIEW, TRIAGE, HOME = (
     "All trackers",
 )
 FREE_NAME, DECODER_NAME = (path.rpartition("/")[2] for path in (FREE, DECODER))
+# Back, Forward and reload are half of a journey's cost, so only CI tries them at every step of every way.
+THOROUGH = bool(os.environ.get("PARTOF_REQUIRE_ALL"))
 # These pages live for seconds, so optimising their code only costs time.
 SHORT_LIVED = (
     "--js-flags=--max-optimized-bytecode-size=0 --no-maglev --single-threaded-gc --min-semi-space-size=64"
@@ -98,14 +100,13 @@ def write_hostile(db):
     save_board(db, build_board(stored, AS_OF), rules=RULES_VERSION)
 
 
-@pytest.mark.parametrize("way", ["mouse", "phone", "keyboard"])
+@pytest.mark.parametrize("way", ["phone", "keyboard", *["mouse"] * THOROUGH])
 def test_a_contributor_reaches_a_claim_and_a_patch_and_a_maintainer_the_deadline_and_checklist(page, way):
-    """Back, Forward and reload are half of a journey's cost, so outside CI only the phone tries them."""
     visitor = Visitor(page, way)
-    step = visitor.step if way == "phone" or os.environ.get("PARTOF_REQUIRE_ALL") else visitor.follow
+    step = visitor.step if THOROUGH else visitor.follow
     visitor.jump("/", OVERVIEW, tracker=DIFFUSERS)
     step("Find a script", "Find a script")
-    step(FREE_NAME, FREE_NAME)
+    (visitor.step if way == "phone" else step)(FREE_NAME, FREE_NAME)
     assert visitor.query == {"tracker": DIFFUSERS, "item": FREE}
     assert claimed_by(visitor.copy("comment")) == [FREE]
     assert visitor.download("Download the patch") == PATCH.encode()
@@ -132,18 +133,21 @@ def claimed_by(comment):
 
 
 def test_filters_and_settings_live_in_the_address_through_back_and_ticks_of_the_timer(visitor, page):
-    visitor.jump("/", OVERVIEW, folder="kandinsky2_2", status="Gone")  # A link that names no tracker.
-    expect(page).to_have_url(re.compile(r"^(?!.*Gone).*tracker="))
-    visitor.reads("The link asked for status “Gone”")
-    visitor.enter("Search", "PR 14542")
-    visitor.reads("1 of 25 scripts.")
-    visitor.follow(DECODER_NAME, DECODER_NAME)
+    visitor.jump("/", OVERVIEW, tracker=DIFFUSERS, folder="kandinsky2_2", standing="Gone")
+    expect(page).not_to_have_url(re.compile("Gone"))
+    visitor.reads("The link asked for standing “Gone”")
+    page.get_by_role("textbox", name="Search").fill("PR 14542")
+    # As in a tap, the box loses the focus and the link is pressed at one moment.
+    page.get_by_role("link", name=DECODER_NAME).first.evaluate("link => { link.focus(); link.click() }")
+    visitor.sees(DECODER_NAME)
     visitor.reads("planned for 16 steps and takes 8")
     page.get_by_role("radio", name="1", exact=True).first.click()
     visitor.reads("With 1 process and")
 
     entries = visitor.history
-    page.evaluate("() => { tick(); document.querySelector('a[href^=\"./triage\"]').click(); tick() }")
+    page.get_by_role("link", name="Triage").evaluate(
+        "link => { addEventListener('popstate', () => tick(), {once: true}); tick(); link.click() }"
+    )
     visitor.sees(TRIAGE)
     assert (visitor.history, visitor.query) == (entries + 1, {"tracker": DIFFUSERS})
     page.go_back()
@@ -156,6 +160,14 @@ def test_filters_and_settings_live_in_the_address_through_back_and_ticks_of_the_
     visitor.jump("/", "3 of 4 items left", tracker="acme/hinted#1")
     expect(page.get_by_role("textbox", name="Search")).to_have_value("")
     assert visitor.query == {"tracker": "acme/hinted#1"}
+
+
+def test_a_link_gains_its_tracker_and_its_status_free_spans_ask_first(visitor, page):
+    before = visitor.history
+    visitor.jump("/", OVERVIEW, status="Free", folder="vqgan")
+    expect(page).to_have_url(re.compile(r"^(?!.*status=).*standing=Free&standing=Ask"))
+    visitor.reads("1 of 25 scripts.")
+    assert (visitor.history, visitor.query["tracker"]) == (before + 1, DIFFUSERS)
 
 
 def test_a_typed_address_opens_its_tracker_where_a_hint_is_settled_by_one_choice(visitor, page, site):
@@ -216,6 +228,7 @@ def test_a_phone_is_led_to_a_match_under_another_tab_and_shows_its_name_whole_as
 
 
 def test_a_name_that_fits_two_items_offers_the_choice(visitor, page):
-    visitor.jump("/item", "Which item do you mean?", tracker="acme/hinted#1", item="parser")
+    visitor.jump("/item", "Which item do you mean?", tracker="acme/hinted#1", item="parser", login="ann")
     page.get_by_role("link", name="parser").last.click()
     visitor.reads("under New, not ticked")
+    assert visitor.query["login"] == "ann"

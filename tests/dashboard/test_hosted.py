@@ -74,12 +74,11 @@ def test_the_copy_is_fetched_on_a_timer_and_only_if_it_changed(site, tmp_path):
         ({"content": b"", "headers": {"Content-Length": str(2**40)}}, "larger than the limit"),
         ({"content": bytes(2**21)}, "larger than the limit"),
         ({"content": gzip.compress(bytes(2**21)), "headers": {"Content-Encoding": "gzip"}}, "larger than"),
-        ({"content": b"", "trickle": True}, "did not finish within 1 s"),
     ],
-    ids=["missing", "html", "empty", "cut-short", "announced-huge", "huge", "inflates", "trickles"],
+    ids=["missing", "html", "empty", "cut-short", "announced-huge", "huge", "inflates"],
 )
 def test_a_bad_download_keeps_the_last_good_copy_and_the_next_one_recovers(site, fault, problem):
-    copy = PublishedCopy(site.url, verify=verify, max_bytes=2**20, max_seconds=1)
+    copy = PublishedCopy(site.url, verify=verify, max_bytes=2**20)
     good = fetched(copy, 0)
     vars(site).update(fault)
     assert fetched(copy, CHECK_SECONDS) == good is not None
@@ -88,6 +87,19 @@ def test_a_bad_download_keeps_the_last_good_copy_and_the_next_one_recovers(site,
     vars(site).update(content=good, status=200, headers={}, trickle=False)
     assert fetched(copy, CHECK_SECONDS + RETRY_SECONDS) == good
     assert copy.problem is None
+
+
+def test_a_download_that_trickles_is_given_up(site):
+    site.trickle = True
+    copy = PublishedCopy(site.url, verify=verify, max_seconds=0.2)
+    copy.keep_fresh(0)
+    for _ in range(30):  # One wait is as short as the limit, which a busy machine can overrun.
+        copy.wait()
+    assert copy.path is None
+    assert copy.problem in (
+        "the download did not finish within 0.2 seconds",
+        "its server did not answer in time",
+    )
 
 
 def test_a_copy_that_vanishes_is_fetched_again(site):

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from collector.text import shorten
 from dashboard.downloads import csv_of
-from dashboard.markup import link, text, web_address
+from dashboard.markup import advice, link, text, web_address
 
 MARKDOWN = MarkdownIt("commonmark").enable(["strikethrough", "table"])
 PUNCTUATION = some.text("ab1 \n\\`*_[]()<>|~&$!#@:.{}-+=/\"'", min_size=1, max_size=30)
@@ -34,6 +34,11 @@ def test_only_http_addresses_become_links(url):
 
 def test_references_and_mentions_can_be_searched_for_and_copied():
     assert text("#14542 by @ann") == "\\#14542 by @ann"
+
+
+def test_options_and_single_names_in_the_checks_advice_are_code_and_nothing_else_is():
+    said = advice("Give steps (--max_steps) after `prepare`, not `<b> x`.")
+    assert said == "Give steps (`--max_steps`) after `prepare`, not \\`\\<b\\> x\\`."
 
 
 def test_a_csv_cell_is_never_a_formula():

@@ -106,11 +106,11 @@ def test_the_home_view_sums_up_each_tracker(draw, two_db):
     failure = Failure(tracker="acme/widgets#1", message="GitHub is away.", refreshed_at=AS_OF)
     settings = {"refresh": LOCAL, "failure": failure}
     diffusers, widgets = table(draw(two_db, "trackers", settings=settings))
-    assert "**12** of 25 scripts left" in diffusers
+    assert "**13** of 25 scripts done" in diffusers
     assert "[5 urgent actions](./triage?tracker=huggingface/diffusers%238384)" in diffusers
     for words in (
         "Port the widgets",
-        "**1** of 2 items left",
+        "**1** of 2 items done",
         "Nothing urgent",
         f"Refreshed {ago(AS_OF, datetime.now(UTC))}",
         "Refresh failed",

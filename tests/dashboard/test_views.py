@@ -87,11 +87,11 @@ def test_search_understands_what_people_type_and_paste(scene, query, expected):
     ("query", "expected", "words"),
     [
         ({"folder": "textual_inversion", "show": "Done"}, [FIXED_UNTICKED], "1 of 25 scripts"),
-        ({"folder": "kandinsky2_2", "status": "In review"}, [DECODER], "1 of 25 scripts"),
+        ({"folder": "kandinsky2_2", "standing": "In review"}, [DECODER], "1 of 25 scripts"),
         ({"show": "Crashes"}, [UNLISTED[1]], "1 of 25 scripts"),
         ({"q": "PR 14542", "show": "Done"}, [], "[1 match is under another tab](./?tracker="),
         ({"q": "vqgan", "show": "x", "folder": "gone"}, [UNLISTED[1]], "asked for folder “gone”"),
-        ({"status": "Stale claim", "since": "soon"}, [], "asked for since “soon”"),
+        ({"standing": "Stale claim", "since": "soon"}, [], "asked for since “soon”"),
     ],
     ids=["done", "status", "crashes", "another-tab", "nonsense", "no-date"],
 )
@@ -102,16 +102,17 @@ def test_filters_are_read_from_the_url(draw, diffusers_db, query, expected, word
 
 
 def test_overview_and_find_count_one_way_and_offer_what_the_check_cannot_judge(draw, tmp_path):
-    scenario = tracker("- [ ] a.js")
+    scenario = tracker("- [ ] a.js\n- [ ] gone.js")
     code = code_of(scenario, {"a.js": "old", "b.js": "unknown", "c.js": "old"})
     write_db(tmp_path / "db", scenario, definition=PATTERN, code=code)
     app = draw(tmp_path / "db", show="Unknown")
-    assert {one.label: one.value for one in app.metric} == {"Free": "1", "Ask first": "2"}
+    assert {one.label: one.value for one in app.metric} == {"Free": "1", "Ask first": "3"}
     assert "could not judge [1 file]" in said(app)
-    assert names(app) == ["b.js"]
+    assert "no code to check for [1 file]" in said(app)
+    assert names(app) == ["gone.js", "b.js"]
     app = draw(tmp_path / "db", "find")
-    assert "**1** free to take, and **2** to ask about first" in said(app)
-    assert names(app) == ["a.js", "c.js", "b.js"]
+    assert "**1** free to take, and **3** to ask about first" in said(app)
+    assert names(app) == ["a.js", "gone.js", "c.js", "b.js"]
 
 
 def test_a_long_list_grows_on_request(draw, tmp_path):
@@ -202,7 +203,7 @@ def test_triage_lists_the_claims_that_could_not_be_placed(draw, tmp_path):
 
 def test_a_hint_is_shown_as_one_with_its_source_its_rule_and_the_lines_that_settle_it(draw, tmp_path):
     write_db(tmp_path / "db", HINTED)
-    (line,) = table(draw(tmp_path / "db", status="Ask first"))
+    (line,) = table(draw(tmp_path / "db", standing="Ask first"))
     assert "maybe [ann](https://github.com/acme/hinted/issues/1#issuecomment-1)" in line
     app = draw(tmp_path / "db", "item", item="alpha")
     assert "ann may have taken it" in app.warning[0].value
