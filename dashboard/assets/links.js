@@ -1,6 +1,8 @@
 // Follows the page's own links, which start with "./", in place. Streamlit would open each in a new tab.
 // The address changes first, as it does on Back, and Streamlit then draws what it names.
 
+const leftBy = new Map(); // For each address, the link that was last followed from it.
+
 function show(address, record) {
   record.call(history, null, "", address);
   dispatchEvent(new PopStateEvent("popstate"));
@@ -20,12 +22,30 @@ export default function ({ data: completed, parentElement: viewStart }) {
     const address = link.href;
     // A text box that has just lost the focus writes its value first, into the address that is being left.
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    leftBy.set(location.href, link.getAttribute("href"));
     show(address, address === location.href ? history.replaceState : history.pushState);
+  }
+
+  // A view opens at its top. After Back, the visitor's place is then found again, once it is drawn.
+  const place = new MutationObserver(() => {
+    const link = document.querySelector(`a[href="${CSS.escape(leftBy.get(location.href))}"]`);
+    if (!link || document.querySelector("[data-stale=true]")) return;
+    place.disconnect();
+    link.focus();
+  });
+
+  function arrive({ isTrusted: byBackOrForward }) {
     viewStart.scrollIntoView({ block: "end" });
     viewStart.focus({ preventScroll: true });
+    place.disconnect();
+    if (byBackOrForward && leftBy.has(location.href)) {
+      place.observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-stale"] });
+    }
   }
 
   viewStart.tabIndex = -1;
-  document.addEventListener("click", follow, true);
-  return () => document.removeEventListener("click", follow, true);
+  const mounted = new AbortController();
+  document.addEventListener("click", follow, { capture: true, signal: mounted.signal });
+  addEventListener("popstate", arrive, { signal: mounted.signal });
+  return () => mounted.abort();
 }

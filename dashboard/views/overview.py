@@ -98,10 +98,8 @@ def _items(scene: Scene) -> None:
     tabs = _tabs(scene)
     folders = sorted(one.name for one in scene.folders)
     choosing.report_unknown({"show": tabs, "standing": _STATUSES, "folder": folders})
-    first, second = st.columns([8, 5])
-    # Two pairs, so that a phone stacks three lines of filters above the table, not four.
-    left, right = first.columns(2)
-    tab = left.segmented_control(
+    for_tab, for_search, for_status, for_folder = st.container(key="filters").columns([8, 7, 6, 5])
+    tab = for_tab.segmented_control(
         "Show",
         list(tabs),
         default=next(iter(tabs)),
@@ -112,10 +110,9 @@ def _items(scene: Scene) -> None:
         size="large",
         width="stretch",
     )
-    with right:
+    with for_search:
         query = tables.search_box("q")
-    left, right = second.columns(2, wrap=False)
-    statuses = left.multiselect(
+    statuses = for_status.multiselect(
         "Status",
         _STATUSES,
         key="standing",
@@ -123,7 +120,7 @@ def _items(scene: Scene) -> None:
         placeholder="Any status",
         label_visibility="collapsed",
     )
-    folder = right.selectbox(
+    folder = for_folder.selectbox(
         scene.grouping.capitalize(),
         folders,
         index=None,

@@ -89,11 +89,13 @@ class Visitor:
         field.press("Enter")
 
     def follow(self, link, heading):
-        """A link adds one entry to the history, and the new view's heading is then on the screen."""
+        """A link adds one entry to the history, and the new view opens at its top."""
         before = self.history
+        self.page.get_by_role("link", name=link).first.evaluate("a => a.scrollIntoView({block: 'center'})")
         self.press("link", link)
         self.sees(heading)
         expect(self.page.locator("h2")).to_be_in_viewport()
+        assert self.page.evaluate("document.querySelector('.stMain').scrollTop") == 0
         assert self.history == before + 1
 
     def step(self, link, heading):
@@ -106,6 +108,8 @@ class Visitor:
             move()
             self.sees(shown)
             assert page.url == url
+            if move == page.go_back:
+                expect(page.get_by_role("link", name=link).first).to_be_focused()
 
     def copy(self, what):
         self.press("button", f"Copy the {what}")
