@@ -162,12 +162,18 @@ def test_filters_and_settings_live_in_the_address_through_back_and_ticks_of_the_
     assert visitor.query == {"tracker": "acme/hinted#1"}
 
 
-def test_a_link_gains_its_tracker_and_its_status_free_spans_ask_first(visitor, page):
+def test_a_link_gains_its_tracker_spans_ask_first_with_status_free_and_opens_at_the_top(visitor, page):
     before = visitor.history
     visitor.jump("/", OVERVIEW, status="Free", folder="vqgan")
     expect(page).to_have_url(re.compile(r"^(?!.*status=).*standing=Free&standing=Ask"))
     visitor.reads("1 of 25 scripts.")
     assert (visitor.history, visitor.query["tracker"]) == (before + 1, DIFFUSERS)
+
+    main = page.locator(".stMain")
+    assert main.evaluate("main => (main.scrollTo(0, 9999), main.scrollTop)") > 100
+    page.get_by_role("link", name="Overview").evaluate("link => link.click()")
+    visitor.reads("12 of 25 scripts.")
+    assert main.evaluate("main => main.scrollTop") == 0, "a long view opens at its top"
 
 
 def test_a_typed_address_opens_its_tracker_where_a_hint_is_settled_by_one_choice(visitor, page, site):
