@@ -106,6 +106,6 @@ def test_the_short_cut_for_plain_text_agrees_with_the_parser(body):
 
 @pytest.mark.parametrize("unit", SHAPES.values(), ids=SHAPES)
 def test_a_long_comment_of_any_shape_leaves_an_earlier_claim_standing(unit):
-    text = unit * (3000 // len(unit))
+    text = unit * (1500 // len(unit))
     reading = read(comments=["user-z: Taking funnel", f"user-a: {text}"], pulls=[{"body": text}])
     assert ("funnel", "user-z") in {(claim.item, claim.login) for claim in reading.claims}

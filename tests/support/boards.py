@@ -1,6 +1,9 @@
 """Boards and databases straight from a scenario, with no HTTP and no git."""
 
+import sqlite3
+from contextlib import closing
 from datetime import datetime
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -11,7 +14,7 @@ from collector.reading.version import RULES_VERSION
 from collector.records.board import Tracker
 from collector.records.code import CheckedFile, Code, Finding, Verdict
 from collector.records.definition import Definition
-from collector.store.save import save_board
+from collector.store.save import migrated_copy, save_board
 from tests.support.scenarios import thread_of
 
 
@@ -59,5 +62,14 @@ def altered(board, *, issue=None, pull=None, thread=None, reading=None, **tracke
 def write_db(path, scenario, **options):
     """Store `board_of(scenario, **options)` as a refresh would, and return that board."""
     board = board_of(scenario, **options)
+    if path.parent.is_dir() and not path.exists():
+        path.write_bytes(_empty_database())
     save_board(path, board, rules=RULES_VERSION)
     return board
+
+
+@cache
+def _empty_database():
+    """Migrating a new file takes longer than filling it, so that is done once."""
+    with closing(sqlite3.connect(":memory:")) as empty, migrated_copy(empty) as migrated:
+        return migrated.serialize()
