@@ -41,6 +41,8 @@ def command(item: str, issue: str | None, as_json: bool, db: Path, as_of: dateti
     rows = rows_named(board.rows, name) or [
         row for row in board.rows if name.casefold() in f"{row.name}\n{row.item.source or ''}".casefold()
     ]
+    # A name as the checklist spells it means that line, and not a namesake that the list omits.
+    rows = [row for row in rows if row.item.listed and row.item.label == name] or rows
     if not rows:
         hint = suggestion(name, [row.name.rpartition("/")[2] for row in board.rows])
         raise InputError(f"{shorten(name, 80)!r} is not on {board.tracker.thread.issue.ref}.{hint}")

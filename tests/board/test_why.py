@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from collector.cli import cli
 from collector.records.board import ActionKind, Status
 from collector.records.definition import Definition
-from tests.support.boards import board_of, write_db
+from tests.support.boards import board_of, code_of, write_db
 from tests.support.threads import scenario
 
 BODY = "- [ ] MPNet\n- [ ] a/train.py\n- [ ] b/train.py\n- [ ] Speed up the cache of compiled templates"
@@ -54,6 +54,13 @@ def test_it_finds_one_item_or_says_why_not(why, name, status, said):
     result = why(name)
     assert result.exit_code == status
     assert said in result.output
+
+
+def test_a_name_on_the_checklist_wins_over_an_unlisted_namesake(tmp_path):
+    made, db = scenario("- a\n  - [ ] train.py"), tmp_path / "partof.db"
+    write_db(db, made, code=code_of(made, {"a/train.py": "old", "b/train.py": "old"}))
+    result = CliRunner().invoke(cli, ["why", "train.py", "--json", "--db", str(db)])
+    assert json.loads(result.stdout)["item"]["path"] == "a/train.py"
 
 
 @pytest.mark.parametrize(
