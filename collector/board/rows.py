@@ -156,7 +156,7 @@ class _Evidence:
         return CoveringPull(
             ref=ref,
             name=name,
-            state="merged" if pull.landed and not is_open else pull.state,
+            state="merged" if pull.has_merged else pull.state,
             author=pull.author,
             url=pull.url,
             closed_at=pull.closed_at,

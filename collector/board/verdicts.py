@@ -28,7 +28,7 @@ def narrowed(file: CheckedFile, symbol: str | None) -> CheckedFile:
     finding = file.finding
     if symbol is None or finding.verdict not in (Verdict.OLD, Verdict.FIXED):
         return file
-    spans = [range(one.first_line, one.last_line + 1) for one in file.symbols if one.name == symbol]
+    spans = file.spans({symbol})
     matches = tuple(
         m for m in finding.matches if m.line == WHOLE_FILE or any(m.line in span for span in spans)
     )
@@ -46,7 +46,7 @@ def narrowed(file: CheckedFile, symbol: str | None) -> CheckedFile:
 
 def remainder(file: CheckedFile, symbols: Collection[str]) -> CheckedFile:
     """The file without the matches in those of its functions and classes that are items of their own."""
-    spans = [range(one.first_line, one.last_line + 1) for one in file.symbols if one.name in symbols]
+    spans = file.spans(symbols)
     matches = tuple(m for m in file.finding.matches if not any(m.line in span for span in spans))
     if len(matches) == len(file.finding.matches):
         return file

@@ -94,7 +94,7 @@ def _read(board: Board, row: Row, evidence: Sequence[Evidence]) -> Iterator[Reas
         if one.how == "hint":
             meaning = open_hints.get(one.url, meaning)
         if pull := pulls.get(one.url):
-            state = "merged" if pull.landed and pull.state == "closed" else pull.state
+            state = "merged" if pull.has_merged else pull.state
             meaning = f"{pull_name(board.tracker, pull.ref)} is {state}. {meaning}"
         yield Reason(
             witness="pull" if pull else "comment",

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from collector.reading.pulls.coverage import Link
 from collector.reading.pulls.grounds import CLOSES_TRACKER, Worth
-from collector.reading.pulls.proof import has_merged
 from collector.records.reading import Caution, Claim, Item
 from collector.records.thread import Issue, Pull, Ref
 
@@ -28,7 +27,7 @@ def issue_hints(items: Sequence[Item], issues: dict[Ref, Issue]) -> Iterator[Cau
 
 def pull_hints(item: Item, pull: Pull, link: Link) -> Iterator[Caution]:
     """A pull request that was closed unmerged leaves nothing in doubt."""
-    merged, hinted = has_merged(pull), link.ground.worth is Worth.HINT
+    merged, hinted = pull.has_merged, link.ground.worth is Worth.HINT
     if (hinted and pull.state == "open") or (merged and not link.finishes):
         yield Caution(
             item=item.key,

@@ -1,5 +1,6 @@
 """What git and the check found in the code."""
 
+from collections.abc import Container
 from datetime import datetime
 from enum import StrEnum
 
@@ -111,6 +112,10 @@ class CheckedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A unified diff that mends the file. The bundled snapshot has none."""
     no_patch: str | None = None
     """Why the check refused to write one."""
+
+    def spans(self, names: Container[str | None]) -> list[range]:
+        """The lines of each function or class that has one of these names."""
+        return [range(one.first_line, one.last_line + 1) for one in self.symbols if one.name in names]
 
 
 class HeadCheck(Struct, frozen=True, kw_only=True):

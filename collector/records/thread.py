@@ -126,6 +126,11 @@ class Pull(Struct, frozen=True, kw_only=True):
         return Ref.of(self.repo, self.number)
 
     @property
+    def has_merged(self) -> bool:
+        """It was merged, or closed by a commit that landed it."""
+        return self.state == "merged" or (self.landed and self.state == "closed")
+
+    @property
     def linked_issues(self) -> tuple[Ref, ...]:
         """What GitHub shows as linked, and so what an auto-close bot sees: a commit message makes no link."""
         return tuple(ref for ref in self.closes if ref not in self.closes_only_by_commit)

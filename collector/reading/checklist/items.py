@@ -186,7 +186,7 @@ def _unlisted(listings: list[Listing], tracker: Issue, code: Code | None) -> Ite
 
 def _all_within(file: CheckedFile, names: Container[str | None]) -> bool:
     """Whether the listed functions and classes hold all that is left to do in the file."""
-    spans = [range(one.first_line, one.last_line + 1) for one in file.symbols if one.name in names]
+    spans = file.spans(names)
     lines = (match.line for match in file.finding.matches if match.line != WHOLE_FILE)
     return all(any(line in span for span in spans) for line in lines)
 

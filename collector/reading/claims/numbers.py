@@ -36,9 +36,7 @@ def with_numbers(pieces: list[Piece], names: Names, language: Language, *, bare_
             )
             if sibling := _sibling(result[-2:], run, names):
                 run = sibling
-            elif (announced or names.has_numbers) and (
-                announced or _is_bare_row(run[0], result, before, after, bare_rows)
-            ):
+            elif announced or (names.has_numbers and _is_bare_row(run[0], result, before, after, bare_rows)):
                 numbers = _numbers(run, is_move=before in (Tag.SWITCH, Tag.WITHDRAW) and len(run) == 3)
                 rows = [Piece(Tag.NAME, str(n), mention) for n in numbers if (mention := names.numbered(n))]
                 run = rows or run

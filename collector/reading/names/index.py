@@ -104,7 +104,6 @@ class Names:
         self._starts: dict[str, str] = {}
         self._unusual: dict[str, list[Mention]] = {}
         self.by_ref: dict[Ref, list[int]] = {}
-        self.has_pathless = any(not listing.item.path for listing in listings)
         self._by_number: dict[int, list[int]] = {}
         self._listed = [
             index for index, listing in enumerate(listings) if listing.item.listed and not listing.item.parent

@@ -13,7 +13,7 @@ from collector.reading.overrides import Overrides
 from collector.reading.pulls import grounds
 from collector.reading.pulls.changes import Finding, Judge
 from collector.reading.pulls.grounds import Ground
-from collector.reading.pulls.proof import Proof, has_merged
+from collector.reading.pulls.proof import Proof
 from collector.reading.pulls.references import Intent, Tie
 from collector.reading.text.phrases import section
 from collector.records.code import Code, Verdict
@@ -59,7 +59,7 @@ class Coverage:
                 self._found[ref].add(overrides.pulls[ref], grounds.PLACED)
         self.worked_on: dict[str, dict[int, datetime]] = defaultdict(dict)
         for ref, pull in self._pulls.items():
-            for item in self._found[ref].sure if pull.state == "open" or has_merged(pull) else ():
+            for item in self._found[ref].sure if pull.state == "open" or pull.has_merged else ():
                 self.worked_on[pull.author.lower()].setdefault(item, pull.created_at)
 
     def links(self, events: Iterable[Event], held_by: Mapping[str, Collection[int]]) -> list[Link]:
@@ -102,7 +102,7 @@ class Coverage:
         if finding.sure or pull.ref in self._settled or pull.ref.repo != self._tracker.repo:
             return None
         the_rest = finding.undecided and "rest" in section("pulls").roles(pull.title)
-        if has_merged(pull) and (the_rest or self._tracker in pull.closes):
+        if pull.has_merged and (the_rest or self._tracker in pull.closes):
             return grounds.CLOSES_TRACKER
         # Tasks are seldom named in so many words, so among a handful a mention is reason enough to ask.
         left = [self._names.listings[item] for item in self._left[: _HANDFUL + 1]]
@@ -155,7 +155,7 @@ class Coverage:
             return
         source = event.source
         in_time = not (
-            has_merged(pull) and pull.closed_at and pull.closed_at < (source.edited_at or source.at)
+            pull.has_merged and pull.closed_at and pull.closed_at < (source.edited_at or source.at)
         )
         own = pull.author.lower() == source.by.lower() and in_time
         said = event.act is Act.REPORT and (own or source.maintainer)

@@ -19,9 +19,9 @@ class Proof:
         self._tracker, self._listings, self._staff = thread.issue, listings, staff
         self._known = {*(pull.ref for pull in thread.pulls), *(issue.ref for issue in thread.issues)}
         self._pulls = {pull.ref: pull for pull in thread.pulls}
-        self._merged_titles = {pull.title for pull in thread.pulls if has_merged(pull)}
+        self._merged_titles = {pull.title for pull in thread.pulls if pull.has_merged}
         self._reopened = {issue.ref for issue in thread.issues if issue.state_reason == "reopened"}
-        merges = {pull.ref: pull.closed_at for pull in thread.pulls if has_merged(pull)}
+        merges = {pull.ref: pull.closed_at for pull in thread.pulls if pull.has_merged}
         ticked = (link.ref for listing in listings if listing.item.checked for link in listing.pulls)
         self._last_ticked = max(filter(None, map(merges.get, ticked)), default=None)
         """The latest merge that a maintainer has both written on a line and ticked."""
@@ -33,14 +33,14 @@ class Proof:
         if not self._is_home(pull, item) and not self._is_next_door(pull):
             return grounds.ELSEWHERE
         said = max(filter(None, (pull.edited_at, pull.mentioned_at)), default=None)
-        late = has_merged(pull) and said and pull.closed_at and said > pull.closed_at
+        late = pull.has_merged and said and pull.closed_at and said > pull.closed_at
         return grounds.AFTERWARDS if late and not self._is_vouched_for(pull) else ground
 
     def finishes(self, pull: Pull, item: int, ground: Ground) -> bool:
         """Whether its merge, now or later, shows that the item is done."""
         if ground in (grounds.PLACED, grounds.HISTORY):
             return True
-        merged_at = pull.closed_at if has_merged(pull) else None
+        merged_at = pull.closed_at if pull.has_merged else None
         if ground.worth is not Worth.WHOLE or (merged_at and merged_at < self._tracker.created_at):
             return False
         if ground is grounds.ON_LINE and merged_at and self._last_ticked and merged_at < self._last_ticked:
@@ -86,10 +86,7 @@ class Proof:
         """Other work on the line could not be read, or came later and was given up."""
         other = self._pulls.get(link.ref)
         dropped = (
-            other
-            and other.state == "closed"
-            and not has_merged(other)
-            and other.created_at >= pull.created_at
+            other and other.state == "closed" and not other.has_merged and other.created_at >= pull.created_at
         )
         return link.own and (link.ref not in self._known or bool(dropped))
 
@@ -117,7 +114,3 @@ class Proof:
 
 def _stems(text: str) -> set[str]:
     return set(map(stem, parts(text)))
-
-
-def has_merged(pull: Pull) -> bool:
-    return pull.state == "merged" or (pull.landed and pull.state == "closed")

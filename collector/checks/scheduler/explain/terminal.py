@@ -11,6 +11,7 @@ from collector.checks.scheduler.explain.explanation import (
     verdict_words,
 )
 from collector.checks.scheduler.explain.simulation import Outcome
+from collector.checks.scheduler.models.loaders import ceil_div
 from collector.text import plain
 
 _WIDTH = 100
@@ -78,7 +79,7 @@ def _result(outcome: Outcome) -> str:
 
 def _rates(outcome: Outcome) -> str:
     pairs = list(enumerate(zip(outcome.rates or (), outcome.intended or (), strict=True), 1))
-    every = -(-len(pairs) // _MOST_ROWS)
+    every = ceil_div(len(pairs), _MOST_ROWS)
     shown = pairs[::-every][::-1]
     lines = [f"  {'step':>7}  intended  actual"]
     for step, (actual, intended) in shown:
